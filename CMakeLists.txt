@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.25)
+project(Broadhead VERSION 0.1.0 LANGUAGES CXX)
+
+option(BROADHEAD_BUILD_CLI "Build the broadhead command" ON)
+option(BROADHEAD_BUILD_TESTS "Build the tests" OFF)
+option(BROADHEAD_BUILD_BENCH "Build the benchmark" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-Wall -Wextra -Wshadow)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # With paths made relative, every checkout shares one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
+endif()
+
+include(cmake/Arrow.cmake)
+find_package(hwy 1.0.3 REQUIRED)
+find_package(FastFloat REQUIRED)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
+add_library(broadhead ${library_sources})
+add_library(Broadhead::broadhead ALIAS broadhead)
+target_compile_features(broadhead PUBLIC cxx_std_20)
+target_compile_options(broadhead PRIVATE -fno-semantic-interposition)
+target_include_directories(broadhead PUBLIC include PRIVATE src)
+target_link_libraries(broadhead
+  PUBLIC Arrow::arrow_shared
+  PRIVATE ArrowCompute::arrow_compute_shared Parquet::parquet_shared hwy::hwy FastFloat::fast_float)
+set_source_files_properties(src/version.cc PROPERTIES
+  COMPILE_DEFINITIONS BROADHEAD_VERSION="${PROJECT_VERSION}")
+
+if(BROADHEAD_BUILD_CLI)
+  add_subdirectory(cli)
+endif()
+if(BROADHEAD_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(BROADHEAD_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,88 @@
+#include "race.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <map>
+
+namespace broadhead::bench {
+namespace {
+
+// Long enough that reading the clock costs nothing beside it.
+constexpr double kShortestLapSeconds = 0.01;
+
+double SecondsPerRun(const Contender& contender, int64_t runs) {
+  const auto start = std::chrono::steady_clock::now();
+  for (int64_t i = 0; i < runs; ++i) contender.run();
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  return elapsed.count() / static_cast<double>(runs);
+}
+
+// Also warms the contender up.
+int64_t RunsPerLap(const Contender& contender) {
+  int64_t runs = 1;
+  while (SecondsPerRun(contender, runs) * static_cast<double>(runs) < kShortestLapSeconds)
+    runs *= 2;
+  return runs;
+}
+
+double Median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+void PrintSpeed(const Race& race, const std::string& name, double seconds) {
+  if (race.bytes > 0) {
+    std::printf("  %-34s %10.0f MB/s\n", name.c_str(),
+                static_cast<double>(race.bytes) / seconds / 1e6);
+  } else {
+    std::printf("  %-34s %10.3f us\n", name.c_str(), seconds * 1e6);
+  }
+}
+
+}  // namespace
+
+void RequireAgreement(bool agree, const std::string& what) {
+  if (!agree) throw std::runtime_error("the contenders disagree on " + what);
+}
+
+void Track::Run(const Race& race) {
+  std::map<std::string, int64_t> runs_per_lap;
+  for (const Contender& contender : race.contenders) {
+    runs_per_lap[contender.name] = RunsPerLap(contender);
+  }
+  std::map<std::string, std::vector<double>> seconds;
+  for (int round = 0; round < rounds_; ++round) {
+    for (const Contender& contender : race.contenders) {
+      seconds[contender.name].push_back(SecondsPerRun(contender, runs_per_lap[contender.name]));
+    }
+  }
+
+  std::printf("%s\n", race.name.c_str());
+  for (const Contender& contender : race.contenders) {
+    PrintSpeed(race, contender.name, Median(seconds[contender.name]));
+  }
+  for (const Ratio& ratio : race.ratios) {
+    std::vector<double> by_round(rounds_);
+    for (int round = 0; round < rounds_; ++round) {
+      by_round[round] = seconds.at(ratio.against)[round] / seconds.at(ratio.of)[round];
+    }
+    const std::string label = ratio.of + " vs " + ratio.against;
+    const double median = Median(by_round);
+    const auto [least, most] = std::ranges::minmax(by_round);
+    std::printf("  %-34s %10.2fx (%.2f to %.2f)", label.c_str(), median, least, most);
+    if (ratio.bar.has_value()) {
+      const bool met = median >= *ratio.bar;
+      std::printf("  bar %.2fx %s", *ratio.bar, met ? "met" : "MISSED");
+      if (met) {
+        ++bars_met_;
+      } else {
+        bars_missed_.push_back(race.name + ": " + label);
+      }
+    }
+    std::printf("\n");
+  }
+  std::fflush(stdout);
+}
+
+}  // namespace broadhead::bench

@@ -1,0 +1,7 @@
+#include <iostream>
+
+#include "broadhead/version.h"
+
+int main() {
+  std::cout << "broadhead " << broadhead::Version() << " (" << broadhead::SimdTarget() << ")\n";
+}

@@ -1,0 +1,75 @@
+// SQL scalar expressions: parsed from text, bound to a schema, and run a batch at a time.
+
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+
+#include "broadhead/field_path.h"
+
+namespace broadhead {
+
+namespace expr {
+struct Syntax;
+class Node;
+}  // namespace expr
+
+/// An expression whose names are resolved and whose types are known. Immutable, and cheap to copy.
+class BoundExpression {
+ public:
+  const std::shared_ptr<arrow::DataType>& type() const;
+
+  /// One value for each row of `batch`, which has the schema that the expression was bound to.
+  arrow::Result<std::shared_ptr<arrow::Array>> Evaluate(
+      const arrow::RecordBatch& batch,
+      arrow::MemoryPool* pool = arrow::default_memory_pool()) const;
+
+ private:
+  std::shared_ptr<const expr::Node> root_;
+};
+
+/// A parsed expression. Immutable, and cheap to copy.
+class Expression {
+ public:
+  /// The fields that the expression reads. Known before any schema is.
+  std::vector<FieldPath> UsedFields() const;
+
+  /// Fails with a usage error that points at an unknown name or a wrong type.
+  arrow::Result<BoundExpression> Bind(const arrow::Schema& schema) const;
+
+  /// As Bind, and also requires a boolean result.
+  arrow::Result<BoundExpression> BindCondition(const arrow::Schema& schema) const;
+
+ private:
+  std::shared_ptr<const expr::Syntax> root_;
+};
+
+/// A select list that is bound to a schema.
+class BoundSelectList {
+ public:
+  const std::shared_ptr<arrow::Schema>& schema() const;
+
+  arrow::Result<std::shared_ptr<arrow::RecordBatch>> Evaluate(
+      const arrow::RecordBatch& batch,
+      arrow::MemoryPool* pool = arrow::default_memory_pool()) const;
+};
+
+/// Expressions that each make a column: `id, user.name, array_position(tags, 'db') AS rank, *`.
+class SelectList {
+ public:
+  /// The fields that the list reads. An empty path, from `*`, stands for every column.
+  std::vector<FieldPath> UsedFields() const;
+
+  arrow::Result<BoundSelectList> Bind(const arrow::Schema& schema) const;
+};
+
+/// Both fail with a usage error that points at the place in the text.
+arrow::Result<Expression> ParseExpression(std::string_view text);
+arrow::Result<SelectList> ParseSelectList(std::string_view text);
+
+}  // namespace broadhead

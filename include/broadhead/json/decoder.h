@@ -1,0 +1,101 @@
+// A push decoder from JSON text to record batches. It does no I/O.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+
+#include "broadhead/error.h"
+#include "broadhead/json/options.h"
+
+namespace broadhead::json {
+
+/// A record that was left out under OnBadRow::kSkip or kNull.
+struct Reject {
+  DataError error;
+  /// The record as it stood in the input.
+  std::string bytes;
+};
+
+struct Batch {
+  /// Never null, but may have no rows.
+  std::shared_ptr<arrow::RecordBatch> rows;
+  std::vector<Reject> rejects;
+  /// The offset in the stream after the last whole record: the place for a checkpoint.
+  int64_t end_offset = 0;
+};
+
+/// Totals since the decoder was made.
+struct Statistics {
+  int64_t rows = 0;
+  int64_t rejected_rows = 0;
+  /// Misfit values that became null under OnBadRow::kNull.
+  int64_t nulled_values = 0;
+  /// Values that gave way to a later one under the same key.
+  int64_t duplicate_keys = 0;
+  /// Invalid UTF-8 sequences and lone surrogates that became U+FFFD.
+  int64_t replaced_characters = 0;
+  /// NaN and infinities that were put in quotes to keep JSON text valid.
+  int64_t quoted_numbers = 0;
+  /// Whole records that the direct path left to the slower tape. Clean input has none.
+  int64_t handovers = 0;
+
+  Statistics& operator+=(const Statistics& other);
+  bool operator==(const Statistics&) const = default;
+};
+
+/// Turns a stream of UTF-8 JSON, fed in pieces of any size, into batches of a given schema.
+///
+///     while (!bytes.empty()) {
+///       ARROW_ASSIGN_OR_RAISE(int64_t used, decoder->Feed(bytes));
+///       bytes.remove_prefix(used);
+///       if (decoder->full()) Consume(decoder->Flush());
+///     }
+///     ARROW_RETURN_NOT_OK(decoder->Finish());
+///     Consume(decoder->Flush());
+///
+/// The rows do not depend on where the stream is cut. After an error, Flush still gives the rows
+/// before the bad record, and Feed and Finish repeat the error until Reset. A decoder serves one
+/// thread at a time.
+class Decoder {
+ public:
+  /// Fails if the schema has a type that JSON cannot be read into, or an option is out of range.
+  static arrow::Result<std::unique_ptr<Decoder>> Make(
+      std::shared_ptr<arrow::Schema> schema, const Options& options = {},
+      arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+  virtual ~Decoder() = default;
+
+  /// Decodes the next bytes of the stream, and returns how many it used: all of them, unless the
+  /// batch is full. They need no padding, and no pointer into them is kept.
+  virtual arrow::Result<int64_t> Feed(std::string_view bytes) = 0;
+
+  /// Whether the batch has reached a limit, so that Feed takes no more until Flush.
+  virtual bool full() const = 0;
+
+  /// Takes out the whole rows so far. A record that is still incomplete stays for the next batch.
+  virtual arrow::Result<Batch> Flush() = 0;
+
+  /// Declares the end of the stream, where a record that is cut off is a bad row. The last record
+  /// may only now be complete, so Flush afterwards.
+  virtual arrow::Status Finish() = 0;
+
+  /// Begins a new stream at line 1. Drops an incomplete record and any error; keeps whole rows.
+  virtual void Reset() = 0;
+
+  virtual const std::shared_ptr<arrow::Schema>& schema() const = 0;
+  virtual const Statistics& statistics() const = 0;
+};
+
+/// Decodes a whole text, which must fit the schema or have its bad rows skipped.
+arrow::Result<std::shared_ptr<arrow::Table>> Decode(
+    std::string_view text, std::shared_ptr<arrow::Schema> schema, const Options& options = {},
+    arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+}  // namespace broadhead::json

@@ -1,0 +1,55 @@
+// Finds the schema that fits every record of a JSON text.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+
+#include "broadhead/json/options.h"
+
+namespace broadhead::json {
+
+struct Inference {
+  std::shared_ptr<arrow::Schema> schema;
+  /// Put this in Options::row_shape when decoding with the schema.
+  RowShape row_shape = RowShape::kMembers;
+  /// One sentence for each field that fell back to text, with the first place that caused it.
+  std::vector<std::string> warnings;
+};
+
+/// What a stretch of JSON holds: the kinds, ranges and keys seen in each field.
+///
+/// The summaries of several inputs, or of parts of one, merge into the summary of the whole.
+class Summary {
+ public:
+  static arrow::Result<std::unique_ptr<Summary>> Make(
+      const Options& options = {}, arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+  virtual ~Summary() = default;
+
+  /// Takes in the next bytes of the stream, which may be cut anywhere.
+  virtual arrow::Status Feed(std::string_view bytes) = 0;
+
+  /// Declares the end of the stream.
+  virtual arrow::Status Finish() = 0;
+
+  /// Adds the summary of input that comes after this one's.
+  virtual arrow::Status Merge(const Summary& later) = 0;
+
+  /// The records summarised so far.
+  virtual int64_t rows() const = 0;
+
+  /// Decides the types. Columns stand in the order first seen.
+  virtual arrow::Result<Inference> Infer() const = 0;
+};
+
+/// Summarises a whole text and decides its types.
+arrow::Result<Inference> InferSchema(std::string_view text, const Options& options = {});
+
+}  // namespace broadhead::json

@@ -1,0 +1,92 @@
+// How JSON is read. Inference and decoding take the same options, so that they see the same rows.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace broadhead::json {
+
+/// Where the rows are in the text.
+enum class Framing {
+  /// kArray if the text opens with an array whose first element is an object, or is `[]` alone.
+  kAuto,
+  /// Each top-level value is a record: JSON Lines, or documents one after another.
+  kRecords,
+  /// The text is one or more arrays, and each element is a record.
+  kArray,
+};
+
+/// How a record becomes a row.
+enum class RowShape {
+  /// kValue if the first record is not an object and the schema has no column but "value".
+  kAuto,
+  /// The record's members are the row's columns.
+  kMembers,
+  /// The whole record is the row's one column, "value".
+  kValue,
+};
+
+/// What becomes of a key that the schema does not have.
+enum class UnknownKeys { kIgnore, kError };
+
+/// What becomes of a record that is not JSON, or does not fit the schema.
+enum class OnBadRow {
+  kFail,
+  /// The record is rejected.
+  kSkip,
+  /// A misfit value in a nullable field becomes null. Any other bad record is rejected.
+  kNull,
+};
+
+/// What becomes of invalid UTF-8 and of lone surrogates.
+enum class InvalidText {
+  kError,
+  /// Each becomes U+FFFD, and is counted.
+  kReplace,
+};
+
+/// The type that inference gives a field with values of several kinds.
+enum class MixedType { kJson, kString };
+
+/// How binary values are spelled in JSON strings.
+enum class BinaryEncoding { kBase64, kHex };
+
+struct Options {
+  /// Names the input in errors.
+  std::string source;
+
+  Framing framing = Framing::kAuto;
+  /// The keys that lead from each top-level object to the array of its records, such as
+  /// {"data", "items"}. The rest of the envelope is validated and left out.
+  std::vector<std::string> records_path;
+  RowShape row_shape = RowShape::kAuto;
+
+  /// Refuses NaN, Infinity and -Infinity, which RFC 8259 does not have.
+  bool strict = false;
+  InvalidText invalid_text = InvalidText::kError;
+  /// Strings that are read as null, such as "N/A".
+  std::vector<std::string> null_values;
+  BinaryEncoding binary = BinaryEncoding::kBase64;
+  UnknownKeys unknown_keys = UnknownKeys::kIgnore;
+  OnBadRow on_bad_row = OnBadRow::kFail;
+
+  /// Whether inference makes timestamps of fields whose strings are all ISO 8601 date-times.
+  bool infer_timestamps = true;
+  MixedType mixed = MixedType::kJson;
+
+  /// Input past one of these limits is refused.
+  int32_t max_depth = 1024;
+  int64_t max_record_bytes = int64_t{1} << 30;
+  int32_t max_columns = 10'000;
+
+  /// A batch is full at this many rows, or once its records took this many bytes of input.
+  int64_t batch_rows = 8192;
+  int64_t batch_bytes = int64_t{32} << 20;
+
+  /// Sends every record through the tape. The result is the same; it serves tests and benchmarks.
+  bool force_tape = false;
+};
+
+}  // namespace broadhead::json

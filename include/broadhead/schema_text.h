@@ -1,0 +1,20 @@
+// Schemas as text: `id: int64 not null, tags: list<string>, "odd name": bool`.
+
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+
+namespace broadhead {
+
+/// Fails with a usage error that points at the place in the text.
+arrow::Result<std::shared_ptr<arrow::Schema>> ParseSchema(std::string_view text);
+
+/// Text, one column a line, from which ParseSchema gives `schema` back.
+arrow::Result<std::string> FormatSchema(const arrow::Schema& schema);
+
+}  // namespace broadhead

@@ -1,0 +1,38 @@
+// Selecting rows by index or by mask. Indices are always checked.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+
+namespace broadhead {
+
+/// Succeeds if every index that is not null lies in [0, length). Indices are of any integer type.
+/// The IndexError names the first bad index, its position and the length.
+arrow::Status CheckBounds(const arrow::Array& indices, int64_t length);
+
+/// The values at `indices`, in that order. A null index gives a null.
+arrow::Result<std::shared_ptr<arrow::Array>> Take(
+    const arrow::Array& values, const arrow::Array& indices,
+    arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+/// The rows at `indices`, which are checked once for all columns.
+arrow::Result<std::shared_ptr<arrow::RecordBatch>> Take(
+    const arrow::RecordBatch& batch, const arrow::Array& indices,
+    arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+/// The values whose place in the boolean `mask` is true; null counts as false. The mask must be
+/// as long as the values.
+arrow::Result<std::shared_ptr<arrow::Array>> Filter(
+    const arrow::Array& values, const arrow::Array& mask,
+    arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+/// The rows that `mask` keeps. The mask is analysed once for all columns.
+arrow::Result<std::shared_ptr<arrow::RecordBatch>> Filter(
+    const arrow::RecordBatch& batch, const arrow::Array& mask,
+    arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+}  // namespace broadhead

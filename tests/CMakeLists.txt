@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Tests spend their time in the library, so optimizing them would only slow the build.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test_support PUBLIC
+  broadhead ArrowCompute::arrow_compute_shared Parquet::parquet_shared GTest::gtest)
+
+# One program a layer.
+foreach(layer simd select compare list json io expr query)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cc)
+  if(sources)
+    add_executable(${layer}_test ${sources})
+    target_link_libraries(${layer}_test PRIVATE test_support GTest::gtest_main)
+    gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST)
+  endif()
+endforeach()
