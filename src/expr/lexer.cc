@@ -1,0 +1,200 @@
+#include "expr/lexer.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include <arrow/util/utf8.h>
+
+#include "expr/concat.h"
+#include "expr/names.h"
+#include "simd/utf8.h"
+
+namespace broadhead::expr {
+namespace {
+
+using Kind = Token::Kind;
+
+constexpr std::array<std::string_view, 7> kLongSymbols = {"<=", ">=", "<>", "!=", "==", "||", "&&"};
+
+bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+
+class Lexer {
+ public:
+  explicit Lexer(const Source& source) : source_(source), text_(source.text()) {}
+
+  arrow::Result<std::vector<Token>> Run() {
+    ARROW_RETURN_NOT_OK(CheckUtf8());
+    std::vector<Token> tokens;
+    while (true) {
+      const size_t last_end = at_;
+      const size_t begin = text_.find_first_not_of(" \t\r\n\f\v", at_);
+      if (begin == std::string_view::npos) {
+        tokens.push_back({Kind::kEnd, "", {last_end, last_end}});
+        return tokens;
+      }
+      at_ = begin;
+      ARROW_ASSIGN_OR_RAISE(Token token, Read());
+      token.span = {begin, at_};
+      tokens.push_back(std::move(token));
+    }
+  }
+
+ private:
+  char Peek(size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : 0; }
+
+  arrow::Status CheckUtf8() const {
+    for (size_t i = 0; i < text_.size();) {
+      const simd::Utf8Character character = simd::DecodeUtf8(text_.substr(i));
+      if (!character.valid) return source_.Error({i, i + 1}, "the text is not valid UTF-8");
+      i += character.length;
+    }
+    return arrow::Status::OK();
+  }
+
+  arrow::Result<Token> Read() {
+    if (Peek() == '"') return ReadQuoted(Kind::kQuotedName);
+    if (Peek() == '\'') return ReadQuoted(Kind::kString);
+    const size_t begin = at_;
+    Kind kind = Kind::kSymbol;
+    if (IsDigit(Peek()) || (Peek() == '.' && IsDigit(Peek(1)))) {
+      kind = Kind::kNumber;
+      SkipNumber();
+      if (SkipWord()) {
+        return source_.Error({begin, at_},
+                             "malformed number. A name that starts with a digit "
+                             "needs double quotes");
+      }
+    } else if (SkipWord()) {
+      kind = Kind::kWord;
+    } else if (std::ranges::count(kLongSymbols, text_.substr(at_, 2)) > 0) {
+      at_ += 2;
+    } else {
+      at_ += simd::DecodeUtf8(text_.substr(at_)).length;
+    }
+    return Token{kind, std::string(source_.text({begin, at_})), {}};
+  }
+
+  bool SkipWord() {
+    const size_t begin = at_;
+    while (at_ < text_.size()) {
+      const simd::Utf8Character character = simd::DecodeUtf8(text_.substr(at_));
+      if (!IsNameCharacter(character.code_point)) break;
+      at_ += character.length;
+    }
+    return at_ > begin;
+  }
+
+  void SkipDigits() {
+    while (IsDigit(Peek())) ++at_;
+  }
+
+  void SkipNumber() {
+    SkipDigits();
+    if (Peek() == '.') {
+      ++at_;
+      SkipDigits();
+    }
+    const size_t first_digit = Peek(1) == '+' || Peek(1) == '-' ? 2 : 1;
+    if ((Peek() == 'e' || Peek() == 'E') && IsDigit(Peek(first_digit))) {
+      at_ += first_digit;
+      SkipDigits();
+    }
+  }
+
+  arrow::Result<Token> ReadQuoted(Kind kind) {
+    const size_t begin = at_;
+    const char quote = text_[at_++];
+    std::string value;
+    while (at_ < text_.size()) {
+      if (Peek() == '\\' && kind == Kind::kQuotedName) {
+        ARROW_ASSIGN_OR_RAISE(const std::string character, ReadEscape());
+        value += character;
+        continue;
+      }
+      if (Peek() == quote) {
+        ++at_;
+        if (Peek() != quote) return Token{kind, std::move(value), {}};
+      }
+      value += text_[at_++];
+    }
+    return source_.Error({begin, begin + 1}, "this quote is never closed");
+  }
+
+  /// Reads \uXXXX, if that comes next.
+  std::optional<char16_t> ReadCodeUnit() {
+    if (Peek() != '\\' || Peek(1) != 'u' || at_ + 6 > text_.size()) return std::nullopt;
+    const char* digits = text_.data() + at_ + 2;
+    uint16_t unit = 0;
+    if (std::from_chars(digits, digits + 4, unit, 16).ptr != digits + 4) return std::nullopt;
+    at_ += 6;
+    return unit;
+  }
+
+  arrow::Result<std::string> ReadEscape() {
+    const size_t begin = at_;
+    if (const size_t i = std::string_view("\"\\/bfnrt").find(Peek(1)); i != std::string::npos) {
+      at_ += 2;
+      return std::string(1, "\"\\/\b\f\n\r\t"[i]);
+    }
+    std::u16string units;
+    while (const std::optional<char16_t> unit = ReadCodeUnit()) units += *unit;
+    if (units.empty()) {
+      return source_.Error({begin, begin + 1}, "unknown escape. Write \\\\ for a backslash");
+    }
+    arrow::Result<std::string> text = arrow::util::UTF16StringToUTF8(units);
+    if (!text.ok()) return source_.Error({begin, at_}, "these escapes hold a lone surrogate");
+    return text;
+  }
+
+  const Source& source_;
+  std::string_view text_;
+  size_t at_ = 0;
+};
+
+}  // namespace
+
+bool Token::Is(std::string_view word_or_symbol) const {
+  return (kind == Kind::kWord || kind == Kind::kSymbol) && EqualsIgnoringCase(text, word_or_symbol);
+}
+
+Tokens::Tokens(const Source& source, std::vector<Token> tokens)
+    : source_(&source), tokens_(std::move(tokens)) {}
+
+arrow::Result<Tokens> Tokens::Make(const Source& source) {
+  ARROW_ASSIGN_OR_RAISE(std::vector<Token> tokens, Lexer(source).Run());
+  return Tokens(source, std::move(tokens));
+}
+
+const Token& Tokens::Peek(size_t ahead) const {
+  return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
+}
+
+const Token& Tokens::Next() { return AtEnd() ? Peek() : tokens_[next_++]; }
+
+bool Tokens::Accept(std::string_view word_or_symbol) {
+  if (!Peek().Is(word_or_symbol)) return false;
+  Next();
+  return true;
+}
+
+arrow::Status Tokens::Expect(std::string_view word_or_symbol) {
+  if (Accept(word_or_symbol)) return arrow::Status::OK();
+  return Expected(Concat("`", word_or_symbol, "`"));
+}
+
+Span Tokens::Since(size_t begin) const {
+  return {begin, next_ == 0 ? begin : std::max(begin, tokens_[next_ - 1].span.end)};
+}
+
+arrow::Status Tokens::Expected(std::string_view what, std::string_view advice) const {
+  const Span span = Peek().span;
+  std::string message = Concat("expected ", what, ", found ");
+  message += AtEnd() ? "the end" : Concat("`", Abridged(source_->text(span)), "`");
+  if (!advice.empty()) message.append(". ").append(advice);
+  return source_->Error(span, message);
+}
+
+}  // namespace broadhead::expr

@@ -1,0 +1,28 @@
+// Matching, spelling and suggesting names.
+
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace broadhead::expr {
+
+/// Only ASCII letters fold, so that the answer does not depend on the locale.
+bool EqualsIgnoringCase(std::string_view left, std::string_view right);
+
+/// Whether `c` can stand in a name that has no quotes. A digit cannot stand first.
+bool IsNameCharacter(char32_t c);
+
+/// `name` in double quotes, with JSON's escapes for all that is not safe to print.
+std::string QuoteName(std::string_view name);
+
+/// `name` as it is if it has only ASCII letters, digits and underscores; otherwise quoted.
+std::string SpellName(std::string_view name);
+
+/// The candidate of which `name` is most likely a misspelling, if any is close enough.
+std::optional<std::string_view> ClosestName(std::string_view name,
+                                            std::span<const std::string_view> candidates);
+
+}  // namespace broadhead::expr

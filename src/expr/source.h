@@ -1,0 +1,43 @@
+// The text of an expression or a schema, and errors that point into it.
+
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <arrow/status.h>
+
+namespace broadhead::expr {
+
+/// The bytes from `begin` up to `end` of a Source.
+struct Span {
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+class Source {
+ public:
+  /// `kind` opens each error: "schema", "expression". A byte order mark is dropped from `text`.
+  Source(std::string_view kind, std::string_view text);
+
+  std::string_view text() const { return text_; }
+  std::string_view text(Span span) const {
+    return text().substr(span.begin, span.end - span.begin);
+  }
+
+  /// `message` after the line and column of `span`, and over an excerpt with a caret.
+  std::string Point(Span span, std::string_view message) const;
+
+  /// A usage error that says what Point does.
+  arrow::Status Error(Span span, std::string_view message) const;
+
+ private:
+  std::string kind_;
+  std::string text_;
+};
+
+/// A user's `text`, made printable and cut to a length that suits a message.
+std::string Abridged(std::string_view text, size_t max_bytes = 60);
+
+}  // namespace broadhead::expr
