@@ -1,0 +1,111 @@
+#include "compare/fixed_matcher.h"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include "compare/conversion.h"
+#include "simd/equal.h"
+
+namespace broadhead::compare {
+namespace {
+
+// Needles of another type are converted to the values' type, never the other way round: there are
+// fewer of them, and the values can then be compared in place, by vector.
+class FixedMatcher final : public Matcher {
+ public:
+  FixedMatcher(const ArrayView& values, const ArrayView& needles,
+               std::optional<Conversion> conversion)
+      : Matcher(values, needles),
+        values_{values.values(), values.width(), arrow::is_floating(values.storage_type().id()),
+                values.length()},
+        needles_(needles.values()),
+        needle_width_(needles.width()),
+        conversion_(conversion) {}
+
+  void Find(const simd::Ranges& ranges, Rows rows, uint64_t* positions) const override {
+    if (!simd::IsLaneWidth(values_.width)) return Matcher::Find(ranges, rows, positions);
+    WithNeedles(rows, ranges.count, [&](int64_t i, int64_t count, Needles needles) {
+      simd::FindEqual(values_, valid_values(), {ranges.begins + i, ranges.ends + i, count},
+                      needles.data, rows.step * values_.width, positions + i);
+      if (needles.fit.is_filled_with_ones()) return;
+      for (int64_t k = 0; k < count; ++k) positions[i + k] *= uint64_t{needles.fit[k]};
+    });
+    if (valid_needles().is_filled_with_ones()) return;
+    for (int64_t i = 0; i < ranges.count; ++i) {
+      if (valid_needles()[rows[i]]) continue;
+      positions[i] = FindOne(ranges.begins[i], ranges.ends[i], rows[i]);
+    }
+  }
+
+ private:
+  // Needles in the values' type, and which of them that type could hold.
+  struct Needles {
+    const uint8_t* data;
+    simd::Bitmap fit;
+  };
+
+  void Compare(int64_t first, int64_t total, Rows rows, uint64_t* out) const override {
+    WithNeedles(rows, total, [&](int64_t i, int64_t count, Needles needles) {
+      CompareAlike(values_.Slice(first + i, count), needles.data, rows.step, out + i / 64);
+      simd::AndBits(needles.fit, count, out + i / 64);
+    });
+  }
+
+  static void CompareAlike(const simd::Numbers& values, const uint8_t* needles, int step,
+                           uint64_t* out) {
+    if (simd::IsLaneWidth(values.width)) {
+      return (step == 0 ? simd::EqualToOne : simd::EqualInPairs)(values, needles, out);
+    }
+    const auto compare_bytes = [&](int64_t width) {
+      simd::GenerateBits(values.count, out, [&](int64_t i) {
+        return std::memcmp(values.data + i * width, needles + i * step * width, width) == 0;
+      });
+    };
+    // With the width of a decimal128 as a constant, memcmp becomes two comparisons.
+    values.width == 16 ? compare_bytes(16) : compare_bytes(values.width);
+  }
+
+  // Calls `use(i, count, needles)` for consecutive parts of the first `total` rows. Each `i` is a
+  // multiple of 64.
+  template <typename Use>
+  void WithNeedles(Rows rows, int64_t total, Use use) const {
+    const auto needle = [&](int64_t i) { return needles_ + rows[i] * needle_width_; };
+    if (!conversion_.has_value()) return use(0, total, {needle(0), simd::Bitmap::Filled(true)});
+
+    const Conversion& convert = *conversion_;
+    uint8_t converted[64 * Conversion::kMaxWidth];
+    if (rows.repeats()) {
+      return use(0, total, {converted, simd::Bitmap::Filled(convert(needle(0), converted))});
+    }
+    for (int64_t i = 0; i < total; i += 64) {
+      const int64_t count = std::min<int64_t>(64, total - i);
+      uint64_t fit = 0;
+      simd::GenerateBits(count, &fit, [&](int64_t k) {
+        return convert(needle(i + k), converted + k * values_.width);
+      });
+      use(i, count, {converted, simd::Bitmap(&fit, 0, count)});
+    }
+  }
+
+  simd::Numbers values_;
+  const uint8_t* needles_;
+  int needle_width_;
+  std::optional<Conversion> conversion_;
+};
+
+}  // namespace
+
+std::unique_ptr<Matcher> MakeFixedMatcher(const ArrayView& values, const ArrayView& needles) {
+  std::optional<Conversion> conversion;
+  if (!values.storage_type().Equals(needles.storage_type())) {
+    conversion = Conversion::Between(needles.storage_type(), values.storage_type());
+    if (!conversion.has_value()) return nullptr;
+  }
+  return std::make_unique<FixedMatcher>(values, needles, conversion);
+}
+
+}  // namespace broadhead::compare

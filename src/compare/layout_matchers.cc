@@ -1,0 +1,175 @@
+// A matcher for each layout, and the choice among them.
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <arrow/type.h>
+
+#include "compare/fixed_matcher.h"
+#include "compare/matcher.h"
+#include "kernel.h"
+
+namespace broadhead::compare {
+namespace {
+
+// One side is all nulls, so the rules for nulls decide everything.
+class NullMatcher final : public Matcher {
+ public:
+  NullMatcher(const ArrayView& values, const ArrayView& needles) : Matcher(values, needles) {}
+
+ private:
+  void Compare(int64_t /*first*/, int64_t count, Rows /*rows*/, uint64_t* out) const override {
+    std::fill_n(out, simd::WordsFor(count), 0);
+  }
+};
+
+class BitMatcher final : public Matcher {
+ public:
+  BitMatcher(const ArrayView& values, const ArrayView& needles)
+      : Matcher(values, needles), values_(values.bits()), needles_(needles.bits()) {}
+
+ private:
+  void Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
+    const simd::Bitmap needles =
+        rows.repeats() ? simd::Bitmap::Filled(needles_[rows.first]) : needles_.From(rows.first);
+    values_.From(first).ForEachWord(count, [&](int64_t w, uint64_t word) {
+      out[w] = ~(word ^ needles.Word(64 * w)) & simd::LowBits(count - 64 * w);
+    });
+  }
+
+  simd::Bitmap values_;
+  simd::Bitmap needles_;
+};
+
+class StringMatcher final : public Matcher {
+ public:
+  StringMatcher(const ArrayView& values, const ArrayView& needles)
+      : Matcher(values, needles),
+        values_{values.bytes(), values.offsets()},
+        needles_{needles.bytes(), needles.offsets()} {}
+
+ private:
+  struct Strings {
+    std::string_view operator[](int64_t i) const {
+      return {bytes.data() + offsets[i], static_cast<size_t>(offsets[i + 1] - offsets[i])};
+    }
+
+    std::string_view bytes;
+    simd::Offsets offsets;
+  };
+
+  void Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
+    if (rows.repeats()) {
+      return simd::EqualToString(values_.bytes, values_.offsets.From(first), count,
+                                 needles_[rows.first], out);
+    }
+    simd::GenerateBits(count, out,
+                       [&](int64_t i) { return values_[first + i] == needles_[rows[i]]; });
+  }
+
+  Strings values_;
+  Strings needles_;
+};
+
+class ListMatcher final : public Matcher {
+ public:
+  ListMatcher(const ArrayView& values, const ArrayView& needles, std::unique_ptr<Matcher> elements)
+      : Matcher(values, needles),
+        values_(values.offsets()),
+        needles_(needles.offsets()),
+        elements_(std::move(elements)) {}
+
+ private:
+  void Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
+    simd::GenerateBits(count, out, [&](int64_t i) {
+      const int64_t begin = values_[first + i];
+      const int64_t length = values_[first + i + 1] - begin;
+      const int64_t needle_begin = needles_[rows[i]];
+      return length == needles_[rows[i] + 1] - needle_begin &&
+             elements_->MatchesAll(begin, length, {.first = needle_begin, .step = 1});
+    });
+  }
+
+  simd::Offsets values_;
+  simd::Offsets needles_;
+  std::unique_ptr<Matcher> elements_;
+};
+
+class StructMatcher final : public Matcher {
+ public:
+  StructMatcher(const ArrayView& values, const ArrayView& needles,
+                std::vector<std::unique_ptr<Matcher>> fields)
+      : Matcher(values, needles), fields_(std::move(fields)) {}
+
+ private:
+  void Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
+    simd::CopyBits(simd::Bitmap::Filled(true), count, out);
+    uint64_t words[kBlock / 64];
+    for (const auto& field : fields_) {
+      field->Match(first, count, rows, words);
+      simd::AndBits({words, 0, count}, count, out);
+    }
+  }
+
+  std::vector<std::unique_ptr<Matcher>> fields_;
+};
+
+// The functions below give null if the types cannot be compared.
+std::unique_ptr<Matcher> MakeMatcher(const ArrayView& values, const ArrayView& needles);
+
+// Pairs the fields in order, whatever their names.
+std::unique_ptr<Matcher> MakeStructMatcher(const ArrayView& values, const ArrayView& needles) {
+  std::vector<std::unique_ptr<Matcher>> fields;
+  for (int i = 0; i < values.storage_type().num_fields(); ++i) {
+    fields.push_back(MakeMatcher(values.field(i), needles.field(i)));
+    if (fields.back() == nullptr) return nullptr;
+  }
+  return std::make_unique<StructMatcher>(values, needles, std::move(fields));
+}
+
+std::unique_ptr<Matcher> MakeListMatcher(const ArrayView& values, const ArrayView& needles) {
+  const bool is_map = values.storage_type().id() == arrow::Type::MAP;
+  if (is_map != (needles.storage_type().id() == arrow::Type::MAP)) return nullptr;
+  // Libraries differ on what they call a map's key and value.
+  auto elements = (is_map ? MakeStructMatcher : MakeMatcher)(values.elements(), needles.elements());
+  if (elements == nullptr) return nullptr;
+  return std::make_unique<ListMatcher>(values, needles, std::move(elements));
+}
+
+bool HaveSameFieldNames(const arrow::DataType& a, const arrow::DataType& b) {
+  return std::ranges::equal(a.fields(), b.fields(), {}, &arrow::Field::name, &arrow::Field::name);
+}
+
+std::unique_ptr<Matcher> MakeMatcher(const ArrayView& values, const ArrayView& needles) {
+  const bool has_null_side = values.layout() == Layout::kNull || needles.layout() == Layout::kNull;
+  if (!has_null_side && values.layout() != needles.layout()) return nullptr;
+  switch (has_null_side ? Layout::kNull : values.layout()) {
+    case Layout::kNull:
+      return std::make_unique<NullMatcher>(values, needles);
+    case Layout::kBits:
+      return std::make_unique<BitMatcher>(values, needles);
+    case Layout::kFixed:
+      return MakeFixedMatcher(values, needles);
+    case Layout::kBytes:
+      return std::make_unique<StringMatcher>(values, needles);
+    case Layout::kList:
+      return MakeListMatcher(values, needles);
+    case Layout::kStruct:
+      if (!HaveSameFieldNames(values.storage_type(), needles.storage_type())) return nullptr;
+      return MakeStructMatcher(values, needles);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+arrow::Result<std::unique_ptr<Matcher>> Matcher::Make(const ArrayView& values,
+                                                      const ArrayView& needles) {
+  if (auto matcher = MakeMatcher(values, needles)) return matcher;
+  return arrow::Status::TypeError("cannot compare ", NameOf(*values.type()), " with ",
+                                  NameOf(*needles.type()));
+}
+
+}  // namespace broadhead::compare

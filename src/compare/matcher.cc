@@ -1,0 +1,57 @@
+// What holds for every type: the rules for nulls, and the searches that are built on Compare.
+
+#include "compare/matcher.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace broadhead::compare {
+
+void Matcher::MatchBlock(int64_t first, int64_t count, Rows rows, uint64_t* out) const {
+  const simd::Bitmap values = valid_values_.From(first);
+  const simd::Bitmap needles = rows.repeats() ? simd::Bitmap::Filled(valid_needles_[rows.first])
+                                              : valid_needles_.From(rows.first);
+  Compare(first, count, rows, out);
+  if (needles.is_filled_with_ones()) return simd::AndBits(values, count, out);
+  values.ForEachWord(count, [&](int64_t w, uint64_t value) {
+    const uint64_t needle = needles.Word(64 * w);
+    const uint64_t both_null = ~(value | needle) & simd::LowBits(count - 64 * w);
+    out[w] = (out[w] & value & needle) | both_null;
+  });
+}
+
+void Matcher::Match(int64_t first, int64_t count, Rows rows, uint64_t* out) const {
+  for (int64_t i = 0; i < count; i += kBlock) {
+    MatchBlock(first + i, std::min(kBlock, count - i), rows.From(i), out + i / 64);
+  }
+}
+
+bool Matcher::MatchesAll(int64_t first, int64_t count, Rows rows) const {
+  for (int64_t i = 0; i < count; i += 64) {
+    uint64_t word = 0;
+    MatchBlock(first + i, std::min<int64_t>(64, count - i), rows.From(i), &word);
+    if (word != simd::LowBits(count - i)) return false;
+  }
+  return true;
+}
+
+uint64_t Matcher::FindOne(int64_t begin, int64_t end, int64_t row) const {
+  uint64_t words[kBlock / 64];
+  // Doubling keeps the work within twice the distance to the match, and the calls few.
+  for (int64_t i = begin, step = 16; i < end; i += step, step = std::min(2 * step, kBlock)) {
+    const int64_t count = std::min(step, end - i);
+    MatchBlock(i, count, {.first = row, .step = 0}, words);
+    for (int64_t w = 0; w < simd::WordsFor(count); ++w) {
+      if (words[w] != 0) return i - begin + 64 * w + std::countr_zero(words[w]) + 1;
+    }
+  }
+  return 0;
+}
+
+void Matcher::Find(const simd::Ranges& ranges, Rows rows, uint64_t* positions) const {
+  for (int64_t i = 0; i < ranges.count; ++i) {
+    positions[i] = FindOne(ranges.begins[i], ranges.ends[i], rows[i]);
+  }
+}
+
+}  // namespace broadhead::compare

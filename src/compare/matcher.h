@@ -1,0 +1,60 @@
+// Which values equal which needles, for any two arrays that can be compared.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include <arrow/result.h>
+
+#include "array_view.h"
+#include "compare/arguments.h"
+#include "simd/bitmap.h"
+#include "simd/equal.h"
+
+namespace broadhead::compare {
+
+/// Compares as NotDistinct does. Types are looked at once, when it is made; after that it works on
+/// many values a call and takes no memory. It borrows both arrays.
+class Matcher {
+ public:
+  /// A TypeError if the two types cannot be compared.
+  static arrow::Result<std::unique_ptr<Matcher>> Make(const ArrayView& values,
+                                                      const ArrayView& needles);
+
+  virtual ~Matcher() = default;
+
+  /// Writes a bit for each of `count` values: whether value `first + i` matches needle `rows[i]`.
+  void Match(int64_t first, int64_t count, Rows rows, uint64_t* out) const;
+
+  /// Whether Match would set every bit.
+  bool MatchesAll(int64_t first, int64_t count, Rows rows) const;
+
+  /// For each range `i` of values, the position of the first that matches needle `rows[i]`,
+  /// counting from 1, or 0. Leaves each range soon after its first match.
+  virtual void Find(const simd::Ranges& ranges, Rows rows, uint64_t* positions) const;
+
+ protected:
+  /// The most values that Compare is given at once, so that their bits fit on the stack.
+  static constexpr int64_t kBlock = 4096;
+
+  Matcher(const ArrayView& values, const ArrayView& needles)
+      : valid_values_(values.validity()), valid_needles_(needles.validity()) {}
+
+  const simd::Bitmap& valid_values() const { return valid_values_; }
+  const simd::Bitmap& valid_needles() const { return valid_needles_; }
+
+  /// Find for a single range.
+  uint64_t FindOne(int64_t begin, int64_t end, int64_t row) const;
+
+ private:
+  /// As Match, but where either side is null the bit may be anything.
+  virtual void Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const = 0;
+
+  void MatchBlock(int64_t first, int64_t count, Rows rows, uint64_t* out) const;
+
+  simd::Bitmap valid_values_;
+  simd::Bitmap valid_needles_;
+};
+
+}  // namespace broadhead::compare

@@ -1,0 +1,52 @@
+// Testing numbers and strings for equality, and seeking the first that is equal.
+
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "simd/bitmap.h"
+#include "simd/unaligned.h"
+
+namespace broadhead::simd {
+
+/// Numbers of 1, 2, 4 or 8 bytes. They are equal if their bits are, except that among floats all
+/// NaNs are equal and so are both zeros.
+struct Numbers {
+  const uint8_t* data;
+  int width;
+  bool is_float;
+  int64_t count;
+
+  Numbers Slice(int64_t first, int64_t length) const {
+    return {data + first * width, width, is_float, length};
+  }
+};
+
+/// Range `i` is `begins[i]` up to `ends[i]`.
+struct Ranges {
+  const int64_t* begins;
+  const int64_t* ends;
+  int64_t count;
+};
+
+/// Writes a bit for each number: whether it equals the one at `needle`.
+void EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out);
+
+/// Writes a bit for each number: whether it equals its counterpart in `others`.
+void EqualInPairs(const Numbers& numbers, const uint8_t* others, uint64_t* out);
+
+/// Writes a bit for each of `count` strings within `bytes`: whether it equals `needle`.
+void EqualToString(std::string_view bytes, Offsets offsets, int64_t count, std::string_view needle,
+                   uint64_t* out);
+
+/// For each range, the position of the first valid number that equals the range's needle, counting
+/// from 1, or 0. Needles lie `needle_stride` bytes apart. Leaves each range at its first match.
+void FindEqual(const Numbers& numbers, const Bitmap& valid, const Ranges& ranges,
+               const uint8_t* needles, int needle_stride, uint64_t* positions);
+
+/// For each range, the position of its first set bit, counting from 1, or 0. `words` starts with
+/// bit number `origin`, and has one word to spare after the one in which the ranges end.
+void FindSetBit(const uint64_t* words, int64_t origin, const Ranges& ranges, uint64_t* positions);
+
+}  // namespace broadhead::simd

@@ -1,0 +1,45 @@
+// Reading numbers from memory that need not be aligned for them.
+
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+namespace broadhead::simd {
+
+/// Element `index` of the array of T at `bytes`.
+template <typename T>
+T ReadAt(const void* bytes, int64_t index = 0) {
+  T value;
+  std::memcpy(&value, static_cast<const char*>(bytes) + index * int64_t{sizeof(T)}, sizeof(T));
+  return value;
+}
+
+/// Calls `visit` with a zero of the unsigned type that is `width` bytes wide: 1, 2, 4 or 8.
+template <typename Visitor>
+auto VisitUnsigned(int width, Visitor visit) {
+  if (width == 1) return visit(uint8_t{});
+  if (width == 2) return visit(uint16_t{});
+  if (width == 4) return visit(uint32_t{});
+  return visit(uint64_t{});
+}
+
+/// Whether VisitUnsigned has a type for `width`.
+constexpr bool IsLaneWidth(int width) {
+  return width == 1 || width == 2 || width == 4 || width == 8;
+}
+
+/// Where each of a run of strings or lists starts, followed by where the last one ends.
+struct Offsets {
+  const uint8_t* data;
+  /// 4 or 8.
+  int width;
+
+  int64_t operator[](int64_t i) const {
+    return width == 4 ? ReadAt<int32_t>(data, i) : ReadAt<int64_t>(data, i);
+  }
+
+  Offsets From(int64_t i) const { return {data + i * width, width}; }
+};
+
+}  // namespace broadhead::simd
