@@ -15,8 +15,10 @@
 namespace broadhead {
 
 namespace expr {
-struct Syntax;
 class Node;
+class Source;
+struct SelectItem;
+struct Syntax;
 }  // namespace expr
 
 /// An expression whose names are resolved and whose types are known. Immutable, and cheap to copy.
@@ -30,6 +32,8 @@ class BoundExpression {
       arrow::MemoryPool* pool = arrow::default_memory_pool()) const;
 
  private:
+  friend class Expression;
+
   std::shared_ptr<const expr::Node> root_;
 };
 
@@ -46,17 +50,26 @@ class Expression {
   arrow::Result<BoundExpression> BindCondition(const arrow::Schema& schema) const;
 
  private:
+  friend arrow::Result<Expression> ParseExpression(std::string_view text);
+
+  std::shared_ptr<const expr::Source> source_;
   std::shared_ptr<const expr::Syntax> root_;
 };
 
 /// A select list that is bound to a schema.
 class BoundSelectList {
  public:
-  const std::shared_ptr<arrow::Schema>& schema() const;
+  const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
 
   arrow::Result<std::shared_ptr<arrow::RecordBatch>> Evaluate(
       const arrow::RecordBatch& batch,
       arrow::MemoryPool* pool = arrow::default_memory_pool()) const;
+
+ private:
+  friend class SelectList;
+
+  std::shared_ptr<arrow::Schema> schema_;
+  std::vector<std::shared_ptr<const expr::Node>> columns_;
 };
 
 /// Expressions that each make a column: `id, user.name, array_position(tags, 'db') AS rank, *`.
@@ -65,7 +78,15 @@ class SelectList {
   /// The fields that the list reads. An empty path, from `*`, stands for every column.
   std::vector<FieldPath> UsedFields() const;
 
+  /// Without AS, a field is named by its last name, or by its whole path if that name is taken, and
+  /// any other expression by its text. Two columns of one name are a usage error.
   arrow::Result<BoundSelectList> Bind(const arrow::Schema& schema) const;
+
+ private:
+  friend arrow::Result<SelectList> ParseSelectList(std::string_view text);
+
+  std::shared_ptr<const expr::Source> source_;
+  std::shared_ptr<const std::vector<expr::SelectItem>> items_;
 };
 
 /// Both fail with a usage error that points at the place in the text.

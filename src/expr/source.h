@@ -29,6 +29,9 @@ class Source {
   /// `message` after the line and column of `span`, and over an excerpt with a caret.
   std::string Point(Span span, std::string_view message) const;
 
+  /// Whether `message` came from Point.
+  bool PointsHere(std::string_view message) const { return message.starts_with(kind_ + ", line "); }
+
   /// A usage error that says what Point does.
   arrow::Status Error(Span span, std::string_view message) const;
 

@@ -1,0 +1,32 @@
+// The door to Arrow's own scalar functions, which keeps their heavy headers in one file.
+
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <arrow/datum.h>
+#include <arrow/result.h>
+
+namespace broadhead::expr {
+
+using TypePtr = std::shared_ptr<arrow::DataType>;
+
+arrow::Result<arrow::Datum> CallArrow(const std::string& function,
+                                      const std::vector<arrow::Datum>& arguments,
+                                      arrow::MemoryPool* pool);
+
+/// Fails on overflow and on lost digits, except that a cast to double rounds.
+arrow::Result<arrow::Datum> Cast(const arrow::Datum& values, const TypePtr& type,
+                                 arrow::MemoryPool* pool);
+
+/// Reads zoneless timestamps as local times. Fails on one that `zone` skips or has twice.
+arrow::Result<arrow::Datum> AssumeZone(const arrow::Datum& timestamps, const std::string& zone,
+                                       arrow::MemoryPool* pool);
+
+/// The values that dictionary or run-end encoding stands for. Others stay as they are.
+arrow::Result<arrow::Datum> Unencoded(arrow::Datum values, arrow::MemoryPool* pool);
+TypePtr Unencoded(TypePtr type);
+
+}  // namespace broadhead::expr

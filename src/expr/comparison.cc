@@ -1,0 +1,114 @@
+#include "expr/comparison.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <arrow/scalar.h>
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include "broadhead/compare.h"
+#include "expr/json_text.h"
+#include "expr/mixed_comparison.h"
+
+namespace broadhead::expr {
+namespace {
+
+using arrow::Datum;
+using arrow::Type;
+
+/// In the order of Comparison.
+constexpr std::array kArrowFunctions = {"equal",      "not_equal", "less",
+                                        "less_equal", "greater",   "greater_equal"};
+
+bool JsonCanHold(Family family) {
+  return family == Family::kBool || family == Family::kNumber || family == Family::kString;
+}
+
+/// Inside lists and structs JSON text is only text, so there it must meet its own kind.
+bool HaveAlikeContents(const TypePtr& left, const TypePtr& right) {
+  const Family family = FamilyOf(left);
+  if (family == Family::kNull || FamilyOf(right) == Family::kNull) return true;
+  if (family != FamilyOf(right)) return false;
+  return std::ranges::equal(Unencoded(left)->fields(), Unencoded(right)->fields(),
+                            HaveAlikeContents, &arrow::Field::type, &arrow::Field::type);
+}
+
+bool ArrowCompares(const arrow::DataType& type) {
+  if (arrow::is_decimal(type.id()))
+    return static_cast<const arrow::DecimalType&>(type).scale() >= 0;
+  return type.id() != Type::HALF_FLOAT && !arrow::is_binary_view_like(type.id()) && !IsJson(type);
+}
+
+arrow::Result<Datum> CompareAlike(Comparison comparison, const Datum& left, const Datum& right,
+                                  arrow::MemoryPool* pool) {
+  if (comparison == Comparison::kNotDistinct) return NotDistinct(left, right, pool);
+  return CallArrow(kArrowFunctions[static_cast<size_t>(comparison)], {left, right}, pool);
+}
+
+/// Null where a whole side is null. Nulls inside the values equal each other.
+arrow::Result<Datum> CompareContents(Comparison comparison, const Datum& left, const Datum& right,
+                                     arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(Datum result, NotDistinct(left, right, pool));
+  if (comparison == Comparison::kNotDistinct) return result;
+  if (comparison == Comparison::kNotEqual) {
+    ARROW_ASSIGN_OR_RAISE(result, CallArrow("invert", {result}, pool));
+  }
+  const Datum unknown = arrow::MakeNullScalar(arrow::boolean());
+  for (const Datum* side : {&left, &right}) {
+    if (side->null_count() == 0) continue;
+    ARROW_ASSIGN_OR_RAISE(const Datum valid, CallArrow("is_valid", {*side}, pool));
+    ARROW_ASSIGN_OR_RAISE(result, CallArrow("if_else", {valid, result, unknown}, pool));
+  }
+  return result;
+}
+
+}  // namespace
+
+Family FamilyOf(const TypePtr& type) {
+  const TypePtr plain = Unencoded(type);
+  const Type::type id = plain->id();
+  if (id == Type::NA) return Family::kNull;
+  if (id == Type::BOOL) return Family::kBool;
+  if (arrow::is_numeric(id) || arrow::is_decimal(id)) return Family::kNumber;
+  if (arrow::is_string(id) || id == Type::STRING_VIEW) return Family::kString;
+  if (arrow::is_binary(id) || id == Type::BINARY_VIEW || id == Type::FIXED_SIZE_BINARY) {
+    return Family::kBinary;
+  }
+  if (id == Type::TIMESTAMP || arrow::is_date(id)) return Family::kInstant;
+  if (arrow::is_time(id)) return Family::kTimeOfDay;
+  if (id == Type::DURATION) return Family::kDuration;
+  return IsJson(*plain) ? Family::kJson : Family::kOther;
+}
+
+bool Comparable(const TypePtr& left, const TypePtr& right) {
+  const Family a = FamilyOf(left);
+  const Family b = FamilyOf(right);
+  if (a == Family::kNull || b == Family::kNull) return true;
+  if (a == b) return HaveAlikeContents(left, right);
+  return (a == Family::kJson && JsonCanHold(b)) || (b == Family::kJson && JsonCanHold(a));
+}
+
+arrow::Result<Datum> Compare(Comparison comparison, Datum left, Datum right,
+                             arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(left, Unencoded(std::move(left), pool));
+  ARROW_ASSIGN_OR_RAISE(right, Unencoded(std::move(right), pool));
+  const Family family = FamilyOf(left.type());
+  if (family == Family::kNull || right.type()->id() == Type::NA) {
+    if (comparison != Comparison::kNotDistinct) return arrow::MakeNullScalar(arrow::boolean());
+    return CallArrow("is_null", {family == Family::kNull ? right : left}, pool);
+  }
+  if (family == Family::kOther) return CompareContents(comparison, left, right, pool);
+  if (left.type()->Equals(*right.type()) && ArrowCompares(*left.type())) {
+    return CompareAlike(comparison, left, right, pool);
+  }
+  if ((family == Family::kString || family == Family::kBinary) && !IsJson(*right.type())) {
+    ARROW_ASSIGN_OR_RAISE(left, Cast(left, arrow::large_binary(), pool));
+    ARROW_ASSIGN_OR_RAISE(right, Cast(right, arrow::large_binary(), pool));
+    return CompareAlike(comparison, left, right, pool);
+  }
+  return CompareMixed(comparison, left, right, pool);
+}
+
+}  // namespace broadhead::expr

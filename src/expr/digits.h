@@ -1,0 +1,43 @@
+// A number of any size and precision: the common ground of integers, floats and decimals.
+
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace broadhead::expr {
+
+class Digits {
+ public:
+  /// The number that `text` spells, as in JSON or SQL, times ten to the power of `exponent`.
+  static Digits Parse(std::string_view text, int64_t exponent = 0);
+
+  /// The exact value of a double that is not NaN. The infinities lie beyond all other numbers.
+  static Digits Of(double value);
+
+  /// The number times ten to the power of `scale`, if that is an integer of at most `max_digits`.
+  std::optional<std::string> Scaled(int32_t scale, int32_t max_digits) const;
+
+  bool operator==(const Digits&) const = default;
+  std::strong_ordering operator<=>(const Digits& other) const;
+
+ private:
+  // The number is sign * 0.digits * 10^point. No zero stands first or last in the digits.
+  int sign_ = 0;
+  int64_t point_ = 0;
+  std::string digits_;
+};
+
+/// Whether a number is written with neither a fraction nor an exponent.
+inline bool IsIntegerText(std::string_view text) {
+  return text.find_first_of(".eE") == std::string_view::npos;
+}
+
+/// The value nearest to the number that `text` spells, or an infinity.
+double NearestDouble(std::string_view text);
+float NearestFloat(std::string_view text);
+
+}  // namespace broadhead::expr

@@ -1,0 +1,40 @@
+#include "broadhead/expression.h"
+
+#include "expr/binder.h"
+#include "expr/used_fields.h"
+
+namespace broadhead {
+
+arrow::Result<Expression> ParseExpression(std::string_view text) {
+  Expression expression;
+  expression.source_ = std::make_shared<const expr::Source>("expression", text);
+  ARROW_ASSIGN_OR_RAISE(expression.root_, expr::ParseSyntax(*expression.source_));
+  return expression;
+}
+
+std::vector<FieldPath> Expression::UsedFields() const {
+  expr::UsedFields used;
+  used.AddFrom(*root_);
+  return used.paths();
+}
+
+arrow::Result<BoundExpression> Expression::Bind(const arrow::Schema& schema) const {
+  BoundExpression bound;
+  ARROW_ASSIGN_OR_RAISE(bound.root_, expr::Binder(source_, schema).Bind(*root_));
+  return bound;
+}
+
+arrow::Result<BoundExpression> Expression::BindCondition(const arrow::Schema& schema) const {
+  BoundExpression bound;
+  ARROW_ASSIGN_OR_RAISE(bound.root_, expr::Binder(source_, schema).BindCondition(*root_));
+  return bound;
+}
+
+const std::shared_ptr<arrow::DataType>& BoundExpression::type() const { return root_->type(); }
+
+arrow::Result<std::shared_ptr<arrow::Array>> BoundExpression::Evaluate(
+    const arrow::RecordBatch& batch, arrow::MemoryPool* pool) const {
+  return expr::EvaluateToArray(*root_, batch, pool);
+}
+
+}  // namespace broadhead

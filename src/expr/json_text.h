@@ -1,0 +1,39 @@
+// Reaching the values inside a column of JSON text.
+
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+
+namespace broadhead::expr {
+
+enum class JsonKind { kNull, kBool, kNumber, kString, kArray, kObject };
+
+bool IsJson(const arrow::DataType& type);
+
+/// `text` without the whitespace around it.
+std::string_view TrimJson(std::string_view text);
+
+/// Judges trimmed, valid JSON by its first byte.
+JsonKind KindOfJson(std::string_view text);
+
+// Each of these gives null for a row that holds another kind of value than it reads.
+
+/// The characters of strings.
+arrow::Result<std::shared_ptr<arrow::LargeStringArray>> JsonStrings(const arrow::Array& texts,
+                                                                    arrow::MemoryPool* pool);
+
+/// The elements of arrays, as list<json>.
+arrow::Result<std::shared_ptr<arrow::Array>> JsonElements(const arrow::Array& texts,
+                                                          arrow::MemoryPool* pool);
+
+/// What objects hold under `key`, as json.
+arrow::Result<std::shared_ptr<arrow::Array>> JsonMember(const arrow::Array& texts,
+                                                        const std::string& key,
+                                                        arrow::MemoryPool* pool);
+
+}  // namespace broadhead::expr

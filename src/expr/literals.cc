@@ -1,0 +1,222 @@
+#include "expr/literals.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include <arrow/array/builder_base.h>
+#include <arrow/extension/json.h>
+#include <arrow/scalar.h>
+#include <arrow/util/float16.h>
+
+#include "expr/comparison.h"
+#include "expr/concat.h"
+#include "expr/digits.h"
+
+namespace broadhead::expr {
+namespace {
+
+using arrow::Datum;
+using arrow::TimeUnit;
+using arrow::Type;
+using Kind = Syntax::Kind;
+using ScalarPtr = std::shared_ptr<arrow::Scalar>;
+
+// Each function named ...As gives null if the type cannot hold the value.
+
+ScalarPtr OrNull(arrow::Result<ScalarPtr> scalar) { return std::move(scalar).ValueOr(nullptr); }
+
+/// Arrow's checked casts still drop the time from a date, so this one must survive the way back.
+ScalarPtr ScalarAs(const ScalarPtr& value, const TypePtr& type) {
+  const auto there = Cast(value, type, arrow::default_memory_pool());
+  if (!there.ok()) return nullptr;
+  const auto back = Cast(*there, value->type, arrow::default_memory_pool());
+  return back.ok() && back->scalar()->Equals(*value) ? there->scalar() : nullptr;
+}
+
+/// A fraction rounds to the nearest float, as it does when it is read. An integer does not.
+ScalarPtr FloatAs(const std::string& text, const TypePtr& type, bool is_finite) {
+  double value = type->id() == Type::FLOAT ? NearestFloat(text) : NearestDouble(text);
+  if (type->id() == Type::HALF_FLOAT) value = arrow::util::Float16::FromDouble(value).ToDouble();
+  if (is_finite && std::isinf(value)) return nullptr;
+  if (is_finite && IsIntegerText(text) && Digits::Of(value) != Digits::Parse(text)) return nullptr;
+  const auto cast = Cast(Datum(value), type, arrow::default_memory_pool());
+  return cast.ok() ? cast->scalar() : nullptr;
+}
+
+template <typename DecimalScalar>
+ScalarPtr DecimalAs(const Digits& number, const TypePtr& type) {
+  const auto& decimal = static_cast<const arrow::DecimalType&>(*type);
+  const auto unscaled = number.Scaled(decimal.scale(), decimal.precision());
+  if (!unscaled) return nullptr;
+  return std::make_shared<DecimalScalar>(typename DecimalScalar::ValueType(*unscaled), type);
+}
+
+ScalarPtr NumberAs(const std::string& text, const TypePtr& type) {
+  const Type::type id = type->id();
+  if (arrow::is_floating(id)) return FloatAs(text, type, /*is_finite=*/true);
+  const Digits number = Digits::Parse(text);
+  if (id == Type::DECIMAL32) return DecimalAs<arrow::Decimal32Scalar>(number, type);
+  if (id == Type::DECIMAL64) return DecimalAs<arrow::Decimal64Scalar>(number, type);
+  if (id == Type::DECIMAL128) return DecimalAs<arrow::Decimal128Scalar>(number, type);
+  if (id == Type::DECIMAL256) return DecimalAs<arrow::Decimal256Scalar>(number, type);
+  if (!arrow::is_integer(id) && id != Type::DURATION) return nullptr;
+  const auto integer = number.Scaled(0, /*max_digits=*/20);
+  return integer ? OrNull(arrow::Scalar::Parse(type, *integer)) : nullptr;
+}
+
+/// In the coarsest unit that holds it. Text without an offset is a local time in `type`'s zone.
+arrow::Result<ScalarPtr> ParseInstant(const std::string& text, const arrow::DataType& type) {
+  const std::string zone =
+      type.id() == Type::TIMESTAMP ? static_cast<const arrow::TimestampType&>(type).timezone() : "";
+  arrow::MemoryPool* pool = arrow::default_memory_pool();
+  for (const TimeUnit::type unit : TimeUnit::values()) {
+    arrow::Result<Datum> instant = Cast(Datum(text), arrow::timestamp(unit, "UTC"), pool);
+    if (!instant.ok()) {
+      instant = Cast(Datum(text), arrow::timestamp(unit), pool);
+      if (!instant.ok()) continue;
+      if (!zone.empty() && zone != "UTC") instant = AssumeZone(*instant, zone, pool);
+    }
+    ARROW_RETURN_NOT_OK(instant);
+    return instant->scalar();
+  }
+  return arrow::Status::Invalid("expected a valid date or time, such as '2024-03-31' or ",
+                                "'2024-03-31T18:30:00.5+01:00'");
+}
+
+arrow::Result<ScalarPtr> ParseTime(const std::string& text, const TypePtr& type) {
+  if (FamilyOf(type) == Family::kInstant) return ParseInstant(text, *type);
+  if (auto time = OrNull(arrow::Scalar::Parse(arrow::time64(TimeUnit::NANO), text))) return time;
+  return arrow::Status::Invalid("expected a valid time of day, such as '18:30:00.5'");
+}
+
+bool IsTime(Family family) { return family == Family::kInstant || family == Family::kTimeOfDay; }
+
+ScalarPtr StringAs(const std::string& text, const TypePtr& type) {
+  const Family family = FamilyOf(type);
+  if (family == Family::kString || family == Family::kBinary) {
+    return OrNull(arrow::MakeScalar(type, arrow::Buffer::FromString(text)));
+  }
+  if (IsTime(family)) {
+    const ScalarPtr time = OrNull(ParseTime(text, type));
+    return time != nullptr ? ScalarAs(time, type) : nullptr;
+  }
+  const bool names_float = text == "NaN" || text == "Infinity" || text == "-Infinity";
+  if (!names_float || !arrow::is_floating(type->id())) return nullptr;
+  return FloatAs(text, type, /*is_finite=*/false);
+}
+
+ScalarPtr LiteralAs(const Syntax& literal, const TypePtr& type);
+
+ScalarPtr ListAs(const Syntax& literal, const TypePtr& type) {
+  if (!IsList(*type)) return nullptr;
+  if (type->id() == Type::FIXED_SIZE_LIST &&
+      static_cast<const arrow::FixedSizeListType&>(*type).list_size() !=
+          std::ssize(literal.operands)) {
+    return nullptr;
+  }
+  const TypePtr& item_type = type->field(0)->type();
+  auto builder = arrow::MakeBuilder(item_type);
+  if (!builder.ok()) return nullptr;
+  for (const auto& operand : literal.operands) {
+    const ScalarPtr item = LiteralAs(*operand, item_type);
+    if (item == nullptr || !(*builder)->AppendScalar(*item).ok()) return nullptr;
+  }
+  const auto items = (*builder)->Finish();
+  return items.ok() ? OrNull(arrow::MakeScalar(type, *items)) : nullptr;
+}
+
+ScalarPtr LiteralAs(const Syntax& literal, const TypePtr& type) {
+  switch (literal.kind) {
+    case Kind::kNull:
+      return arrow::MakeNullScalar(type);
+    case Kind::kTrue:
+    case Kind::kFalse:
+      return type->id() == Type::BOOL ? arrow::MakeScalar(literal.kind == Kind::kTrue) : nullptr;
+    case Kind::kNumber:
+      return NumberAs(literal.text, type);
+    case Kind::kString:
+      return StringAs(literal.text, type);
+    case Kind::kList:
+      return ListAs(literal, type);
+    default:
+      return nullptr;
+  }
+}
+
+/// The first of the types that inference tries which holds all of `numbers`.
+arrow::Result<TypePtr> NumberType(const Source& source, const std::vector<const Syntax*>& numbers) {
+  std::vector<TypePtr> types = {arrow::float64()};
+  if (std::ranges::all_of(numbers, IsIntegerText, &Syntax::text)) {
+    types = {arrow::int64(), arrow::uint64(), arrow::decimal128(38, 0)};
+  }
+  Span misfit_span;
+  for (const TypePtr& type : types) {
+    const auto misfit = std::ranges::find_if(
+        numbers, [&](const Syntax* number) { return NumberAs(number->text, type) == nullptr; });
+    if (misfit == numbers.end()) return type;
+    misfit_span = (*misfit)->span;
+  }
+  return source.Error(misfit_span, types.size() == 1 ? "a double cannot hold this number"
+                                                     : "an integer has at most 38 digits");
+}
+
+/// The type that literals have when nothing says otherwise. They are the items of one list, or of
+/// the lists in one.
+arrow::Result<TypePtr> OwnType(const Source& source, std::vector<const Syntax*> literals) {
+  std::erase_if(literals, [](const Syntax* literal) { return literal->kind == Kind::kNull; });
+  if (literals.empty()) return arrow::null();
+  const auto kind_of = [](const Syntax* s) {
+    return s->kind == Kind::kFalse ? Kind::kTrue : s->kind;
+  };
+  const Kind kind = kind_of(literals.front());
+  std::vector<const Syntax*> items;
+  for (const Syntax* literal : literals) {
+    if (!literal->is_literal()) return source.Error(literal->span, "a list holds only literals");
+    if (kind_of(literal) != kind) {
+      return source.Error(literal->span,
+                          Concat("a list holds values of one kind, and this is not of the kind of ",
+                                 Abridged(source.text(literals.front()->span))));
+    }
+    for (const auto& item : literal->operands) items.push_back(item.get());
+  }
+  if (kind == Kind::kTrue) return arrow::boolean();
+  if (kind == Kind::kString) return arrow::utf8();
+  if (kind == Kind::kNumber) return NumberType(source, literals);
+  ARROW_ASSIGN_OR_RAISE(TypePtr item_type, OwnType(source, std::move(items)));
+  return arrow::list(std::move(item_type));
+}
+
+}  // namespace
+
+arrow::Result<ScalarPtr> LiteralValue(const Source& source, const Syntax& literal,
+                                      const TypePtr& wanted) {
+  if (wanted != nullptr && literal.kind != Kind::kNull) {
+    const TypePtr type = Unencoded(wanted);
+    if (ScalarPtr value = LiteralAs(literal, type)) return value;
+    const Family family = FamilyOf(type);
+    if (literal.kind == Kind::kNumber && (family == Family::kNumber || family == Family::kJson)) {
+      return std::make_shared<arrow::ExtensionScalar>(arrow::MakeScalar(literal.text),
+                                                      arrow::extension::json());
+    }
+    if (literal.kind == Kind::kString && family == Family::kBinary) {
+      return StringAs(literal.text, arrow::binary());
+    }
+    if (literal.kind == Kind::kString && IsTime(family)) {
+      arrow::Result<ScalarPtr> time = ParseTime(literal.text, type);
+      if (!time.ok()) return source.Error(literal.span, time.status().message());
+      return time;
+    }
+  }
+  ARROW_ASSIGN_OR_RAISE(const TypePtr type, OwnType(source, {&literal}));
+  if (ScalarPtr value = LiteralAs(literal, type)) return value;
+  return arrow::Status::OutOfMemory("no room for the literal ",
+                                    Abridged(source.text(literal.span)));
+}
+
+bool IsList(const arrow::DataType& type) {
+  return type.id() != Type::MAP && (arrow::is_list(type.id()) || arrow::is_list_view(type.id()));
+}
+
+}  // namespace broadhead::expr

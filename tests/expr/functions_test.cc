@@ -1,0 +1,109 @@
+#include "expr/functions.h"
+
+#include <set>
+#include <string>
+
+#include "broadhead/error.h"
+#include "expr/concat.h"
+#include "expr/evaluate.h"
+#include "support/check.h"
+
+namespace broadhead {
+namespace {
+
+using expr::Concat;
+using test::FailsWith;
+using test::Sample;
+
+TEST(Functions, EachNameLeadsToOneFunction) {
+  std::set<std::string_view> names;
+  for (const expr::Function& function : expr::Functions()) {
+    std::vector<std::string_view> spellings = function.aliases;
+    spellings.push_back(function.name);
+    for (const std::string_view name : spellings) {
+      EXPECT_TRUE(names.insert(name).second) << name;
+      EXPECT_EQ(expr::FindFunction(name), &function) << name;
+    }
+  }
+}
+
+TEST(Functions, RunOnConstants) {
+  const Sample one;
+  EXPECT_TRUE(one.Gives("array_position([1,2,3], 2)", "uint64", "[2]"));
+  EXPECT_TRUE(one.Gives("List_IndexOf([5, NULL, 5], 5.0, 2)", "uint64", "[3]"));
+  EXPECT_TRUE(one.Gives("array_position([6, NULL], NULL)", "uint64", "[2]"));
+  EXPECT_TRUE(one.Gives("array_position([[], NULL, [1]], [1])", "uint64", "[3]"));
+  EXPECT_TRUE(one.Gives("array_position([1], 1.5)", "uint64", "[null]"));
+  EXPECT_TRUE(one.Gives("array_positions(['a', 'b', 'a'], 'a')", "list<uint64>", "[[1, 3]]"));
+  EXPECT_TRUE(one.Gives("array_positions(NULL, 1)", "list<uint64>", "[null]"));
+  EXPECT_EQ(one.Truth("array_contains([], 'a')"), "F");
+  EXPECT_EQ(one.Truth("array_has([NULL], NULL)"), "N");
+}
+
+TEST(Functions, SearchListsOfEveryLayout) {
+  for (const char* type : {"list<int8>", "large_list<int8>", "list_view<int8>",
+                           "large_list_view<int8>", "fixed_size_list<int8>[2]"}) {
+    SCOPED_TRACE(type);
+    const Sample sample(
+        Concat("l: ", type, ", x: double"),
+        R"([{"l": [1, 2], "x": 2}, {"l": [null, 1]}, {"x": 1}, {"l": [3, 3], "x": 3}])");
+    EXPECT_TRUE(sample.Gives("array_position(l, 1)", "uint64", "[1, 2, null, null]"));
+    EXPECT_TRUE(sample.Gives("array_positions(l, x)", "list<uint64>", "[[2], [1], null, [1, 2]]"));
+    EXPECT_EQ(sample.Truth("array_has(l, x)"), "TNNT");
+    EXPECT_EQ(sample.Truth("array_has(l, 257)"), "FFNF");
+    EXPECT_EQ(sample.Truth("array_has(l, NULL)"), "NNNN");
+  }
+}
+
+TEST(Functions, TypeALiteralFromTheOtherArgument) {
+  const Sample sample("f: list<float>, x: float, t: list<timestamp[s]>, day: date32",
+                      R"([{"f": [0.1], "x": 0.1, "t": [86400], "day": 1}])");
+  EXPECT_EQ(sample.Truth("array_has(f, 0.1) AND array_has([7, 0.1], x)"), "T");
+  EXPECT_EQ(sample.Truth("array_has(t, '1970-01-02') AND array_has(['1970-01-02'], day)"), "T");
+  EXPECT_EQ(sample.Truth("array_has(t, day)"), "T");
+  EXPECT_EQ(sample.Truth("array_has(t, '1970-01-02T00:00:00.5')"), "F");
+  EXPECT_TRUE(sample.Refuses("array_has(f, 'a')",
+                             "column 14: expected a value that compares with float, but 'a' is"));
+  EXPECT_TRUE(sample.Refuses("array_has(x, 1)", "column 11: expected a list, but x is float"));
+  EXPECT_TRUE(sample.Refuses("array_position(f, 1, NULL)", "expected an integer start"));
+}
+
+TEST(Functions, TakeColumnsThatHeldOnlyNulls) {
+  const Sample sample("n: null, l: list<null>", R"([{"l": []}, {"l": [null]}, {}])");
+  EXPECT_EQ(sample.Truth("array_has(n, 'a')"), "NNN");
+  EXPECT_EQ(sample.Truth("array_has(l, 'a')"), "FFN");
+  EXPECT_TRUE(sample.Gives("array_position(l, n)", "uint64", "[null, 1, null]"));
+  EXPECT_TRUE(sample.Gives("array_position([1, NULL], n)", "uint64", "[2, 2, 2]"));
+}
+
+TEST(Functions, SearchJsonTextByValue) {
+  const Sample sample = Sample("l: list<string>, v: string",
+                               R"([{"l": ["1.0", "\"a\"", null], "v": "[\"a\", 1]"},
+                                   {"l": ["\"1\"", "2"], "v": "2"}, {"l": [null]}, {"v": "\"a\""}])")
+                            .AsJson({"l", "v"});
+  EXPECT_EQ(sample.Truth("array_has(l, 1)"), "TFFN");
+  EXPECT_TRUE(sample.Gives("array_position(l, 'a')", "uint64", "[2, null, null, null]"));
+  EXPECT_TRUE(sample.Gives("array_positions(l, v)", "list<uint64>", "[[], [2], [1], null]"));
+  EXPECT_EQ(sample.Truth("array_has(v, 'a')"), "TNNN");
+  EXPECT_EQ(sample.Truth("array_has(['a', 'b'], v)"), "FFNT");
+}
+
+TEST(Functions, AGuardKeepsBadRowsFromACall) {
+  const Sample sample("l: list<int8>, start: int8",
+                      R"([{"l": [1, 1], "start": 2}, {"l": [1], "start": 0}, {"l": [1]},
+                          {"l": [2], "start": 1}, {"l": [], "start": 9}])");
+  const std::string found = "array_position(l, 1, start) IS NOT NULL";
+  EXPECT_EQ(sample.Truth("start IS NOT NULL AND start > 0 AND start < 3 AND " + found), "TFFFF");
+  EXPECT_EQ(sample.Truth("start IS NULL OR start = 0 OR (start < 3 AND " + found + ")"), "TTTFF");
+  EXPECT_EQ(sample.Truth("FALSE AND array_position([1], 1, 9) = 1"), "FFFFF");
+
+  const arrow::Status status = sample.Run("start IS NOT NULL AND " + found).status();
+  EXPECT_TRUE(FailsWith(status, "line 1, column 23: array_position: "));
+  EXPECT_TRUE(FailsWith(status, "out of bounds"));
+  EXPECT_FALSE(IsUsageError(status));
+  const auto nested = sample.Run("array_position(l, 1, array_position([1], 1, 9))").status();
+  EXPECT_TRUE(nested.message().starts_with("expression, line 1, column 22: array_position: "));
+}
+
+}  // namespace
+}  // namespace broadhead
