@@ -1,0 +1,78 @@
+# Each target first installs what it needs and the machine lacks. The build itself is plain CMake.
+
+PYTHON ?= python3
+
+# A conda environment that has Arrow, such as that of environment.yml, brings everything along.
+ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/lib/cmake/Arrow)),)
+  INSTALL := :
+  BUILD_PYTHON := $(CONDA_PREFIX)/bin/python
+  CMAKE_FLAGS := -DCMAKE_PREFIX_PATH="$(CONDA_PREFIX)"
+else
+  INSTALL := $(PYTHON) scripts/install_dependencies.py
+  BUILD_PYTHON := .venv/bin/python
+  CMAKE_FLAGS := -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python" --no-warn-unused-cli
+endif
+
+# Their verdicts change with their versions, so under conda too they are the pinned ones from pip.
+INSTALL_LINTERS := $(PYTHON) scripts/install_dependencies.py lint
+
+CXX_FILES = $(shell find bench cli include src tests -name '*.cc' -o -name '*.h')
+
+.PHONY: help demo test bench lint format setup clean configure-dev
+.NOTPARALLEL:
+
+help:
+	@echo 'make demo     build the command and run a query on a sample'
+	@echo 'make test     build everything, with warnings as errors, and run all tests'
+	@echo 'make bench    run the benchmark; CORPUS=folder adds its data sets, ARGS=... other options'
+	@echo 'make lint     run clang-format, ruff, mypy and clang-tidy'
+	@echo 'make format   format the C++ and the Python in place'
+	@echo 'make setup    only install what all of these need'
+	@echo 'make clean    remove the build folder'
+
+demo:
+	@$(INSTALL) build
+	cmake --preset release $(CMAKE_FLAGS)
+	cmake --build --preset release --target broadhead_cli
+	@mkdir -p build/demo
+	$(BUILD_PYTHON) scripts/sample_events.py build/demo/events.jsonl
+	build/release/broadhead query build/demo/events.jsonl --where "array_has(tags, 'error')" \
+	    --select "id, user.name, array_position(tags, 'db') AS db_rank" -o build/demo/errors.parquet
+	build/release/broadhead query build/demo/events.jsonl --where "array_has(tags, 'error')" \
+	    --select "id, user.name, array_position(tags, 'db') AS db_rank" --limit 10
+	@echo
+	@echo "The result is in build/demo/errors.parquet. The command is $(CURDIR)/build/release/broadhead"
+
+configure-dev:
+	@$(INSTALL) build test
+	cmake --preset dev $(CMAKE_FLAGS)
+
+test: configure-dev
+	cmake --build --preset dev
+	ctest --preset dev --parallel $$(getconf _NPROCESSORS_ONLN) --no-tests=error --progress
+	$(BUILD_PYTHON) -m pytest -q
+
+bench: configure-dev
+	cmake --build --preset dev --target broadhead_bench
+	build/dev/broadhead_bench $(if $(CORPUS),--corpus "$(CORPUS)") $(ARGS)
+
+lint: configure-dev
+	@$(INSTALL_LINTERS)
+	@.venv/bin/clang-format --dry-run --Werror $(CXX_FILES)
+	.venv/bin/ruff format --check
+	.venv/bin/ruff check
+	.venv/bin/mypy
+	$(BUILD_PYTHON) scripts/tidy.py build/dev --clang-tidy .venv/bin/clang-tidy
+
+format:
+	@$(INSTALL_LINTERS)
+	@.venv/bin/clang-format -i $(CXX_FILES)
+	.venv/bin/ruff check --select I --fix
+	.venv/bin/ruff format
+
+setup:
+	@$(INSTALL) build test
+	@$(INSTALL_LINTERS)
+
+clean:
+	rm -rf build
