@@ -1,0 +1,278 @@
+#include "broadhead/select.h"
+
+#include <sys/mman.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <arrow/array.h>
+#include <arrow/array/builder_primitive.h>
+#include <arrow/array/concatenate.h>
+#include <arrow/record_batch.h>
+
+#include "broadhead/error.h"
+#include "support/buffers.h"
+#include "support/check.h"
+#include "support/layouts.h"
+#include "support/random_arrays.h"
+
+namespace broadhead::test {
+namespace {
+
+using ArrayPtr = std::shared_ptr<arrow::Array>;
+using Places = std::vector<std::optional<int64_t>>;
+
+const std::shared_ptr<arrow::DataType> kIndexTypes[] = {
+    arrow::int8(),  arrow::uint8(),  arrow::int16(), arrow::uint16(),
+    arrow::int32(), arrow::uint32(), arrow::int64(), arrow::uint64()};
+
+ArrayPtr IndicesOf(const std::shared_ptr<arrow::DataType>& type, const Places& places) {
+  std::vector<bool> valid;
+  std::string bytes;
+  for (const auto& place : places) {
+    const int64_t number = place.value_or(0);
+    valid.push_back(place.has_value());
+    bytes.append(reinterpret_cast<const char*>(&number), type->byte_width());
+  }
+  return arrow::MakeArray(arrow::ArrayData::Make(
+      type, std::ssize(places), {BitmapOf(valid), arrow::Buffer::FromString(std::move(bytes))}));
+}
+
+Places RandomPlaces(RandomArrays& random, int64_t count, int64_t limit, double null_share) {
+  Places places(count);
+  for (auto& place : places) {
+    if (!random.Chance(null_share)) place = random.Below(limit);
+  }
+  return places;
+}
+
+ArrayPtr TakeRowByRow(const arrow::Array& values, const Places& places) {
+  const ArrayPtr null = Ok(arrow::MakeArrayOfNull(values.type(), 1));
+  Arrays rows = {values.Slice(0, 0)};
+  for (const auto& place : places) rows.push_back(place ? values.Slice(*place, 1) : null);
+  return Ok(arrow::Concatenate(rows));
+}
+
+void ExpectTake(const ArrayPtr& values, const ArrayPtr& indices, const ArrayPtr& expected) {
+  ForEachLayoutAndTarget({values, indices}, [&](const Arrays& in) {
+    EXPECT_TRUE(Same(*Ok(Take(*in[0], *in[1])), *expected));
+  });
+}
+
+void ExpectFilter(const ArrayPtr& values, const ArrayPtr& mask, const ArrayPtr& expected) {
+  ForEachLayoutAndTarget({values, mask}, [&](const Arrays& in) {
+    EXPECT_TRUE(Same(*Ok(Filter(*in[0], *in[1])), *expected));
+  });
+}
+
+TEST(CheckBounds, NamesTheFirstBadIndexWhereverItLies) {
+  RandomArrays random(1);
+  for (const auto& type : kIndexTypes) {
+    for (const double null_share : {0.0, 0.5}) {
+      SCOPED_TRACE(type->ToString());
+      Places places = RandomPlaces(random, 141, 100, null_share);
+      places[5] = 99;
+      ForEachLayoutAndTarget({IndicesOf(type, places)},
+                             [](const Arrays& in) { EXPECT_TRUE(CheckBounds(*in[0], 100).ok()); });
+      for (const int position : {140, 128, 127, 77, 64, 31, 0}) {
+        Places spoilt = places;
+        spoilt[position] = 100;
+        const std::string message = "index 100 at position " + std::to_string(position) +
+                                    " is out of bounds for length 100";
+        ForEachLayoutAndTarget({IndicesOf(type, spoilt)}, [&](const Arrays& in) {
+          EXPECT_TRUE(FailsWith(CheckBounds(*in[0], 100), message));
+        });
+      }
+    }
+  }
+  EXPECT_TRUE(FailsWith(CheckBounds(*ArrayOf(arrow::int32(), "[0, 8, 9]"), 3), "index 8 at"));
+}
+
+TEST(CheckBounds, ANegativeIndexIsBadHoweverLongTheValuesAre) {
+  for (const auto& type : kIndexTypes) {
+    const bool is_signed = arrow::is_signed_integer(type->id());
+    for (const int position : {3, 69}) {
+      Places places(70, 1);
+      places[0] = std::nullopt;
+      places[position] = -1;
+      ForEachLayoutAndTarget({IndicesOf(type, places)}, [&](const Arrays& in) {
+        const arrow::Status status = CheckBounds(*in[0], INT64_MAX);
+        if (is_signed || type->id() == arrow::Type::UINT64) {
+          EXPECT_TRUE(status.IsIndexError());
+          EXPECT_TRUE(FailsWith(status, is_signed ? "index -1 " : "index 18446744073709551615 "));
+        } else {
+          EXPECT_TRUE(status.ok()) << "the largest " << type->ToString() << " is in bounds";
+        }
+      });
+    }
+  }
+}
+
+TEST(CheckBounds, OnlyNullsAreWithinNoValues) {
+  EXPECT_TRUE(CheckBounds(*ArrayOf(arrow::int32(), "[]"), 0).ok());
+  EXPECT_TRUE(CheckBounds(*ArrayOf(arrow::int32(), "[null]"), 0).ok());
+  EXPECT_TRUE(FailsWith(CheckBounds(*ArrayOf(arrow::uint8(), "[null, 0]"), 0), "position 1"));
+}
+
+TEST(Take, AgreesWithARowByRowCopy) {
+  RandomArrays random(2);
+  int turn = 0;
+  for (const auto& type : KernelTypes()) {
+    for (const double value_nulls : {0.0, 0.2}) {
+      for (const double index_nulls : {0.0, 0.4}) {
+        const auto& index_type = kIndexTypes[turn++ * 3 / 2 % std::size(kIndexTypes)];
+        SCOPED_TRACE(type->ToString() + " by " + index_type->ToString());
+        const ArrayPtr values = random.Make(type, 120, {.null_share = value_nulls, .palette = 48});
+        const Places places = RandomPlaces(random, 60 + random.Below(150), 120, index_nulls);
+        ExpectTake(values, IndicesOf(index_type, places), TakeRowByRow(*values, places));
+      }
+    }
+  }
+}
+
+TEST(Take, CopiesLongLists) {
+  RandomArrays random(3);
+  for (const auto& element : {arrow::boolean(), arrow::int16(), arrow::utf8()}) {
+    const ArrayPtr values = random.Make(arrow::list(element), 12, {.max_list_length = 200});
+    const Places places = RandomPlaces(random, 20, 12, 0.1);
+    ExpectTake(values, IndicesOf(arrow::int32(), places), TakeRowByRow(*values, places));
+  }
+}
+
+TEST(Take, TakesNothingOrNullsFromNoValues) {
+  for (const auto& type : KernelTypes()) {
+    SCOPED_TRACE(type->ToString());
+    const ArrayPtr none = RandomArrays(4).Make(type, 0);
+    ExpectTake(none, ArrayOf(arrow::int32(), "[]"), none);
+    ExpectTake(none, ArrayOf(arrow::int32(), "[null, null]"), Ok(arrow::MakeArrayOfNull(type, 2)));
+  }
+  const auto no_buffers = arrow::ArrayData::Make(arrow::utf8(), 0, {nullptr, nullptr, nullptr});
+  EXPECT_TRUE(Same(*Ok(Take(*arrow::MakeArray(no_buffers), *ArrayOf(arrow::int8(), "[null]"))),
+                   *ArrayOf(arrow::utf8(), "[null]")));
+}
+
+TEST(Take, PutsNoNullInAFieldThatIsNotNullable) {
+  const auto type = arrow::struct_({arrow::field("name", arrow::utf8(), /*nullable=*/false)});
+  const ArrayPtr taken =
+      Ok(Take(*ArrayOf(type, R"([{"name": "a"}])"), *ArrayOf(arrow::int32(), "[null, 0]")));
+  EXPECT_TRUE(Same(*taken, *ArrayOf(type, R"([null, {"name": "a"}])")));
+  EXPECT_EQ(taken->data()->child_data[0]->GetNullCount(), 0);
+}
+
+TEST(Take, RefusesAResultPast32BitOffsets) {
+  const auto repeat = [](int64_t times) { return IndicesOf(arrow::int8(), Places(times, 0)); };
+  const ArrayPtr text = ArrayOf(arrow::utf8(), "[\"" + std::string(1 << 20, 'x') + "\"]");
+  const auto too_many_bytes = Take(*text, *repeat(2048));
+  EXPECT_TRUE(too_many_bytes.status().IsCapacityError());
+  EXPECT_TRUE(FailsWith(too_many_bytes, "take: the result has more bytes than the 32-bit offsets"));
+
+  // Null elements take no memory, so here the limit itself can be reached.
+  const auto nulls = [](const std::shared_ptr<arrow::DataType>& type, int64_t count) {
+    return arrow::MakeArray(arrow::ArrayData::Make(
+        type, 1, {nullptr, OffsetsFor(*type, {0, count})}, {arrow::NullArray(count).data()}));
+  };
+  const auto list = arrow::list(arrow::null());
+  const ArrayPtr fullest = Ok(Take(*nulls(list, INT32_MAX), *repeat(1)));
+  EXPECT_TRUE(fullest->ValidateFull().ok());
+  EXPECT_EQ(fullest->data()->child_data[0]->length, INT32_MAX);
+  EXPECT_TRUE(FailsWith(Take(*nulls(list, 1 << 20), *repeat(2048)), "more elements than"));
+  EXPECT_TRUE(FailsWith(Take(*nulls(list, 1 << 30), *repeat(4)), "more elements than"));
+  EXPECT_TRUE(
+      FailsWith(Take(*nulls(arrow::large_list(arrow::null()), int64_t{1} << 62), *repeat(4)),
+                "64-bit offsets"));
+}
+
+TEST(Select, ReachesElementsPast4GiB) {
+  // Pages that are never touched take no memory.
+  constexpr int64_t kFar = int64_t{1} << 29;
+  constexpr int64_t kSize = (kFar + 1) * sizeof(double);
+  void* memory =
+      mmap(nullptr, kSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(memory, MAP_FAILED);
+  static_cast<double*>(memory)[kFar] = 2.25;
+  const arrow::DoubleArray far(kFar + 1, arrow::Buffer::Wrap(static_cast<char*>(memory), kSize));
+  const auto type = arrow::list(arrow::float64());
+  const ArrayPtr lists = arrow::MakeArray(arrow::ArrayData::Make(
+      type, 2, {nullptr, OffsetsFor(*type, {0, kFar, kFar + 1})}, {far.data()}));
+
+  const ArrayPtr last = ArrayOf(type, "[[2.25]]");
+  EXPECT_TRUE(Same(*Ok(Take(*lists, *ArrayOf(arrow::int32(), "[1]"))), *last));
+  EXPECT_TRUE(Same(*Ok(Filter(*lists, *ArrayOf(arrow::boolean(), "[false, true]"))), *last));
+  EXPECT_TRUE(Same(*Ok(Take(far, *IndicesOf(arrow::int32(), {kFar}))), *far.Slice(kFar)));
+  munmap(memory, kSize);
+}
+
+TEST(Filter, AgreesWithARowByRowCopy) {
+  RandomArrays random(5);
+  for (const auto& type : KernelTypes()) {
+    for (const double kept_share : {0.0, 0.015, 0.5, 0.95, 1.0}) {
+      SCOPED_TRACE(type->ToString() + " keeping " + std::to_string(kept_share));
+      const int64_t length = random.Chance(0.3) ? 256 : 200 + random.Below(100);
+      const double null_share = random.Chance(0.3) ? 0 : 0.2;
+      const ArrayPtr values = random.Make(type, length, {.null_share = null_share, .palette = 48});
+      arrow::BooleanBuilder mask;
+      Places kept;
+      for (int64_t i = 0; i < length; ++i) {
+        const bool keep = random.Chance(kept_share);
+        if (keep) kept.emplace_back(i);
+        Ok(!keep && random.Chance(0.3) ? mask.AppendNull() : mask.Append(keep));
+      }
+      ExpectFilter(values, Ok(mask.Finish()), TakeRowByRow(*values, kept));
+    }
+    const ArrayPtr none = random.Make(type, 0);
+    ExpectFilter(none, ArrayOf(arrow::boolean(), "[]"), none);
+  }
+}
+
+TEST(Filter, KeepsACrowdInASparseMask) {
+  const ArrayPtr values = RandomArrays(6).Make(arrow::int32(), 4000, {.palette = 100});
+  std::vector<bool> keep(4000);
+  std::fill_n(keep.begin() + 3900, 100, true);
+  ExpectFilter(values, std::make_shared<arrow::BooleanArray>(4000, BitmapOf(keep)),
+               values->Slice(3900));
+}
+
+TEST(Select, WorksOnEveryColumnOfABatch) {
+  const auto schema =
+      arrow::schema({arrow::field("n", arrow::int64()), arrow::field("s", arrow::utf8())});
+  const auto batch = BatchOf(schema, R"([[1, "a"], [2, null], [3, "c"]])");
+  EXPECT_TRUE(Same(*Ok(Take(*batch, *ArrayOf(arrow::uint8(), "[2, null, 1]"))),
+                   *BatchOf(schema, R"([[3, "c"], [null, null], [2, null]])")));
+  EXPECT_TRUE(Same(*Ok(Filter(*batch, *ArrayOf(arrow::boolean(), "[true, null, true]"))),
+                   *BatchOf(schema, R"([[1, "a"], [3, "c"]])")));
+  EXPECT_TRUE(Same(*Ok(Filter(*batch, *ArrayOf(arrow::boolean(), "[true, true, true]"))), *batch));
+  EXPECT_TRUE(FailsWith(Take(*batch, *ArrayOf(arrow::uint8(), "[3]")),
+                        "take: index 3 at position 0 is out of bounds for length 3"));
+
+  const auto no_columns = Ok(batch->SelectColumns({}));
+  EXPECT_EQ(Ok(Filter(*no_columns, *ArrayOf(arrow::boolean(), "[true, false, true]")))->num_rows(),
+            2);
+}
+
+TEST(Select, RefusesWrongArguments) {
+  const ArrayPtr numbers = ArrayOf(arrow::float64(), "[0, 1]");
+  EXPECT_TRUE(FailsWith(Take(*numbers, *numbers), "take: expected integer indices, found double"));
+  EXPECT_TRUE(IsUsageError(Take(*numbers, *numbers).status()));
+  EXPECT_TRUE(FailsWith(Filter(*numbers, *numbers), "filter: expected a boolean mask"));
+  EXPECT_TRUE(FailsWith(Filter(*numbers, *ArrayOf(arrow::boolean(), "[true]")),
+                        "the mask has length 1, but the values have length 2"));
+
+  const ArrayPtr views = ArrayOf(arrow::list(arrow::utf8_view()), R"([["a"]])");
+  const auto taken = Take(*views, *ArrayOf(arrow::int32(), "[0]"));
+  EXPECT_TRUE(taken.status().IsNotImplemented());
+  EXPECT_TRUE(FailsWith(taken, "take: the type string_view is not supported"));
+  EXPECT_TRUE(FailsWith(Filter(*views, *ArrayOf(arrow::boolean(), "[true]")), "string_view"));
+}
+
+TEST(Select, ReportsAFailedAllocation) {
+  RandomArrays random(7);
+  const ArrayPtr values = random.Make(KernelTypes().back(), 100);
+  const ArrayPtr indices = IndicesOf(arrow::int32(), RandomPlaces(random, 50, 100, 0.2));
+  const ArrayPtr mask = random.Make(arrow::boolean(), 100);
+  ExpectCleanOutOfMemory([&](auto* pool) { return Take(*values, *indices, pool).status(); });
+  ExpectCleanOutOfMemory([&](auto* pool) { return Filter(*values, *mask, pool).status(); });
+}
+
+}  // namespace
+}  // namespace broadhead::test

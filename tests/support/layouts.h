@@ -1,0 +1,26 @@
+// The same values, laid out in each of the awkward ways that Arrow allows.
+
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include <arrow/type_fwd.h>
+
+namespace broadhead::test {
+
+using Arrays = std::vector<std::shared_ptr<arrow::Array>>;
+
+/// Runs `check` on arrays that equal `arrays`, on every vector target, in each of these layouts:
+///
+/// - as given;
+/// - sliced at every level out of longer arrays, with no byte readable past any buffer;
+/// - with a first offset other than 0, and with junk under nulls: numbers out of any range, or
+///   copies of valid values, which make null strings and lists cover bytes and elements;
+/// - all of that at once, with every buffer at an odd address.
+///
+/// A failure names the layout and the target.
+void ForEachLayoutAndTarget(const Arrays& arrays, const std::function<void(const Arrays&)>& check);
+
+}  // namespace broadhead::test
