@@ -8,7 +8,9 @@
 #include <CLI/CLI.hpp>
 
 #include "broadhead/version.h"
+#include "list_races.h"
 #include "race.h"
+#include "select_races.h"
 
 namespace broadhead::bench {
 namespace {
@@ -25,6 +27,9 @@ int Main(int argc, char** argv) {
   std::printf("Broadhead %s on %s, Arrow C++ %s\n", std::string(Version()).c_str(),
               std::string(SimdTarget()).c_str(), ARROW_VERSION_STRING);
   Track track(filter, rounds);
+
+  RunSelectRaces(track);
+  RunListRaces(track);
 
   std::printf("\n%d bars met, %zu missed\n", track.bars_met(), track.bars_missed().size());
   for (const std::string& bar : track.bars_missed()) std::printf("  %s\n", bar.c_str());

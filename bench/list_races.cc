@@ -1,0 +1,144 @@
+#include "list_races.h"
+
+#include <memory>
+#include <optional>
+#include <random>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <arrow/array.h>
+#include <arrow/array/builder_binary.h>
+#include <arrow/array/builder_nested.h>
+#include <arrow/array/builder_primitive.h>
+
+#include "broadhead/list.h"
+#include "read_values.h"
+
+namespace broadhead::bench {
+namespace {
+
+using ListsPtr = std::shared_ptr<arrow::ListArray>;
+
+constexpr int64_t kRows = 10'000;
+
+// All three searches run on one array, and so on the same memory. Each has needles of its own, of
+// which it uses the next at each call, so that the branch predictor cannot learn where they lie.
+struct Search {
+  const char* name;
+  int64_t first_needle;
+};
+constexpr int kNeedlesEach = 2;
+constexpr Search kNotFound = {"not found", 100};
+constexpr Search kFoundOnce = {"found once", 200};
+constexpr Search kFoundMany = {"found many", 300};
+
+// A tenth of the elements are null. So are a tenth of the lists, which keep their elements.
+ListsPtr RandomLists(int64_t length) {
+  std::mt19937 random(1);
+  const auto elements = std::make_shared<arrow::Int64Builder>();
+  arrow::ListBuilder lists(arrow::default_memory_pool(), elements);
+  std::vector<int64_t> row(length);
+  for (int64_t r = 0; r < kRows; ++r) {
+    for (int64_t& value : row) {
+      const int64_t draw = random() % (2 * kNeedlesEach);
+      value = draw < kNeedlesEach ? kFoundMany.first_needle + draw : random() % 100;
+    }
+    for (int i = 0; i < kNeedlesEach; ++i) row[random() % length] = kFoundOnce.first_needle + i;
+    Ok(lists.Append(/*is_valid=*/random() % 10 != 0));
+    for (const int64_t value : row) {
+      Ok(random() % 10 == 0 ? elements->AppendNull() : elements->Append(value));
+    }
+  }
+  return std::static_pointer_cast<arrow::ListArray>(Ok(lists.Finish()));
+}
+
+// The loop that a user of Arrow would write, leaving each list at its first match.
+template <typename Elements, typename Needle>
+std::shared_ptr<arrow::Array> PositionByLoop(const arrow::ListArray& lists, Needle needle) {
+  const auto& elements = static_cast<const Elements&>(*lists.values());
+  arrow::UInt64Builder positions;
+  Ok(positions.Reserve(lists.length()));
+  for (int64_t row = 0; row < lists.length(); ++row) {
+    const int64_t begin = lists.value_offset(row);
+    const int64_t end = lists.IsValid(row) ? lists.value_offset(row + 1) : begin;
+    int64_t i = begin;
+    while (i < end && !(elements.GetView(i) == needle && elements.IsValid(i))) ++i;
+    i < end ? positions.UnsafeAppend(i - begin + 1) : positions.UnsafeAppendNull();
+  }
+  return Ok(positions.Finish());
+}
+
+void RaceNumbers(Track& track, int64_t length) {
+  const std::string name = "array_position in lists of " + std::to_string(length) + " int64";
+  if (!track.Wants(name)) return;
+  const ListsPtr lists = RandomLists(length);
+  const auto ours = [&](int64_t needle) {
+    return Ok(ArrayPosition(lists, arrow::Datum(needle))).make_array();
+  };
+  const auto by_loop = [&](int64_t needle) {
+    return PositionByLoop<arrow::Int64Array>(*lists, needle);
+  };
+
+  const auto* values = lists->values()->data()->GetValues<uint64_t>(1);
+  Race race{name, {{"reading", [=] { Keep(ReadEveryValue(values, kRows * length)); }}}, {}};
+  for (const Search& search : {kNotFound, kFoundOnce, kFoundMany}) {
+    for (int64_t i = search.first_needle; i < search.first_needle + kNeedlesEach; ++i) {
+      RequireAgreement(ours(i)->Equals(by_loop(i)), name);
+    }
+    const auto rotating = [search](auto find) {
+      return [search, find, turn = uint32_t{0}]() mutable {
+        Keep(find(search.first_needle + turn++ % kNeedlesEach));
+      };
+    };
+    const std::string loop = std::string("loop, ") + search.name;
+    race.contenders.push_back({search.name, rotating(ours)});
+    race.contenders.push_back({loop, rotating(by_loop)});
+    race.ratios.push_back({search.name, loop});
+  }
+  const bool is_short = length < 100;
+  race.ratios.push_back({kNotFound.name, "reading", is_short ? 1 / 2.5 : 1 / 1.5});
+  race.ratios.push_back(
+      {kFoundMany.name, kNotFound.name, is_short ? std::nullopt : std::optional(1.0)});
+  track.Run(race);
+}
+
+void RaceTags(Track& track) {
+  const std::string name = "array_position in lists of up to 8 tags";
+  if (!track.Wants(name)) return;
+  std::mt19937 random(2);
+  std::vector<std::string> tags(50);
+  for (size_t i = 0; i < tags.size(); ++i) {
+    while (tags[i].size() < 3 + i % 10) tags[i] += static_cast<char>('a' + random() % 26);
+  }
+  const auto elements = std::make_shared<arrow::StringBuilder>();
+  arrow::ListBuilder builder(arrow::default_memory_pool(), elements);
+  for (int64_t row = 0; row < kRows; ++row) {
+    Ok(builder.Append());
+    for (auto left = random() % 9; left > 0; --left) Ok(elements->Append(tags[random() % 50]));
+  }
+  const auto lists = std::static_pointer_cast<arrow::ListArray>(Ok(builder.Finish()));
+
+  const auto ours = [&](const std::string& tag) {
+    return Ok(ArrayPosition(lists, arrow::Datum(tag))).make_array();
+  };
+  const auto by_loop = [&](std::string_view tag) {
+    return PositionByLoop<arrow::StringArray>(*lists, tag);
+  };
+  for (const std::string& tag : tags) RequireAgreement(ours(tag)->Equals(by_loop(tag)), name);
+  const auto rotating = [&](auto find) {
+    return [&tags, find, turn = size_t{0}]() mutable { Keep(find(tags[turn++ % tags.size()])); };
+  };
+  track.Run({name,
+             {{"broadhead", rotating(ours)}, {"loop", rotating(by_loop)}},
+             {{"broadhead", "loop"}}});
+}
+
+}  // namespace
+
+void RunListRaces(Track& track) {
+  for (const int64_t length : {10, 100, 500}) RaceNumbers(track, length);
+  RaceTags(track);
+}
+
+}  // namespace broadhead::bench
