@@ -36,13 +36,22 @@ ArrayResult TakeWhereValid(const arrow::Array& child, const arrow::Array& rows, 
   return Take(child, *indices.ToArray(valid.array()->buffers[1]), pool);
 }
 
+/// Runs have no validity bitmap to take a parent's nulls, so they come out as plain values.
+TypePtr MemberType(const TypePtr& type) {
+  return type->id() == arrow::Type::RUN_END_ENCODED ? Unencoded(type) : type;
+}
+
 ArrayResult StructMember(const arrow::Array& array, int index, arrow::MemoryPool* pool) {
   const auto& structs = static_cast<const arrow::StructArray&>(array);
-  const std::shared_ptr<arrow::Array>& child = structs.field(index);
+  std::shared_ptr<arrow::Array> child = structs.field(index);
+  if (child->type()->layout().buffers[0].kind == arrow::DataTypeLayout::BITMAP) {
+    return structs.GetFlattenedField(index, pool);
+  }
+  if (child->type_id() == arrow::Type::RUN_END_ENCODED) {
+    ARROW_ASSIGN_OR_RAISE(const arrow::Datum values, Unencoded(child, pool));
+    child = values.make_array();
+  }
   if (structs.null_count() == 0 || child->type_id() == arrow::Type::NA) return child;
-  // Flattening needs a validity bitmap to put the parent's nulls in.
-  const bool has_bitmap = child->type()->layout().buffers[0].kind == arrow::DataTypeLayout::BITMAP;
-  if (has_bitmap) return structs.GetFlattenedField(index, pool);
   return TakeWhereValid(*child, structs, std::identity(), pool);
 }
 
@@ -110,7 +119,7 @@ arrow::Result<NodePtr> BindStep(const Source& source, NodePtr parent, std::span<
   if (type->id() == arrow::Type::STRUCT) {
     const auto matches = static_cast<const arrow::StructType&>(*type).GetAllFieldIndices(name);
     ARROW_ASSIGN_OR_RAISE(const int index, Find(source, path, type->fields(), matches, "field"));
-    return MakeStep(type->field(index)->type(), std::move(parent),
+    return MakeStep(MemberType(type->field(index)->type()), std::move(parent),
                     [index](const auto& in, auto* pool) { return StructMember(in, index, pool); });
   }
   if (IsJson(*type)) {

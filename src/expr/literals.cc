@@ -5,7 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include <arrow/array/builder_base.h>
+#include <arrow/array/array_base.h>
+#include <arrow/array/concatenate.h>
+#include <arrow/array/util.h>
 #include <arrow/extension/json.h>
 #include <arrow/scalar.h>
 #include <arrow/util/float16.h>
@@ -117,14 +119,15 @@ ScalarPtr ListAs(const Syntax& literal, const TypePtr& type) {
     return nullptr;
   }
   const TypePtr& item_type = type->field(0)->type();
-  auto builder = arrow::MakeBuilder(item_type);
-  if (!builder.ok()) return nullptr;
+  arrow::ArrayVector items;
   for (const auto& operand : literal.operands) {
     const ScalarPtr item = LiteralAs(*operand, item_type);
-    if (item == nullptr || !(*builder)->AppendScalar(*item).ok()) return nullptr;
+    if (item == nullptr) return nullptr;
+    // Arrow's builders take no scalars of the null type, at any depth.
+    if (!arrow::MakeArrayFromScalar(*item, 1).Value(&items.emplace_back()).ok()) return nullptr;
   }
-  const auto items = (*builder)->Finish();
-  return items.ok() ? OrNull(arrow::MakeScalar(type, *items)) : nullptr;
+  const auto joined = items.empty() ? arrow::MakeEmptyArray(item_type) : arrow::Concatenate(items);
+  return joined.ok() ? OrNull(arrow::MakeScalar(type, *joined)) : nullptr;
 }
 
 ScalarPtr LiteralAs(const Syntax& literal, const TypePtr& type) {
@@ -211,8 +214,7 @@ arrow::Result<ScalarPtr> LiteralValue(const Source& source, const Syntax& litera
   }
   ARROW_ASSIGN_OR_RAISE(const TypePtr type, OwnType(source, {&literal}));
   if (ScalarPtr value = LiteralAs(literal, type)) return value;
-  return arrow::Status::OutOfMemory("no room for the literal ",
-                                    Abridged(source.text(literal.span)));
+  return source.Error(literal.span, "this literal is too large for Arrow to hold");
 }
 
 bool IsList(const arrow::DataType& type) {

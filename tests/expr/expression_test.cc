@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include <arrow/array/array_nested.h>
+#include <arrow/array/array_run_end.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
@@ -42,6 +44,7 @@ TEST(Literals, HaveTheNarrowestTypeThatInferenceWouldGive) {
   EXPECT_TRUE(one.Gives("[True, false]", "list<bool>", "[[true, false]]"));
   EXPECT_TRUE(one.Gives("null", "null", "[null]"));
   EXPECT_TRUE(one.Gives("[]", "list<null>", "[[]]"));
+  EXPECT_TRUE(one.Gives("[[NULL], NULL, []]", "list<list<null>>", "[[[null], null, []]]"));
   EXPECT_TRUE(one.Gives("[1, NULL, 3]", "list<int64>", "[[1, null, 3]]"));
   EXPECT_TRUE(
       one.Gives("[[], NULL, [1], [2.5]]", "list<list<double>>", "[[[], null, [1], [2.5]]]"));
@@ -65,6 +68,19 @@ TEST(Fields, AreNullUnderANullParent) {
   EXPECT_TRUE(events.Gives("user.and.x", "null", "[null, null, null]"));
   EXPECT_TRUE(events.Gives("user.and.x.never_seen", "null", "[null, null, null]"));
   EXPECT_TRUE(events.Gives(R"("user.id")", "bool", "[null, null, null]"));
+}
+
+TEST(Fields, HideTheValuesUnderANullParent) {
+  const auto values = test::ArrayOf(arrow::int8(), "[5, 5, 5]");
+  const auto runs = Ok(
+      arrow::RunEndEncodedArray::Make(3, test::ArrayOf(arrow::int32(), "[3]"), values->Slice(2)));
+  const auto validity = test::ArrayOf(arrow::int8(), "[0, null, 0]")->null_bitmap();
+  const auto parent = Ok(arrow::StructArray::Make(
+      {values, runs}, std::vector<std::string>{"plain", "runs"}, validity));
+  const Sample sample(
+      arrow::RecordBatch::Make(arrow::schema({arrow::field("s", parent->type())}), 3, {parent}));
+  EXPECT_TRUE(sample.Gives("s.plain", "int8", "[5, null, 5]"));
+  EXPECT_TRUE(sample.Gives("s.runs", "int8", "[5, null, 5]"));
 }
 
 TEST(Fields, ReachIntoMaps) {

@@ -3,7 +3,14 @@
 #include <set>
 #include <string>
 
+#include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
 #include "broadhead/error.h"
+#include "broadhead/expression.h"
+#include "broadhead/schema_text.h"
 #include "expr/concat.h"
 #include "expr/evaluate.h"
 #include "support/check.h"
@@ -13,6 +20,7 @@ namespace {
 
 using expr::Concat;
 using test::FailsWith;
+using test::Ok;
 using test::Sample;
 
 TEST(Functions, EachNameLeadsToOneFunction) {
@@ -66,6 +74,77 @@ TEST(Functions, TypeALiteralFromTheOtherArgument) {
                              "column 14: expected a value that compares with float, but 'a' is"));
   EXPECT_TRUE(sample.Refuses("array_has(x, 1)", "column 11: expected a list, but x is float"));
   EXPECT_TRUE(sample.Refuses("array_position(f, 1, NULL)", "expected an integer start"));
+}
+
+TEST(Functions, SearchListsOfEncodedStrings) {
+  const Sample sample("l: list<dictionary<values=string, indices=int8>>",
+                      R"([{"l": ["a", "b"]}, {"l": ["b", null]}, {}])");
+  EXPECT_TRUE(sample.Gives("array_position(l, 'b')", "uint64", "[2, 1, null]"));
+  EXPECT_TRUE(sample.Gives("array_position(l, NULL)", "uint64", "[null, 2, null]"));
+}
+
+/// Whatever the types, an expression is refused when it is bound or gives the type that it
+/// promised.
+TEST(Functions, NoPairOfOperandsFailsLate) {
+  const std::vector<std::string> types = {
+      "null",
+      "bool",
+      "uint64",
+      "halffloat",
+      "decimal256(50, 2)",
+      "decimal32(3, -1)",
+      "string",
+      "string_view",
+      "binary",
+      "fixed_size_binary[1]",
+      "date64",
+      "time64[us]",
+      "timestamp[ns, tz=UTC]",
+      "duration[s]",
+      "json",
+      "list<json>",
+      "list<null>",
+      "list<list<int8>>",
+      "list<struct<a: int8>>",
+      "list_view<double>",
+      "fixed_size_list<null>[1]",
+      "struct<a: int8>",
+      "struct<a: run_end_encoded<run_ends: int32, values: int8>>",
+      "map<string, json>",
+      "dictionary<values=string, indices=int8>",
+      "run_end_encoded<run_ends: int32, values: int8>"};
+  std::vector<std::string> operands = {"NULL",         "TRUE", "1",      "1e-99", "'a'",
+                                       "'2024-01-01'", "[]",   "[NULL]", "[1]",   "[['a']]"};
+  arrow::FieldVector fields;
+  arrow::ArrayVector columns;
+  for (const std::string& type : types) {
+    const std::string name = Concat("c", std::to_string(fields.size()));
+    fields.push_back(Ok(ParseSchema(Concat(name, ": ", type)))->field(0));
+    columns.push_back(Ok(arrow::MakeArrayOfNull(fields.back()->type(), 2)));
+    operands.push_back(name);
+    if (type.starts_with("struct") || type.starts_with("map")) operands.push_back(name + ".a");
+  }
+  const auto batch = arrow::RecordBatch::Make(arrow::schema(fields), 2, columns);
+  int accepted = 0;
+  for (const std::string& a : operands) {
+    for (const std::string& b : operands) {
+      for (const std::string& text :
+           {Concat(a, " <= ", b), Concat(a, " <> ", b), Concat("not_distinct(", a, ", ", b, ")"),
+            Concat("array_positions(", a, ", ", b, ")")}) {
+        const auto bound = Ok(ParseExpression(text)).Bind(*batch->schema());
+        if (!bound.ok()) {
+          EXPECT_TRUE(IsUsageError(bound.status())) << text;
+          continue;
+        }
+        ++accepted;
+        const auto result = bound->Evaluate(*batch);
+        EXPECT_TRUE(result.ok() && (*result)->ValidateFull().ok() && (*result)->length() == 2 &&
+                    (*result)->type()->Equals(*bound->type()))
+            << text << ": " << result.status().ToString();
+      }
+    }
+  }
+  EXPECT_GT(accepted, 500);
 }
 
 TEST(Functions, TakeColumnsThatHeldOnlyNulls) {
