@@ -8,6 +8,7 @@ import importlib.metadata
 import importlib.util
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -109,8 +110,10 @@ def main() -> None:
     try:
         install_with_apt(groups)
         install_with_pip(groups)
-    except (SetupError, subprocess.CalledProcessError) as error:
+    except SetupError as error:
         sys.exit(str(error))
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"This failed, for the reason above: {shlex.join(map(str, error.cmd))}")
 
 
 if __name__ == "__main__":
