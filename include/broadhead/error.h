@@ -35,6 +35,8 @@ struct DataError {
   std::string reason;
   /// The text around the place, safe to print.
   std::string excerpt;
+  /// Whether the record is valid JSON, and only does not fit the schema.
+  bool is_misfit = false;
 
   std::string ToString() const;
 

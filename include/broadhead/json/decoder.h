@@ -16,11 +16,15 @@
 
 namespace broadhead::json {
 
-/// A record that was left out under OnBadRow::kSkip or kNull.
+/// A bad record that OnBadRow::kSkip or kNull let pass.
 struct Reject {
   DataError error;
   /// The record as it stood in the input.
   std::string bytes;
+  /// Whether the record still made a row, with nulls for its misfit values. `error` is the first.
+  bool row_kept = false;
+  /// The index of the record's message, or -1 if it came from a stream.
+  int64_t message_index = -1;
 };
 
 struct Batch {
@@ -29,6 +33,8 @@ struct Batch {
   std::vector<Reject> rejects;
   /// The offset in the stream after the last whole record: the place for a checkpoint.
   int64_t end_offset = 0;
+  /// For each row that came from FeedMessage, the index of its message.
+  std::vector<int64_t> message_indices;
 };
 
 /// Totals since the decoder was made.
@@ -67,7 +73,7 @@ class Decoder {
  public:
   /// Fails if the schema has a type that JSON cannot be read into, or an option is out of range.
   static arrow::Result<std::unique_ptr<Decoder>> Make(
-      std::shared_ptr<arrow::Schema> schema, const Options& options = {},
+      const std::shared_ptr<arrow::Schema>& schema, const Options& options = {},
       arrow::MemoryPool* pool = arrow::default_memory_pool());
 
   virtual ~Decoder() = default;
@@ -75,6 +81,15 @@ class Decoder {
   /// Decodes the next bytes of the stream, and returns how many it used: all of them, unless the
   /// batch is full. They need no padding, and no pointer into them is kept.
   virtual arrow::Result<int64_t> Feed(std::string_view bytes) = 0;
+
+  /// Decodes a message that stands alone, such as a Kafka payload. A broken message never affects
+  /// another. Each takes the next index, from 0, and gives a row for each record that it holds. It
+  /// is taken even if the batch is full. A decoder reads either messages or a stream.
+  virtual arrow::Status FeedMessage(std::string_view message) = 0;
+
+  /// Feeds each value of a string, binary or JSON array as a message, until the batch is full, and
+  /// returns how many it used. A null takes an index and gives no row.
+  arrow::Result<int64_t> FeedMessages(const arrow::Array& messages);
 
   /// Whether the batch has reached a limit, so that Feed takes no more until Flush.
   virtual bool full() const = 0;
@@ -89,13 +104,23 @@ class Decoder {
   /// Begins a new stream at line 1. Drops an incomplete record and any error; keeps whole rows.
   virtual void Reset() = 0;
 
+  /// The place of the first byte that is not yet part of a whole record, or of what separates them.
+  virtual Place place() const = 0;
+
+  /// The framing in force: kAuto only until the text has shown which it has.
+  virtual Framing framing() const = 0;
+
+  /// Whether the bytes so far end outside of any record, array of records or envelope.
+  virtual bool between_records() const = 0;
+
+  /// The schema of the batches: the projection, if there is one.
   virtual const std::shared_ptr<arrow::Schema>& schema() const = 0;
   virtual const Statistics& statistics() const = 0;
 };
 
 /// Decodes a whole text, which must fit the schema or have its bad rows skipped.
 arrow::Result<std::shared_ptr<arrow::Table>> Decode(
-    std::string_view text, std::shared_ptr<arrow::Schema> schema, const Options& options = {},
-    arrow::MemoryPool* pool = arrow::default_memory_pool());
+    std::string_view text, const std::shared_ptr<arrow::Schema>& schema,
+    const Options& options = {}, arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 }  // namespace broadhead::json

@@ -11,16 +11,22 @@
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
 
+#include "broadhead/error.h"
 #include "broadhead/json/options.h"
 
 namespace broadhead::json {
 
 struct Inference {
   std::shared_ptr<arrow::Schema> schema;
-  /// Put this in Options::row_shape when decoding with the schema.
   RowShape row_shape = RowShape::kMembers;
   /// One sentence for each field that fell back to text, with the first place that caused it.
   std::vector<std::string> warnings;
+  /// Whether this is also the inference of any longer input that decodes without a misfit or an
+  /// unknown key. If so, the start of an input can stand in for the whole until proved wrong.
+  bool stable = false;
+
+  /// The options with which to decode under the schema.
+  Options ForDecoding(Options options) const;
 };
 
 /// What a stretch of JSON holds: the kinds, ranges and keys seen in each field.
@@ -39,11 +45,17 @@ class Summary {
   /// Declares the end of the stream.
   virtual arrow::Status Finish() = 0;
 
-  /// Adds the summary of input that comes after this one's.
+  /// Adds the summary of input that comes after this one's. If it has the same source and a start
+  /// offset, it is the next part of that source, and its lines count on from this one's.
   virtual arrow::Status Merge(const Summary& later) = 0;
 
   /// The records summarised so far.
   virtual int64_t rows() const = 0;
+
+  /// As in Decoder.
+  virtual Place place() const = 0;
+  virtual Framing framing() const = 0;
+  virtual bool between_records() const = 0;
 
   /// Decides the types. Columns stand in the order first seen.
   virtual arrow::Result<Inference> Infer() const = 0;

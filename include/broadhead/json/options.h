@@ -3,8 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
+
+#include <arrow/type_fwd.h>
 
 namespace broadhead::json {
 
@@ -56,6 +59,8 @@ enum class BinaryEncoding { kBase64, kHex };
 struct Options {
   /// Names the input in errors.
   std::string source;
+  /// For a part of a larger input: the offset at which it starts. Its lines still count from 1.
+  int64_t start_offset = 0;
 
   Framing framing = Framing::kAuto;
   /// The keys that lead from each top-level object to the array of its records, such as
@@ -71,6 +76,13 @@ struct Options {
   BinaryEncoding binary = BinaryEncoding::kBase64;
   UnknownKeys unknown_keys = UnknownKeys::kIgnore;
   OnBadRow on_bad_row = OnBadRow::kFail;
+
+  /// The schema less the columns and struct fields that are not wanted, which are then validated
+  /// as JSON but not decoded. Null means all.
+  std::shared_ptr<arrow::Schema> projection;
+  /// If false, a value fits a column only where inference would have kept that column's type: "41"
+  /// is no integer, and an array no struct.
+  bool conversions = true;
 
   /// Whether inference makes timestamps of fields whose strings are all ISO 8601 date-times.
   bool infer_timestamps = true;

@@ -1,0 +1,84 @@
+#include "json/columns/column.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include <arrow/array/data.h>
+#include <arrow/type.h>
+#include <arrow/util/bitmap_ops.h>
+
+#include "json/columns/layouts.h"
+#include "simd/words.h"
+
+namespace broadhead::json {
+namespace {
+
+bool AllHoldValues(const Slot* slots, int64_t count) {
+  // Each equals the next, and memcmp is as fast a loop as there is.
+  return count == 0 || (slots[0] == Slot::kValue && std::memcmp(slots, slots + 1, count - 1) == 0);
+}
+
+}  // namespace
+
+Column::Column(Kind kind, const ColumnSpec& spec)
+    : slots_(spec.pool),
+      kind_(kind),
+      nullable_(spec.field->nullable()),
+      conversions_(spec.options.conversions),
+      field_(spec.field),
+      type_(spec.type),
+      pool_(spec.pool) {}
+
+arrow::Status Column::Grow(int64_t slots) {
+  const int64_t capacity = std::max({slots, capacity_ * 2, ExpectedAfter(last_length_)});
+  ARROW_RETURN_NOT_OK(ReserveValues(capacity));
+  ARROW_RETURN_NOT_OK(slots_.Reserve(capacity));
+  std::memset(&slots_[capacity_], 0, capacity - capacity_ + simd::kCopyOverrun);
+  capacity_ = capacity;
+  return arrow::Status::OK();
+}
+
+void Column::Erase(int64_t begin, int64_t end) {
+  if (begin == end) return;
+  EraseValues(begin, end);
+  std::fill(&slots_[begin], &slots_[end], Slot::kUnset);
+}
+
+int64_t Column::FirstValue(int64_t begin, int64_t end) const {
+  return std::find(slots_.data() + begin, slots_.data() + end, Slot::kValue) - slots_.data();
+}
+
+arrow::Result<std::shared_ptr<arrow::Buffer>> Column::PackLowBits(const void* bytes,
+                                                                  int64_t count) const {
+  const int64_t size = (count + 7) / 8;
+  Storage<uint8_t> bitmap(pool_);
+  ARROW_RETURN_NOT_OK(bitmap.Reserve(size));
+  uint8_t* const bits = bitmap.data();
+  for (int64_t i = 0; i < size; ++i) {
+    bits[i] = simd::LowBits(simd::LoadWord(static_cast<const char*>(bytes) + 8 * i));
+  }
+  if (count % 8 != 0) bits[size - 1] &= (1 << count % 8) - 1;
+  return bitmap.Release(size);
+}
+
+arrow::Result<std::shared_ptr<arrow::ArrayData>> Column::Finish(int64_t length) {
+  ARROW_RETURN_NOT_OK(Reserve(length));
+  std::shared_ptr<arrow::Buffer> validity;
+  if (!AllHoldValues(slots_.data(), length)) {
+    ARROW_ASSIGN_OR_RAISE(validity, PackLowBits(slots_.data(), length));
+  }
+  auto data = std::make_shared<arrow::ArrayData>(type_, length, /*null_count=*/0);
+  data->buffers.reserve(3);
+  // A field that is not nullable has holes only under a null parent, and Parquet refuses nulls
+  // there.
+  data->buffers.push_back(nullable_ ? validity : nullptr);
+  if (data->buffers[0] != nullptr) {
+    data->null_count = length - arrow::internal::CountSetBits(validity->data(), 0, length);
+  }
+  ARROW_RETURN_NOT_OK(FinishValues({validity ? validity->data() : nullptr, length}, *data));
+  capacity_ = 0;
+  last_length_ = length;
+  return ToLayout(std::move(data), field_->type(), pool_);
+}
+
+}  // namespace broadhead::json

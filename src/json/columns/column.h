@@ -1,0 +1,149 @@
+// The buffers of one field while a batch is being decoded. Both decoding paths fill the same ones.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+#include <arrow/util/bit_run_reader.h>
+
+#include "broadhead/json/options.h"
+#include "json/record.h"
+#include "json/storage.h"
+
+namespace broadhead::json {
+
+/// Whether a value can go into a column without loss, and if not, why.
+enum class Fit : uint8_t {
+  kFits,
+  kWrongKind,
+  kMalformed,
+  kOutOfRange,
+  kFraction,
+  kTooPrecise,
+  kNoSuchTime,
+  kUnclearLocalTime,
+  kWrongLength,
+};
+
+/// The lowest bit is Arrow's validity.
+enum class Slot : uint8_t { kUnset = 0, kValue = 1, kNull = 2 };
+
+/// What a column is made from.
+struct ColumnSpec {
+  /// What the column must give in the end.
+  std::shared_ptr<arrow::Field> field;
+  /// The plain layout that it builds, from which ToLayout makes the field's type.
+  std::shared_ptr<arrow::DataType> type;
+  const Options& options;
+  arrow::MemoryPool* pool;
+};
+
+/// The slots of a finished column that hold no value.
+class Holes {
+ public:
+  /// No bitmap means no holes.
+  Holes(const uint8_t* validity, int64_t length) : validity_(validity), length_(length) {}
+
+  /// Calls `fill(begin, end)` for each run of them.
+  template <typename Fill>
+  void ForEachRun(Fill fill) const {
+    if (validity_ == nullptr) return;
+    arrow::internal::BitRunReader runs(validity_, 0, length_);
+    for (int64_t begin = 0; begin < length_;) {
+      const arrow::internal::BitRun run = runs.NextRun();
+      if (!run.set) fill(begin, begin + run.length);
+      begin += run.length;
+    }
+  }
+
+ private:
+  const uint8_t* validity_;
+  int64_t length_;
+};
+
+/// Values are written by slot number, in rising order, and a slot that is passed over is null. So a
+/// missing key or a null struct costs nothing while decoding, a key that comes twice finds its slot
+/// set, and undoing a record is clearing its slots. Finish fills in the holes, in bulk.
+class Column {
+ public:
+  /// The classes that the decoding paths know by name.
+  enum class Kind : uint8_t {
+    kBool,
+    kInteger,
+    kFloat,
+    kDouble,
+    kTimestamp,
+    kString,
+    kJson,
+    kOtherScalar,
+    kStruct,
+    kList,
+    kMap,
+  };
+
+  Column(Kind kind, const ColumnSpec& spec);
+  virtual ~Column() = default;
+
+  Kind kind() const { return kind_; }
+  const arrow::Field& field() const { return *field_; }
+  bool nullable() const { return nullable_; }
+  /// Whether Set takes arrays and objects, as their text.
+  bool takes_any_value() const { return kind_ == Kind::kString || kind_ == Kind::kJson; }
+
+  int64_t capacity() const { return capacity_; }
+  arrow::Status Reserve(int64_t slots) {
+    return slots <= capacity() ? arrow::Status::OK() : Grow(slots);
+  }
+
+  Slot state(int64_t slot) const { return slots_[slot]; }
+  void Mark(int64_t slot, Slot state) { slots_[slot] = state; }
+
+  /// The type's one conversion. It writes a value that is not null; if that fits, Mark the slot.
+  virtual arrow::Result<Fit> Set(int64_t /*slot*/, const Value& /*value*/) {
+    return Fit::kWrongKind;
+  }
+
+  /// Unsets the slots from `begin` to `end`, after which none may be set.
+  void Erase(int64_t begin, int64_t end);
+
+  /// Gives away the first `length` slots, and starts again with none set.
+  arrow::Result<std::shared_ptr<arrow::ArrayData>> Finish(int64_t length);
+
+  /// The memory that a slot takes whether or not it is set.
+  virtual int64_t SlotBytes() const = 0;
+
+ protected:
+  const arrow::DataType& type() const { return *type_; }
+  arrow::MemoryPool* pool() const { return pool_; }
+  bool conversions() const { return conversions_; }
+
+  /// `end` if there is none.
+  int64_t FirstValue(int64_t begin, int64_t end) const;
+
+  /// A bitmap of the lowest bit of each byte. Reads up to the next multiple of eight bytes.
+  arrow::Result<std::shared_ptr<arrow::Buffer>> PackLowBits(const void* bytes, int64_t count) const;
+
+ private:
+  virtual arrow::Status ReserveValues(int64_t slots) = 0;
+  virtual void EraseValues(int64_t /*begin*/, int64_t /*end*/) {}
+  /// Adds the buffers after the validity, and the children.
+  virtual arrow::Status FinishValues(const Holes& holes, arrow::ArrayData& data) = 0;
+
+  arrow::Status Grow(int64_t slots);
+
+  Storage<Slot> slots_;
+  int64_t capacity_ = 0;
+  Kind kind_;
+  bool nullable_;
+  bool conversions_;
+  int64_t last_length_ = 0;
+  std::shared_ptr<arrow::Field> field_;
+  std::shared_ptr<arrow::DataType> type_;
+  arrow::MemoryPool* pool_;
+};
+
+}  // namespace broadhead::json

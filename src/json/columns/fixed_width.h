@@ -1,0 +1,61 @@
+// Columns whose values all have one size, and the simplest of them.
+
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "json/columns/column.h"
+
+namespace broadhead::json {
+
+class FixedWidthColumn : public Column {
+ public:
+  /// A value takes whole bytes until the column is finished.
+  FixedWidthColumn(Kind kind, const ColumnSpec& spec);
+
+  /// Writes the low bytes of `value`. It may be wider than the column: what spills into later
+  /// slots is overwritten when they are set, or by Finish.
+  template <typename T>
+  void Put(int64_t slot, T value) {
+    static_assert(sizeof value <= simd::kCopyOverrun);
+    std::memcpy(At(slot), &value, sizeof value);
+  }
+
+  int64_t SlotBytes() const override { return width_; }
+
+ protected:
+  char* At(int64_t slot) const { return &values_[slot * width_]; }
+
+  arrow::Status FinishValues(const Holes& holes, arrow::ArrayData& data) override;
+
+ private:
+  arrow::Status ReserveValues(int64_t slots) override { return values_.Reserve(slots * width_); }
+
+  int64_t width_;
+  Storage<char> values_;
+};
+
+class BoolColumn final : public FixedWidthColumn {
+ public:
+  explicit BoolColumn(const ColumnSpec& spec) : FixedWidthColumn(Kind::kBool, spec) {}
+
+  arrow::Result<Fit> Set(int64_t slot, const Value& value) override;
+
+ private:
+  arrow::Status FinishValues(const Holes& holes, arrow::ArrayData& data) override;
+};
+
+/// No value fits it.
+class NullColumn final : public Column {
+ public:
+  explicit NullColumn(const ColumnSpec& spec) : Column(Kind::kOtherScalar, spec) {}
+
+  int64_t SlotBytes() const override { return 0; }
+
+ private:
+  arrow::Status ReserveValues(int64_t /*slots*/) override { return arrow::Status::OK(); }
+  arrow::Status FinishValues(const Holes& holes, arrow::ArrayData& data) override;
+};
+
+}  // namespace broadhead::json

@@ -1,0 +1,143 @@
+#include "json/columns/make_column.h"
+
+#include <string>
+#include <utility>
+
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include "broadhead/error.h"
+#include "broadhead/text.h"
+#include "json/columns/bytes.h"
+#include "json/columns/layouts.h"
+#include "json/columns/numbers.h"
+#include "json/columns/temporal.h"
+
+namespace broadhead::json {
+namespace {
+
+using Field = std::shared_ptr<arrow::Field>;
+using MadeColumn = arrow::Result<std::unique_ptr<Column>>;
+
+// Columns are walked by recursion.
+constexpr int kDeepestSchema = 256;
+
+template <typename... Words>
+arrow::Status Refuse(const arrow::Field& field, Words&&... words) {
+  return AsUsageError(arrow::Status::Invalid("field '", Printable(field.name()), "' ", words...));
+}
+
+class ColumnMaker {
+ public:
+  ColumnMaker(const Options& options, arrow::MemoryPool* pool) : options_(options), pool_(pool) {}
+
+  // `wanted` is `whole`, or the part of it that a projection keeps.
+  arrow::Result<std::unique_ptr<StructColumn>> MakeStruct(const Field& wanted,
+                                                          const arrow::DataType& whole, int depth) {
+    KeyTable names;
+    for (const Field& field : whole.fields()) {
+      if (names.Find(Key::Anywhere(field->name())) != KeyTable::kAbsent) {
+        return Refuse(*field, "stands twice in the schema");
+      }
+      names.Add(field->name());
+    }
+    const ColumnSpec spec = SpecOf(wanted);
+    std::vector<std::unique_ptr<Column>> members(names.size());
+    for (const Field& field : spec.type->fields()) {
+      const int index = names.Find(Key::Anywhere(field->name()));
+      if (index == KeyTable::kAbsent || members[index] != nullptr) {
+        return Refuse(*field, "of the projection matches no field of the schema");
+      }
+      ARROW_ASSIGN_OR_RAISE(members[index], Make(field, whole.field(index)->type(), depth + 1));
+    }
+    return std::make_unique<StructColumn>(spec, std::move(names), std::move(members));
+  }
+
+ private:
+  ColumnSpec SpecOf(const Field& field) const {
+    return {field, PlainLayout(field->type()), options_, pool_};
+  }
+
+  MadeColumn Make(const Field& wanted, const std::shared_ptr<arrow::DataType>& whole, int depth) {
+    if (depth > kDeepestSchema)
+      return Refuse(*wanted, "is nested over ", kDeepestSchema, " levels deep");
+    const ColumnSpec spec = SpecOf(wanted);
+    const auto plain_whole = PlainLayout(whole);
+    if (plain_whole->id() != spec.type->id()) {
+      return Refuse(*wanted, "has another type in the projection than in the schema");
+    }
+    ARROW_ASSIGN_OR_RAISE(auto column, MakePlain(spec, *plain_whole, depth));
+    // Arrow cannot encode every type as a dictionary or as runs, and a trial is the way to learn
+    // it.
+    const arrow::Type::type id = wanted->type()->id();
+    if (id == arrow::Type::DICTIONARY || id == arrow::Type::RUN_END_ENCODED) {
+      const arrow::Status trial = column->Finish(0).status();
+      ARROW_RETURN_NOT_OK(trial.IsNotImplemented() ? RefuseType(*wanted) : trial);
+    }
+    return column;
+  }
+
+  MadeColumn MakePlain(const ColumnSpec& spec, const arrow::DataType& whole, int depth) {
+    const arrow::Type::type id = spec.type->id();
+    if (arrow::is_integer(id)) return std::make_unique<IntegerColumn>(spec);
+    if (arrow::is_floating(id)) return std::make_unique<FloatColumn>(spec);
+    if (arrow::is_decimal(id)) return std::make_unique<DecimalColumn>(spec);
+    switch (id) {
+      case arrow::Type::NA:
+        return std::make_unique<NullColumn>(spec);
+      case arrow::Type::BOOL:
+        return std::make_unique<BoolColumn>(spec);
+      case arrow::Type::STRING:
+        return std::make_unique<TextColumn>(
+            HoldsJson(*spec.field->type()) ? Column::Kind::kJson : Column::Kind::kString, spec);
+      case arrow::Type::BINARY:
+        return std::make_unique<BinaryColumn>(spec);
+      case arrow::Type::FIXED_SIZE_BINARY:
+        return std::make_unique<FixedSizeBinaryColumn>(spec);
+      case arrow::Type::TIMESTAMP: {
+        auto column = std::make_unique<TimestampColumn>(spec);
+        ARROW_RETURN_NOT_OK(column->CheckZone());
+        return column;
+      }
+      case arrow::Type::DATE32:
+      case arrow::Type::DATE64:
+        return std::make_unique<DateColumn>(spec);
+      case arrow::Type::TIME32:
+      case arrow::Type::TIME64:
+        return std::make_unique<TimeColumn>(spec);
+      case arrow::Type::DURATION:
+        return std::make_unique<DurationColumn>(spec);
+      case arrow::Type::STRUCT:
+        return MakeStruct(spec.field, whole, depth);
+      case arrow::Type::LIST:
+      case arrow::Type::FIXED_SIZE_LIST:
+      case arrow::Type::MAP: {
+        ARROW_ASSIGN_OR_RAISE(auto item,
+                              Make(spec.type->field(0), whole.field(0)->type(), depth + 1));
+        return std::make_unique<ListColumn>(spec, std::move(item));
+      }
+      default:
+        return RefuseType(*spec.field);
+    }
+  }
+
+  static arrow::Status RefuseType(const arrow::Field& field) {
+    return Refuse(field, "has the type ", Printable(field.type()->ToString()),
+                  ", which JSON cannot be read into");
+  }
+
+  const Options& options_;
+  arrow::MemoryPool* pool_;
+};
+
+}  // namespace
+
+arrow::Result<std::unique_ptr<StructColumn>> MakeRowColumn(const arrow::Schema& schema,
+                                                           const Options& options,
+                                                           arrow::MemoryPool* pool) {
+  const arrow::Schema& wanted = options.projection != nullptr ? *options.projection : schema;
+  const Field row = arrow::field("", arrow::struct_(wanted.fields()), /*nullable=*/false);
+  return ColumnMaker(options, pool).MakeStruct(row, arrow::StructType(schema.fields()), 0);
+}
+
+}  // namespace broadhead::json

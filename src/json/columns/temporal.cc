@@ -1,0 +1,157 @@
+#include "json/columns/temporal.h"
+
+#include <array>
+#include <charconv>
+#include <string>
+
+#include <arrow/type.h>
+
+#include "json/number_text.h"
+
+namespace broadhead::json {
+namespace {
+
+int64_t TicksPerSecond(const arrow::DataType& type) {
+  constexpr std::array<int64_t, 4> kByUnit = {1, 1'000, 1'000'000, 1'000'000'000};
+  switch (type.id()) {
+    case arrow::Type::TIMESTAMP:
+      return kByUnit[static_cast<const arrow::TimestampType&>(type).unit()];
+    case arrow::Type::TIME32:
+    case arrow::Type::TIME64:
+      return kByUnit[static_cast<const arrow::TimeType&>(type).unit()];
+    case arrow::Type::DURATION:
+      return kByUnit[static_cast<const arrow::DurationType&>(type).unit()];
+    default:
+      return kByUnit[arrow::TimeUnit::MILLI];
+  }
+}
+
+// "2031", "20310304" and "20310304120000" could as well be dates as counts of ticks.
+bool MayBeCompactDate(std::string_view digits) {
+  if (digits.size() == 4) return true;
+  if (digits.size() != 8 && digits.size() != 12 && digits.size() != 14) return false;
+  const std::string date = std::string(digits.substr(0, 4)) + '-' +
+                           std::string(digits.substr(4, 2)) + '-' +
+                           std::string(digits.substr(6, 2)) + std::string(8, '\0');
+  Instant instant;
+  return ParseDate(date.data(), instant) != nullptr && instant.exists;
+}
+
+// [-]P[nW][nD][T[nH][nM][n[.fraction]S]]. Years and months have no fixed length.
+Fit ParseDuration(std::string_view text, Instant& duration) {
+  struct Unit {
+    char letter;
+    bool in_time;
+    int64_t seconds;
+  };
+  constexpr std::array<Unit, 5> kUnits = {{{'W', false, 7 * kSecondsPerDay},
+                                           {'D', false, kSecondsPerDay},
+                                           {'H', true, 3600},
+                                           {'M', true, 60},
+                                           {'S', true, 1}}};
+  const bool negative = text.starts_with('-');
+  const char* const end = text.data() + text.size();
+  const char* p = text.data() + (negative ? 1 : 0);
+  if (*p++ != 'P' || p == end || end[-1] == 'T') return Fit::kMalformed;
+
+  __int128_t seconds = 0;
+  bool in_time = false;
+  for (const Unit& unit : kUnits) {
+    if (unit.in_time && !in_time && *p == 'T') {
+      in_time = true;
+      ++p;
+    }
+    uint64_t count = 0;
+    auto [after, error] = std::from_chars(p, end, count);
+    if (error == std::errc::result_out_of_range) return Fit::kOutOfRange;
+    if (error != std::errc() || unit.in_time != in_time) continue;
+    if (unit.letter == 'S' && *after == '.') after = ParseFraction(after + 1, duration);
+    if (after == nullptr || *after != unit.letter) continue;
+    seconds += __int128_t{count} * unit.seconds;
+    p = after + 1;
+  }
+  if (p != end) return Fit::kMalformed;
+
+  if (negative) {
+    seconds = -seconds - (duration.nanos > 0 ? 1 : 0);
+    duration.nanos = (kNanosPerSecond - duration.nanos) % kNanosPerSecond;
+  }
+  duration.seconds = static_cast<int64_t>(seconds);
+  return duration.seconds == seconds ? Fit::kFits : Fit::kOutOfRange;
+}
+
+bool EndsAt(const char* parsed_to, std::string_view text) {
+  return parsed_to == text.data() + text.size();
+}
+
+}  // namespace
+
+TemporalColumn::TemporalColumn(Kind kind, const ColumnSpec& spec)
+    : IntegerColumn(spec, kind),
+      ticks_per_second_(TicksPerSecond(*spec.type)),
+      nanos_per_tick_(kNanosPerSecond / ticks_per_second_) {}
+
+arrow::Result<Fit> TemporalColumn::Set(int64_t slot, const Value& value) {
+  if (value.kind == TokenKind::kString) {
+    ARROW_ASSIGN_OR_RAISE(const Fit fit, SetText(slot, value.text));
+    if (fit != Fit::kMalformed || !NumberText::Parse(value.text).has_value()) return fit;
+    if (type().id() != arrow::Type::DURATION && MayBeCompactDate(value.text)) return fit;
+  }
+  if (!conversions()) return Fit::kWrongKind;
+  ARROW_ASSIGN_OR_RAISE(const Fit fit, IntegerColumn::Set(slot, value));
+  // All eight bytes were written, whatever the width.
+  return fit == Fit::kFits ? CheckTicks(simd::LoadWord<int64_t>(At(slot))) : fit;
+}
+
+TimestampColumn::TimestampColumn(const ColumnSpec& spec) : TemporalColumn(Kind::kTimestamp, spec) {
+  const std::string& zone = static_cast<const arrow::TimestampType&>(*spec.type).timezone();
+  if (!zone.empty()) zone_.emplace(zone);
+  is_utc_ = zone.empty() || zone == "UTC";
+}
+
+arrow::Result<Fit> TimestampColumn::SetText(int64_t slot, std::string_view text) {
+  Instant instant;
+  if (!EndsAt(ParseDateTime(text.data(), instant), text)) return Fit::kMalformed;
+  if (!IsPlain(instant) && instant.exists) {
+    if (!conversions() || !zone_.has_value()) return Fit::kWrongKind;
+    ARROW_ASSIGN_OR_RAISE(const std::optional<int64_t> offset, zone_->OffsetAt(instant.seconds));
+    if (!offset.has_value()) return Fit::kUnclearLocalTime;
+    instant.seconds -= *offset;
+  }
+  return PutInstant(slot, instant);
+}
+
+arrow::Result<Fit> DateColumn::SetText(int64_t slot, std::string_view text) {
+  Instant instant;
+  if (!EndsAt(ParseDateTime(text.data(), instant), text)) return Fit::kMalformed;
+  if (!instant.exists) return Fit::kNoSuchTime;
+  Instant day;
+  ParseDate(text.data(), day);
+  if (instant.TotalNanos() != day.TotalNanos() || instant.finer_than_nanos) return Fit::kTooPrecise;
+  if (type().id() == arrow::Type::DATE64) return PutInstant(slot, day);
+  Put(slot, day.seconds / kSecondsPerDay);
+  return Fit::kFits;
+}
+
+Fit DateColumn::CheckTicks(int64_t ticks) const {
+  return type().id() == arrow::Type::DATE32 || ticks % ticks_per_day() == 0 ? Fit::kFits
+                                                                            : Fit::kTooPrecise;
+}
+
+arrow::Result<Fit> TimeColumn::SetText(int64_t slot, std::string_view text) {
+  Instant instant;
+  return EndsAt(ParseTime(text.data(), instant), text) ? PutInstant(slot, instant)
+                                                       : Fit::kMalformed;
+}
+
+Fit TimeColumn::CheckTicks(int64_t ticks) const {
+  return ticks >= 0 && ticks < ticks_per_day() ? Fit::kFits : Fit::kOutOfRange;
+}
+
+arrow::Result<Fit> DurationColumn::SetText(int64_t slot, std::string_view text) {
+  Instant duration;
+  const Fit fit = ParseDuration(text, duration);
+  return fit == Fit::kFits ? PutInstant(slot, duration) : fit;
+}
+
+}  // namespace broadhead::json

@@ -1,0 +1,39 @@
+#include "json/cursor.h"
+
+#include <algorithm>
+
+#include "json/syntax_error.h"
+#include "simd/lines.h"
+
+namespace broadhead::json {
+
+void Cursor::Position::Pass(std::string_view text) {
+  if (text.empty()) return;
+  const int64_t line_ends = simd::CountLineEnds(text, after_cr);
+  if (line_ends > 0 || IsLineEnd(text[0])) {
+    line_start = offset + (text.rend() - std::find_if(text.rbegin(), text.rend(), IsLineEnd));
+  }
+  line += line_ends;
+  offset += text.size();
+  after_cr = text.back() == '\r';
+}
+
+void Cursor::CountLines() {
+  counted_.Pass({rest_.data() - uncounted_, static_cast<size_t>(uncounted_)});
+  uncounted_ = 0;
+}
+
+void Cursor::AdvanceUnseen(int64_t bytes) {
+  Advance(bytes);
+  CountLines();
+  counted_.line_start += bytes;
+}
+
+Place Cursor::PlaceAt(int64_t ahead, const std::string& source) {
+  CountLines();
+  Position position = counted_;
+  position.Pass(rest_.substr(0, ahead));
+  return position.ToPlace(source);
+}
+
+}  // namespace broadhead::json

@@ -1,0 +1,222 @@
+#include "broadhead/json/decoder.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include <arrow/array/data.h>
+#include <arrow/record_batch.h>
+#include <arrow/table.h>
+#include <arrow/type.h>
+
+#include "json/columns/make_column.h"
+#include "json/direct_path.h"
+#include "json/record_stream.h"
+#include "json/tape_path.h"
+#include "json/value_column.h"
+
+namespace broadhead::json {
+namespace {
+
+// Spares the first batch the smallest steps of its growth.
+constexpr int64_t kFirstRows = 16;
+
+class BatchDecoder final : public Decoder, private RecordSink {
+ public:
+  BatchDecoder(const std::shared_ptr<arrow::Schema>& schema, Options options,
+               std::unique_ptr<StructColumn> columns, arrow::MemoryPool* pool)
+      : options_(std::move(options)),
+        schema_(options_.projection != nullptr ? options_.projection : schema),
+        pool_(pool),
+        columns_(std::move(columns)),
+        tape_path_(options_, pool),
+        stream_(options_, *this, pool),
+        batch_start_(options_.start_offset) {
+    // Thousands of sparse columns take far more memory than the text that they come from.
+    const int64_t rows_that_fit =
+        options_.batch_bytes / std::max<int64_t>(columns_->SlotBytes(), 1);
+    most_rows_ = std::clamp<int64_t>(rows_that_fit, 1, options_.batch_rows);
+  }
+
+  arrow::Result<int64_t> Feed(std::string_view bytes) override {
+    ARROW_RETURN_NOT_OK(lost_batch_);
+    return stream_.Feed(bytes);
+  }
+
+  arrow::Status FeedMessage(std::string_view message) override {
+    ARROW_RETURN_NOT_OK(lost_batch_);
+    ++message_index_;
+    const int64_t rows_before = rows_;
+    StartStream();
+    const arrow::Status status = stream_.FeedWhole(message);
+    message_indices_.insert(message_indices_.end(), rows_ - rows_before, message_index_);
+    const DataError* const error = FindDataError(status);
+    return error != nullptr ? NamingMessage(*error).ToStatus() : status;
+  }
+
+  arrow::Status Finish() override {
+    ARROW_RETURN_NOT_OK(lost_batch_);
+    return stream_.Finish();
+  }
+
+  void Reset() override { StartStream(); }
+
+  arrow::Result<Batch> Flush() override {
+    ARROW_RETURN_NOT_OK(lost_batch_);
+    arrow::Result<std::shared_ptr<arrow::ArrayData>> row = columns_->Finish(rows_);
+    lost_batch_ = row.status();
+    ARROW_RETURN_NOT_OK(lost_batch_);
+    batch_start_ = stream_.end_offset();
+    return Batch{
+        arrow::RecordBatch::Make(schema_, std::exchange(rows_, 0), std::move((*row)->child_data)),
+        std::exchange(rejects_, {}), stream_.end_offset(), std::exchange(message_indices_, {})};
+  }
+
+  bool full() const override { return IsFull(stream_.end_offset()); }
+  Place place() const override { return stream_.place(); }
+  Framing framing() const override { return stream_.framing(); }
+  bool between_records() const override { return stream_.between_records(); }
+  const std::shared_ptr<arrow::Schema>& schema() const override { return schema_; }
+  const Statistics& statistics() const override { return statistics_; }
+
+ private:
+  bool IsFull(int64_t end_offset) const override {
+    return rows_ >= most_rows_ || end_offset - batch_start_ >= options_.batch_bytes;
+  }
+
+  arrow::Result<DirectRun> TakeDirectly(const Cursor& cursor, bool in_array) override {
+    if (options_.force_tape) return DirectRun{};
+    ARROW_RETURN_NOT_OK(PrepareRow(cursor.rest()[0]));
+    const DirectPath::Limits limits{
+        .bytes = std::min(Cursor::kCountingStride,
+                          batch_start_ + options_.batch_bytes - cursor.offset()),
+        .end_row = std::clamp(most_rows_, rows_ + 1, columns_->capacity())};
+    const int64_t rows_before = rows_;
+    const DirectRun run = direct_path_->Run(cursor.rest(), in_array, limits, &rows_);
+    statistics_.rows += rows_ - rows_before;
+    return run;
+  }
+
+  arrow::Status Take(const Record& record, Cursor& cursor, bool was_cut) override {
+    ARROW_RETURN_NOT_OK(PrepareRow(record.text[0]));
+    if (!was_cut && !options_.force_tape) ++statistics_.handovers;
+    RowReport report;
+    if (root_ != nullptr) {
+      ARROW_ASSIGN_OR_RAISE(report, tape_path_.Write(record, *root_, rows_));
+    }
+    if (report.misfit.has_value()) {
+      const std::string_view bytes = record.Source(record.root());
+      DataError error{cursor.PlaceAt(report.misfit->offset, options_.source),
+                      std::move(report.misfit->path), std::move(report.misfit->reason),
+                      Excerpt(bytes, report.misfit->offset), /*is_misfit=*/true};
+      if (options_.on_bad_row == OnBadRow::kFail) return error.ToStatus();
+      AddReject(std::move(error), bytes, !report.rejected);
+    }
+    if (report.rejected) return arrow::Status::OK();
+    ++rows_;
+    statistics_ += {.rows = 1,
+                    .nulled_values = report.nulled_values,
+                    .duplicate_keys = report.duplicate_keys,
+                    .replaced_characters = record.invalid_characters,
+                    .quoted_numbers = report.quoted_numbers};
+    return arrow::Status::OK();
+  }
+
+  void RejectText(DataError error, std::string_view bytes) override {
+    AddReject(std::move(error), bytes, /*row_kept=*/false);
+  }
+
+  void AddReject(DataError error, std::string_view bytes, bool row_kept) {
+    if (!row_kept) ++statistics_.rejected_rows;
+    if (message_index_ >= 0) error = NamingMessage(std::move(error));
+    rejects_.push_back({std::move(error), std::string(bytes), row_kept, message_index_});
+  }
+
+  DataError NamingMessage(DataError error) const {
+    std::string& source = error.place.source;
+    source += (source.empty() ? "message " : ", message ") + std::to_string(message_index_);
+    return error;
+  }
+
+  // Makes room for a row, whose record starts with the byte `first`.
+  arrow::Status PrepareRow(char first) {
+    if (direct_path_ == nullptr) {
+      const bool is_value = options_.row_shape == RowShape::kValue ||
+                            (options_.row_shape == RowShape::kAuto && first != '{' &&
+                             HasOnlyValueColumn(columns_->names()));
+      root_ = is_value ? columns_->member(0) : columns_.get();
+      direct_path_ = std::make_unique<DirectPath>(root_, options_, pool_);
+    }
+    return columns_->Reserve(std::max(rows_ + 1, std::min(kFirstRows, most_rows_)));
+  }
+
+  // The batch's bytes so far still count towards its limit.
+  void StartStream() {
+    batch_start_ -= stream_.end_offset() - options_.start_offset;
+    stream_.Reset();
+  }
+
+  const Options options_;
+  const std::shared_ptr<arrow::Schema> schema_;
+  arrow::MemoryPool* const pool_;
+  const std::unique_ptr<StructColumn> columns_;
+  /// What a record is decoded into, which the first record decides. Null if it is not wanted.
+  Column* root_ = nullptr;
+  std::unique_ptr<DirectPath> direct_path_;
+  TapePath tape_path_;
+  RecordStream stream_;
+
+  int64_t most_rows_;
+  int64_t rows_ = 0;
+  int64_t batch_start_;
+  std::vector<Reject> rejects_;
+  std::vector<int64_t> message_indices_;
+  int64_t message_index_ = -1;
+  Statistics statistics_;
+  /// A batch that could not be finished has lost rows, so nothing may follow it.
+  arrow::Status lost_batch_;
+};
+
+}  // namespace
+
+Statistics& Statistics::operator+=(const Statistics& other) {
+  rows += other.rows;
+  rejected_rows += other.rejected_rows;
+  nulled_values += other.nulled_values;
+  duplicate_keys += other.duplicate_keys;
+  replaced_characters += other.replaced_characters;
+  quoted_numbers += other.quoted_numbers;
+  handovers += other.handovers;
+  return *this;
+}
+
+arrow::Result<std::unique_ptr<Decoder>> Decoder::Make(const std::shared_ptr<arrow::Schema>& schema,
+                                                      const Options& options,
+                                                      arrow::MemoryPool* pool) {
+  ARROW_RETURN_NOT_OK(ValidateOptions(options));
+  ARROW_ASSIGN_OR_RAISE(auto columns, MakeRowColumn(*schema, options, pool));
+  if (options.row_shape == RowShape::kValue && !HasOnlyValueColumn(columns->names())) {
+    return AsUsageError(arrow::Status::Invalid("whole records go into a schema of one column, '",
+                                               kValueColumn, "'"));
+  }
+  return std::make_unique<BatchDecoder>(schema, options, std::move(columns), pool);
+}
+
+arrow::Result<std::shared_ptr<arrow::Table>> Decode(std::string_view text,
+                                                    const std::shared_ptr<arrow::Schema>& schema,
+                                                    const Options& options,
+                                                    arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(const auto decoder, Decoder::Make(schema, options, pool));
+  arrow::RecordBatchVector batches;
+  for (bool finished = false; !finished;) {
+    ARROW_ASSIGN_OR_RAISE(const int64_t used, decoder->Feed(text));
+    text.remove_prefix(used);
+    finished = text.empty() && !decoder->full();
+    if (finished) ARROW_RETURN_NOT_OK(decoder->Finish());
+    ARROW_ASSIGN_OR_RAISE(Batch batch, decoder->Flush());
+    if (batch.rows->num_rows() > 0) batches.push_back(std::move(batch.rows));
+  }
+  return arrow::Table::FromRecordBatches(decoder->schema(), batches);
+}
+
+}  // namespace broadhead::json

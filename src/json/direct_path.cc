@@ -1,0 +1,381 @@
+#include "json/direct_path.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "json/columns/nested.h"
+#include "json/null_values.h"
+#include "simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "json/direct_path.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "json/plain_values-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace broadhead::json::HWY_NAMESPACE {
+namespace {
+
+using Route = Node::Route;
+
+// The walk recurses, so deeper records are left to the tape, which does not.
+constexpr int kDeepestWalk = 128;
+
+// A guess changes once in this many misses, so that rare keys seldom displace common ones. A prime
+// does not fall in step with the records.
+constexpr int kPatience = 53;
+
+bool HasDuplicates(std::span<uint64_t> hashes) {
+  std::ranges::sort(hashes);
+  return std::ranges::adjacent_find(hashes) != hashes.end();
+}
+
+// Each function takes the start of a value and returns its end, or null to give the record up.
+// Scans may overshoot `end_` into the padding; every loop checks for that once a turn.
+class Walker {
+ public:
+  explicit Walker(DirectPath& path)
+      : path_(path), depth_left_(std::min(path.options.max_depth, kDeepestWalk)) {}
+
+  DirectRun Run(std::string_view text, bool in_array, const DirectPath::Limits& limits,
+                int64_t* row) {
+    Node& root = path_.shape.root();
+    const char* const text_end = text.data() + text.size();
+    DirectRun run{.stuck = false};
+    for (const char* p = text.data();;) {
+      end_ = p + std::min(text_end - p, path_.options.max_record_bytes);
+      const char* const record_end = Value(root, *row, p);
+      if (HWY_UNLIKELY(record_end == nullptr || !IsWholeRecord(record_end))) {
+        if (root.column != nullptr) root.column->Erase(*row, *row + 1);
+        path_.key_hashes.clear();
+        run.stuck = true;
+        return run;
+      }
+      run.bytes = record_end - text.data();
+      if (++*row == limits.end_row || run.bytes >= limits.bytes) return run;
+
+      p = vec::SkipWhitespace(record_end, text_end);
+      if (in_array) {
+        if (*p != ',') return run;
+        p = vec::SkipWhitespace(p + 1, text_end);
+      }
+      // Only objects follow one another here, which leaves all other punctuation to the framer.
+      if (p >= text_end || *p != '{') return run;
+    }
+  }
+
+ private:
+  // A number at the very end of the text may yet go on.
+  HWY_INLINE bool IsWholeRecord(const char* p) const {
+    return IsWordCharacter(p[-1]) ? p < end_ && !IsWordCharacter(*p) : p <= end_;
+  }
+
+  HWY_INLINE const char* Value(Node& node, int64_t slot, const char* p) {
+    return ValueBy(node.route, node, slot, p);
+  }
+
+  // The route is apart from the node, so that a loop can make it a constant.
+  HWY_INLINE const char* ValueBy(Route route, Node& node, int64_t slot, const char* p) {
+    if (route == Route::kSkip) return Skip(node, p);
+    Column& column = *node.column;
+    const char* end = nullptr;
+    switch (route) {
+      case Route::kString:
+        if (HWY_LIKELY(*p == '"'))
+          end = PlainString(static_cast<BytesColumn&>(column), slot, p, end_);
+        break;
+      case Route::kInteger:
+        end = PlainInteger(static_cast<IntegerColumn&>(column), slot, p);
+        break;
+      case Route::kDouble:
+        end = PlainFloat<double>(static_cast<FloatColumn&>(column), slot, p);
+        break;
+      case Route::kFloat:
+        end = PlainFloat<float>(static_cast<FloatColumn&>(column), slot, p);
+        break;
+      case Route::kBool:
+        end = PlainBool(static_cast<BoolColumn&>(column), slot, p);
+        break;
+      case Route::kTimestamp:
+        if (HWY_LIKELY(*p == '"'))
+          end = PlainTimestamp(static_cast<TimestampColumn&>(column), slot, p);
+        break;
+      case Route::kStruct:
+        if (*p == '{') return Struct(node, slot, p);
+        break;
+      case Route::kList:
+        if (*p == '[') return List(node, slot, p);
+        break;
+      case Route::kMap:
+        if (*p == '{') return Map(node, slot, p);
+        break;
+      default:
+        break;
+    }
+    if (HWY_LIKELY(end != nullptr)) {
+      column.Mark(slot, Slot::kValue);
+      return end;
+    }
+    return HasFour(p, "null") ? Null(column, slot, p + 4) : OtherSpelling(node, slot, p);
+  }
+
+  static HWY_INLINE const char* Null(Column& column, int64_t slot, const char* end) {
+    column.Mark(slot, Slot::kNull);
+    return column.nullable() ? end : nullptr;
+  }
+
+  HWY_NOINLINE const char* OtherSpelling(Node& node, int64_t slot, const char* p) {
+    // A gap ends where the value began last time, and there may be more whitespace now.
+    if (vec::IsWhitespace(*p)) {
+      p = vec::SkipWhitespace(p, end_);
+      return p < end_ ? Value(node, slot, p) : nullptr;
+    }
+    if (*p == '"' && path_.options.conversions) {
+      if (const char* const end = QuotedNumber(node, slot, p)) return end;
+    }
+
+    Column& column = *node.column;
+    json::Value value{};
+    if (!ReadValue(node, p, &value)) return nullptr;
+    const char* const end = p + value.source.size();
+    if (value.kind == TokenKind::kString && MeansNull(value.text, path_.options))
+      return Null(column, slot, end);
+    return Set(column, slot, value) ? end : nullptr;
+  }
+
+  static HWY_INLINE const char* QuotedNumber(Node& node, int64_t slot, const char* p) {
+    const char* end = nullptr;
+    if (node.route == Route::kInteger) {
+      end = PlainInteger(static_cast<IntegerColumn&>(*node.column), slot, p + 1);
+    } else if (node.route == Route::kDouble) {
+      end = PlainFloat<double>(static_cast<FloatColumn&>(*node.column), slot, p + 1);
+    }
+    if (end == nullptr || *end != '"') return nullptr;
+    node.column->Mark(slot, Slot::kValue);
+    return end + 1;
+  }
+
+  static HWY_INLINE bool Set(Column& column, int64_t slot, const json::Value& value) {
+    const arrow::Result<Fit> fit = column.Set(slot, value);
+    if (!fit.ok() || *fit != Fit::kFits) return false;
+    column.Mark(slot, Slot::kValue);
+    return true;
+  }
+
+  HWY_INLINE bool ReadValue(Node& node, const char* p, json::Value* value) {
+    if (*p == '"') return ReadString(p, value);
+    // JSON text must be valid, and it takes the tape to put NaN in quotes.
+    const bool must_be_finite = node.column->kind() == Column::Kind::kJson;
+    skipped_non_finite_ = false;
+    Word word;
+    if (*p != '{' && *p != '[') {
+      word = ReadWord(p);
+    } else if (node.column->takes_any_value()) {
+      word = {SkipContainer(*node.item, p), *p == '{' ? TokenKind::kObject : TokenKind::kArray};
+    }
+    if (word.end == nullptr || word.end > end_ || (skipped_non_finite_ && must_be_finite))
+      return false;
+    *value = {word.kind, {p, word.end}, {p, word.end}};
+    return true;
+  }
+
+  HWY_INLINE bool ReadString(const char* p, json::Value* value) {
+    const StringStop stop = ScanString(p + 1, end_);
+    if (HWY_UNLIKELY(*stop.p != '"' || stop.p >= end_)) return false;
+    *value = {TokenKind::kString, {p, stop.p + 1}, {}};
+    return path_.strings.Read({p + 1, stop.p}, stop.saved != 0, &value->text).ok();
+  }
+
+  HWY_INLINE Word ReadWord(const char* p) {
+    const Word word = ScanWord(p, end_);
+    if (HWY_LIKELY(word.kind != TokenKind::kNonFinite)) return word;
+    skipped_non_finite_ = true;
+    return path_.options.strict ? Word{} : word;
+  }
+
+  HWY_INLINE const char* Skip(Node& node, const char* p) {
+    if (*p == '"') {
+      const char* const quote = ScanString(p + 1, end_).p;
+      return HWY_LIKELY(*quote == '"') ? quote + 1 : nullptr;
+    }
+    const char* const end = ReadWord(p).end;
+    return end != nullptr ? end : SkipContainer(node, p);
+  }
+
+  HWY_NOINLINE const char* SkipContainer(Node& node, const char* p) {
+    if (*p == '{')
+      return Members(node, p,
+                     [&](Node& member, const char* value) HWY_ATTR { return Skip(member, value); });
+    if (*p == '[') {
+      Node& item = node.item != nullptr ? *node.item : path_.shape.AddItem(node);
+      return Sequence(p, ']', [&](const char* value) HWY_ATTR { return Skip(item, value); });
+    }
+    if (!vec::IsWhitespace(*p)) return nullptr;
+    p = vec::SkipWhitespace(p, end_);
+    return p < end_ ? Skip(node, p) : nullptr;
+  }
+
+  HWY_NOINLINE const char* Struct(Node& node, int64_t slot, const char* p) {
+    auto& column = static_cast<StructColumn&>(*node.column);
+    column.Mark(slot, Slot::kValue);
+    p = Members(node, p, [&](Node& member, const char* value) HWY_ATTR {
+      const bool seen = member.column != nullptr && member.column->state(slot) != Slot::kUnset;
+      return HWY_UNLIKELY(seen) ? nullptr : Value(member, slot, value);
+    });
+    return column.FindMissing(slot) == nullptr ? p : nullptr;
+  }
+
+  HWY_NOINLINE const char* List(Node& node, int64_t slot, const char* p) {
+    auto& column = static_cast<ListColumn&>(*node.column);
+    if (!column.Open(slot)) return nullptr;
+    Node& item = *node.item;
+    p = Sequence(p, ']', [&](const char* value) HWY_ATTR {
+      const int64_t item_slot = column.AddItem();
+      return item_slot != ListColumn::kNoMemory ? Value(item, item_slot, value) : nullptr;
+    });
+    return column.HasRightLength(slot) ? p : nullptr;
+  }
+
+  HWY_NOINLINE const char* Map(Node& node, int64_t slot, const char* p) {
+    auto& column = static_cast<ListColumn&>(*node.column);
+    if (!column.Open(slot)) return nullptr;
+    std::vector<uint64_t>& hashes = path_.key_hashes;
+    const size_t first = hashes.size();
+    p = Sequence(p, '}', [&](const char* key) HWY_ATTR { return Entry(node, key); });
+    if (p == nullptr || HasDuplicates(std::span(hashes).subspan(first))) return nullptr;
+    hashes.resize(first);
+    return p;
+  }
+
+  HWY_INLINE const char* Entry(Node& map, const char* p) {
+    auto& column = static_cast<ListColumn&>(*map.column);
+    auto& entries = static_cast<StructColumn&>(column.item());
+    const int64_t slot = column.AddItem();
+    json::Value key{};
+    p = ReadKey(p, &key);
+    if (p == nullptr || slot == ListColumn::kNoMemory || !Set(*entries.member(0), slot, key))
+      return nullptr;
+    entries.Mark(slot, Slot::kValue);
+    path_.key_hashes.push_back(Key::InPaddedText(key.text).Hash());
+    return Value(*map.item, slot, p);
+  }
+
+  // Returns the start of the key's value.
+  HWY_INLINE const char* ReadKey(const char* p, json::Value* key) {
+    if (*p != '"' || !ReadString(p, key)) return nullptr;
+    p = vec::SkipWhitespace(p + key->source.size(), end_);
+    return *p == ':' ? vec::SkipWhitespace(p + 1, end_) : nullptr;
+  }
+
+  // Walks from an opening bracket over elements that commas separate.
+  template <typename Element>
+  HWY_INLINE const char* Sequence(const char* p, char closing, Element element) {
+    if (HWY_UNLIKELY(--depth_left_ < 0)) return nullptr;
+    p = vec::SkipWhitespace(p + 1, end_);
+    while (*p != closing) {
+      if (HWY_UNLIKELY(p >= end_)) return nullptr;
+      p = element(p);
+      if (HWY_UNLIKELY(p == nullptr)) return nullptr;
+      p = vec::SkipWhitespace(p, end_);
+      if (*p == closing) break;
+      if (HWY_UNLIKELY(*p != ',')) return nullptr;
+      p = vec::SkipWhitespace(p + 1, end_);
+      if (HWY_UNLIKELY(*p == closing)) return nullptr;
+    }
+    ++depth_left_;
+    return p + 1;
+  }
+
+  // The far side of a gap: a member and the start of its value, or no member and the object's end.
+  struct Landing {
+    const char* p;
+    Node* member;
+  };
+
+  // Walks from an object's opening brace, guessing each gap.
+  template <typename Member>
+  HWY_INLINE const char* Members(Node& object, const char* p, Member member) {
+    if (HWY_UNLIKELY(--depth_left_ < 0)) return nullptr;
+    for (Guesses* guesses = &object.first;;) {
+      if (HWY_UNLIKELY(p >= end_)) return nullptr;
+      const Gap& gap = guesses->likeliest;
+      const Landing landing = HWY_LIKELY(vec::StartsWith(p, gap.text, gap.length))
+                                  ? Landing{p + gap.length, gap.next}
+                                  : CrossUnlikelyGap(object, *guesses, p);
+      if (landing.member == nullptr) {
+        ++depth_left_;
+        return landing.p;
+      }
+      p = member(*landing.member, landing.p);
+      if (HWY_UNLIKELY(p == nullptr)) return nullptr;
+      guesses = &landing.member->after;
+    }
+  }
+
+  HWY_NOINLINE Landing CrossUnlikelyGap(Node& object, Guesses& guesses, const char* p) {
+    if (const Gap& gap = guesses.second; vec::StartsWith(p, gap.text, gap.length)) {
+      const Landing landing{p + gap.length, gap.next};
+      if (LosesPatience()) std::swap(guesses.likeliest, guesses.second);
+      return landing;
+    }
+    const Landing landing = ParseGap(object, p, &guesses == &object.first);
+    if (landing.p != nullptr && landing.p - p <= Gap::kLongest &&
+        (guesses.has_room() || LosesPatience())) {
+      guesses.Learn({{p, landing.p}, landing.member});
+    }
+    return landing;
+  }
+
+  HWY_INLINE bool LosesPatience() {
+    if (--path_.patience > 0) return false;
+    path_.patience = kPatience;
+    return true;
+  }
+
+  HWY_INLINE Landing ParseGap(Node& object, const char* p, bool is_first) {
+    p = vec::SkipWhitespace(is_first ? p + 1 : p, end_);
+    if (*p == '}') return {p + 1, nullptr};
+    if (!is_first) {
+      if (*p != ',') return {};
+      p = vec::SkipWhitespace(p + 1, end_);
+    }
+    json::Value key{};
+    p = ReadKey(p, &key);
+    if (p == nullptr) return {};
+    const int index = object.names.Find(Key::InPaddedText(key.text));
+    Node* const member = index != KeyTable::kAbsent ? object.members[index]
+                                                    : path_.shape.AddMember(object, key.text);
+    return {member != nullptr ? p : nullptr, member};
+  }
+
+  DirectPath& path_;
+  const char* end_ = nullptr;
+  int depth_left_;
+  bool skipped_non_finite_ = false;
+};
+
+}  // namespace
+
+DirectRun WalkRecords(DirectPath& path, std::string_view text, bool in_array,
+                      const DirectPath::Limits& limits, int64_t* row) {
+  return Walker(path).Run(text, in_array, limits, row);
+}
+
+}  // namespace broadhead::json::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace broadhead::json {
+
+HWY_EXPORT(WalkRecords);
+
+DirectRun DirectPath::Run(std::string_view text, bool in_array, const Limits& limits,
+                          int64_t* row) {
+  return BROADHEAD_DISPATCH(WalkRecords)(*this, text, in_array, limits, row);
+}
+
+}  // namespace broadhead::json
+#endif

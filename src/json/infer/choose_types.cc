@@ -1,0 +1,204 @@
+#include "json/infer/choose_types.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+#include <arrow/extension/json.h>
+#include <arrow/type.h>
+
+#include "broadhead/text.h"
+#include "json/value_column.h"
+
+namespace broadhead::json {
+namespace {
+
+using Type = std::shared_ptr<arrow::DataType>;
+
+// Objects are maps if they have more distinct keys than this, and the average key is in fewer than
+// one in kMapRarity of them.
+constexpr int kMapKeys = 200;
+constexpr int kMapRarity = 10;
+
+// Parquet's readers stop at a schema 100 groups deep, and it spends two on a list or a map.
+constexpr int kDeepestParquet = 98;
+
+struct Depth {
+  int arrow = 1;
+  int parquet = 1;
+
+  Depth InStruct() const { return {arrow + 1, parquet + 1}; }
+  Depth InList() const { return {arrow + 1, parquet + 2}; }
+  Depth InMap() const { return {arrow + 2, parquet + 2}; }
+  bool TooDeep() const { return arrow > kDeepestType || parquet > kDeepestParquet; }
+};
+
+bool HasAll(Traits traits, Traits all) { return (traits & all) == all; }
+
+// Why no type but text can hold all of such values; empty if one can. More traits never undo it.
+std::string WhyText(Traits traits) {
+  constexpr std::pair<Traits, std::string_view> kKinds[] = {{kBool, "booleans"},
+                                                            {kInteger | kFraction, "numbers"},
+                                                            {kString, "strings"},
+                                                            {kArray, "arrays"},
+                                                            {kObject, "objects"}};
+  std::vector<std::string_view> kinds;
+  for (const auto& [kind, name] : kKinds) {
+    if ((traits & kind) != 0) kinds.push_back(name);
+  }
+  if (kinds.size() > 1)
+    return "has both " + std::string(kinds[0]) + " and " + std::string(kinds[1]);
+  if (HasAll(traits, kOutsideDouble)) return "has a number that is too large for a double";
+  if (HasAll(traits, kFraction | kInexactInDouble)) {
+    return "has both fractions and an integer that a double cannot hold exactly";
+  }
+  return "";
+}
+
+Type IntegerType(Traits traits) {
+  if (!HasAll(traits, kOutsideInt64)) return arrow::int64();
+  if ((traits & (kNegativeInteger | kOutsideUint64)) == 0) return arrow::uint64();
+  return arrow::decimal128(38, 0);
+}
+
+Type StringType(Traits traits) {
+  if (HasAll(traits, kNotTimestamp) || HasAll(traits, kWithZone | kWithoutZone) ||
+      HasAll(traits, kNeedsNanos | kOutsideNanos)) {
+    return arrow::utf8();
+  }
+  return arrow::timestamp(
+      HasAll(traits, kNeedsNanos) ? arrow::TimeUnit::NANO : arrow::TimeUnit::MICRO,
+      HasAll(traits, kWithZone) ? "UTC" : "");
+}
+
+bool IsMap(const FieldSummary& field) {
+  // The keys are no longer counted, but in so few objects none can be rare.
+  if (field.pooled_members != nullptr) return field.objects > kMapRarity;
+  int64_t occurrences = 0;
+  for (const auto& member : field.members) occurrences += member->occurrences;
+  return field.names.size() > kMapKeys &&
+         occurrences * kMapRarity < field.objects * field.names.size();
+}
+
+class TypeChooser {
+ public:
+  TypeChooser(const std::vector<std::string>& sources, const Options& options)
+      : sources_(sources), options_(options) {
+    // A string column would take other kinds in silence, where the whole input would warn of them.
+    inference_.stable = options.mixed == MixedType::kJson;
+  }
+
+  arrow::Result<Inference> Choose(const FieldSummary& records, RowShape row_shape) && {
+    const std::string value(kValueColumn);
+    inference_.row_shape = row_shape;
+    inference_.schema =
+        arrow::schema(row_shape == RowShape::kValue
+                          ? arrow::FieldVector{arrow::field(value, TypeOf(records, value, {}))}
+                          : FieldsOf(records, "", {}));
+    if (columns_ > options_.max_columns) return arrow::Status::Invalid(TooManyColumns(options_));
+    return std::move(inference_);
+  }
+
+ private:
+  Type TypeOf(const FieldSummary& field, const std::string& path, Depth depth) {
+    if (!WhyText(field.traits).empty()) {
+      Traits so_far = 0;
+      for (const FieldSummary::Sighting& sighting : field.sightings) {
+        const std::string why = WhyText(so_far |= sighting.traits);
+        if (!why.empty()) return FallBack(path, why, sighting.origin);
+      }
+    }
+    if (field.Has(kArray)) {
+      if (depth.InList().TooDeep()) return TooDeep(field, path);
+      return arrow::list(field.item ? TypeOf(*field.item, path + "[]", depth.InList())
+                                    : Leaf(arrow::null()));
+    }
+    if (field.Has(kObject)) return ObjectType(field, path, depth);
+    if (field.Has(kString)) return Leaf(StringType(field.traits));
+    if (field.Has(kFraction)) return Leaf(arrow::float64());
+    if (field.Has(kOutsideDecimal)) {
+      // A fraction would still make a double of it, if the integer is round enough.
+      inference_.stable = inference_.stable && field.Has(kInexactInDouble);
+      return FallBack(path, "has an integer of over 38 digits",
+                      FirstSighting(field, kOutsideDecimal));
+    }
+    if (field.Has(kInteger)) return Leaf(IntegerType(field.traits));
+    return Leaf(field.Has(kBool) ? arrow::boolean() : arrow::null());
+  }
+
+  Type ObjectType(const FieldSummary& field, const std::string& path, Depth depth) {
+    // More objects may bring a first key, or change how rare the keys are.
+    if (field.names.size() == 0 || field.names.size() > kMapKeys) inference_.stable = false;
+    if (IsMap(field)) {
+      if (depth.InMap().TooDeep()) return TooDeep(field, path);
+      const FieldSummary values = field.MergeMembers(options_.max_columns);
+      return arrow::map(Leaf(arrow::utf8()), TypeOf(values, path + ".*", depth.InMap()));
+    }
+    if (depth.InStruct().TooDeep()) return TooDeep(field, path);
+    if (field.names.size() == 0 && field.pooled_members == nullptr) {
+      return FallBack(path, "has only empty objects", FirstSighting(field, kObject));
+    }
+    return arrow::struct_(FieldsOf(field, path + ".", depth.InStruct()));
+  }
+
+  arrow::FieldVector FieldsOf(const FieldSummary& object, const std::string& prefix, Depth depth) {
+    if (object.pooled_members != nullptr) columns_ += int64_t{options_.max_columns} + 1;
+    std::vector<int> order(object.members.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](int index) { return object.members[index]->origin; });
+    arrow::FieldVector fields;
+    for (const int index : order) {
+      if (columns_ > options_.max_columns) break;
+      const std::string& name = object.names.name(index);
+      fields.push_back(arrow::field(name, TypeOf(*object.members[index], prefix + name, depth)));
+    }
+    return fields;
+  }
+
+  Type Leaf(Type type) {
+    ++columns_;
+    return type;
+  }
+
+  Type TooDeep(const FieldSummary& field, const std::string& path) {
+    return FallBack(path, "is nested deeper than Arrow and Parquet can carry",
+                    FirstSighting(field, kArray | kObject));
+  }
+
+  Type FallBack(const std::string& path, const std::string& why, const Origin& origin) {
+    const bool as_json = options_.mixed == MixedType::kJson;
+    const std::string& source = sources_[origin.source];
+    inference_.warnings.push_back((source.empty() ? "" : Printable(source) + ", ") + "line " +
+                                  std::to_string(origin.line) + ": field " + Printable(path) + " " +
+                                  why + ", so it is read as " +
+                                  (as_json ? "JSON text" : "strings"));
+    return Leaf(as_json ? arrow::extension::json() : arrow::utf8());
+  }
+
+  static Origin FirstSighting(const FieldSummary& field, Traits any) {
+    return std::ranges::find_if(field.sightings,
+                                [&](const auto& seen) { return (seen.traits & any) != 0; })
+        ->origin;
+  }
+
+  const std::vector<std::string>& sources_;
+  const Options& options_;
+  Inference inference_;
+  int64_t columns_ = 0;
+};
+
+}  // namespace
+
+arrow::Result<Inference> ChooseTypes(const FieldSummary& records, RowShape row_shape,
+                                     const std::vector<std::string>& sources,
+                                     const Options& options) {
+  return TypeChooser(sources, options).Choose(records, row_shape);
+}
+
+std::string TooManyColumns(const Options& options) {
+  return "the input has more than the limit of " + std::to_string(options.max_columns) +
+         " columns; raise it with --max-columns, or give a schema with --schema";
+}
+
+}  // namespace broadhead::json

@@ -1,0 +1,67 @@
+#include "json/infer/field_summary.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace broadhead::json {
+
+FieldSummary& FieldSummary::AddMember(std::string_view name, const Origin& first_seen,
+                                      int most_keys) {
+  if (names.size() >= most_keys) Pool(most_keys);
+  if (pooled_members != nullptr) return *pooled_members;
+  names.Add(name);
+  FieldSummary& member = *members.emplace_back(std::make_unique<FieldSummary>());
+  member.origin = first_seen;
+  return member;
+}
+
+FieldSummary& FieldSummary::Item() {
+  if (item == nullptr) item = std::make_unique<FieldSummary>();
+  return *item;
+}
+
+void FieldSummary::Pool(int most_keys) {
+  if (pooled_members != nullptr) return;
+  pooled_members = std::make_unique<FieldSummary>(MergeMembers(most_keys));
+  names = {};
+  members.clear();
+}
+
+FieldSummary FieldSummary::MergeMembers(int most_keys) const {
+  FieldSummary all;
+  if (pooled_members != nullptr) all.Merge(*pooled_members, {}, most_keys);
+  for (const auto& member : members) all.Merge(*member, {}, most_keys);
+  return all;
+}
+
+void FieldSummary::Merge(const FieldSummary& other, const OriginShift& shift, int most_keys) {
+  for (const Sighting& sighting : other.sightings) {
+    sightings.push_back({sighting.traits, shift(sighting.origin)});
+  }
+  std::ranges::sort(sightings, {}, &Sighting::origin);
+  traits = 0;
+  for (Sighting& sighting : sightings) {
+    sighting.traits &= ~traits;
+    traits |= sighting.traits;
+  }
+  std::erase_if(sightings, [](const Sighting& sighting) { return sighting.traits == 0; });
+
+  origin = std::min(origin, shift(other.origin));
+  occurrences += other.occurrences;
+  objects += other.objects;
+  if (other.item != nullptr) Item().Merge(*other.item, shift, most_keys);
+  if (other.pooled_members != nullptr) {
+    Pool(most_keys);
+    pooled_members->Merge(*other.pooled_members, shift, most_keys);
+  }
+  for (int i = 0; i < other.names.size(); ++i) {
+    const FieldSummary& theirs = *other.members[i];
+    const int index = names.Find(Key::Anywhere(other.names.name(i)));
+    FieldSummary& ours = index != KeyTable::kAbsent
+                             ? *members[index]
+                             : AddMember(other.names.name(i), shift(theirs.origin), most_keys);
+    ours.Merge(theirs, shift, most_keys);
+  }
+}
+
+}  // namespace broadhead::json

@@ -1,0 +1,106 @@
+// What has been seen in one field. Summaries merge in any order to the same result.
+
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "broadhead/json/tape.h"
+#include "json/key_table.h"
+
+namespace broadhead::json {
+
+/// The facts about values that types depend on, as bits.
+enum Trait : uint32_t {
+  kBool = 1 << 0,
+  kInteger = 1 << 1,
+  kFraction = 1 << 2,
+  kString = 1 << 3,
+  kArray = 1 << 4,
+  kObject = 1 << 5,
+
+  kNegativeInteger = 1 << 6,
+  kOutsideInt64 = 1 << 7,
+  kOutsideUint64 = 1 << 8,
+  kOutsideDecimal = 1 << 9,
+  kInexactInDouble = 1 << 10,
+  kOutsideDouble = 1 << 11,
+
+  kNotTimestamp = 1 << 12,
+  kWithZone = 1 << 13,
+  kWithoutZone = 1 << 14,
+  kNeedsNanos = 1 << 15,
+  kOutsideNanos = 1 << 16,
+};
+
+using Traits = uint32_t;
+
+/// Where something was seen. Origins sort in the order of the input.
+struct Origin {
+  int64_t record = 0;
+  /// In the record.
+  uint32_t offset = 0;
+  /// An index into the summary's sources, and the line there on which the record starts.
+  int32_t source = 0;
+  int64_t line = 0;
+
+  auto operator<=>(const Origin&) const = default;
+};
+
+/// How the origins of a later summary move when it is merged into an earlier one.
+struct OriginShift {
+  int64_t records = 0;
+  int32_t sources = 0;
+  /// For its first source only, which may go on from the earlier summary's last.
+  int64_t lines = 0;
+
+  Origin operator()(const Origin& origin) const {
+    return {origin.record + records, origin.offset, origin.source + sources,
+            origin.line + (origin.source == 0 ? lines : 0)};
+  }
+};
+
+struct FieldSummary {
+  /// Traits with the place where they were first seen.
+  struct Sighting {
+    Traits traits;
+    Origin origin;
+  };
+
+  bool Has(Traits any) const { return (traits & any) != 0; }
+
+  /// A new member. Past `most_keys` of them the object can
+  /// only be a map, so they are pooled, and the pool is returned.
+  FieldSummary& AddMember(std::string_view name, const Origin& first_seen, int most_keys);
+
+  FieldSummary& Item();
+
+  void Merge(const FieldSummary& other, const OriginShift& shift, int most_keys);
+
+  /// All members as one: the values of a map.
+  FieldSummary MergeMembers(int most_keys) const;
+
+  Traits traits = 0;
+  std::vector<Sighting> sightings;
+  /// Where this field's key was first seen, and in how many objects.
+  Origin origin;
+  int64_t occurrences = 0;
+  /// While an object is being added: the last value under this key.
+  const Token* latest_value = nullptr;
+
+  std::unique_ptr<FieldSummary> item;
+
+  int64_t objects = 0;
+  KeyTable names;
+  std::vector<std::unique_ptr<FieldSummary>> members;
+  /// Takes the place of the names and members once there are too many.
+  std::unique_ptr<FieldSummary> pooled_members;
+
+ private:
+  void Pool(int most_keys);
+};
+
+}  // namespace broadhead::json

@@ -1,0 +1,211 @@
+#include "broadhead/json/infer.h"
+
+#include <utility>
+
+#include "json/infer/choose_types.h"
+#include "json/infer/field_summary.h"
+#include "json/infer/value_traits.h"
+#include "json/null_values.h"
+#include "json/record_stream.h"
+
+namespace broadhead::json {
+namespace {
+
+class StreamSummary final : public Summary, private RecordSink {
+ public:
+  StreamSummary(Options options, arrow::MemoryPool* pool)
+      : options_(std::move(options)),
+        stream_(options_, *this, pool),
+        strings_(pool),
+        row_shape_(options_.row_shape),
+        sources_{options_.source} {}
+
+  arrow::Status Feed(std::string_view bytes) override { return stream_.Feed(bytes).status(); }
+  arrow::Status Finish() override { return stream_.Finish(); }
+
+  arrow::Status Merge(const Summary& summary) override {
+    const auto& later = static_cast<const StreamSummary&>(summary);
+    const bool goes_on =
+        later.options_.start_offset > 0 && later.sources_.front() == sources_.back();
+    const OriginShift shift{.records = rows_,
+                            .sources = static_cast<int32_t>(sources_.size()),
+                            .lines = goes_on ? LineEndsInLastSource() : 0};
+    records_.Merge(later.records_, shift, options_.max_columns);
+    rows_ += later.rows_;
+    if (row_shape_ == RowShape::kAuto) row_shape_ = later.row_shape_;
+    sources_.insert(sources_.end(), later.sources_.begin(), later.sources_.end());
+    merged_line_ends_ =
+        later.LineEndsInLastSource() + (later.sources_.size() == 1 ? shift.lines : 0);
+    return arrow::Status::OK();
+  }
+
+  arrow::Result<Inference> Infer() const override {
+    const bool only_empty_objects = options_.row_shape == RowShape::kAuto &&
+                                    records_.traits == kObject && records_.names.size() == 0 &&
+                                    records_.pooled_members == nullptr;
+    const bool as_values = row_shape_ == RowShape::kValue || only_empty_objects;
+    ARROW_ASSIGN_OR_RAISE(Inference inference,
+                          ChooseTypes(records_, as_values ? RowShape::kValue : RowShape::kMembers,
+                                      sources_, options_));
+    if (row_shape_ == RowShape::kAuto || (!as_values && records_.names.size() == 0))
+      inference.stable = false;
+    return inference;
+  }
+
+  int64_t rows() const override { return rows_; }
+  Place place() const override { return stream_.place(); }
+  Framing framing() const override { return stream_.framing(); }
+  bool between_records() const override { return stream_.between_records(); }
+
+ private:
+  struct Member {
+    FieldSummary* summary;
+    const Token* value;
+  };
+
+  arrow::Status Take(const Record& record, Cursor& cursor, bool /*was_cut*/) override {
+    const bool is_object = record.root().kind == TokenKind::kObject;
+    if (row_shape_ == RowShape::kAuto)
+      row_shape_ = is_object ? RowShape::kMembers : RowShape::kValue;
+    record_ = &record;
+    cursor_ = &cursor;
+    line_ = 0;
+    ARROW_RETURN_NOT_OK(Add(records_, record.root(), 0));
+    ++rows_;
+    if (row_shape_ == RowShape::kValue || records_.pooled_members == nullptr)
+      return arrow::Status::OK();
+    return DataError{cursor.PlaceAt(0, options_.source), "", TooManyColumns(options_), ""}
+        .ToStatus();
+  }
+
+  arrow::Status Add(FieldSummary& field, const Token& token, int depth) {
+    switch (token.kind) {
+      case TokenKind::kNull:
+        break;
+      case TokenKind::kFalse:
+      case TokenKind::kTrue:
+        Note(field, kBool, token);
+        break;
+      case TokenKind::kInteger:
+        Note(field, IntegerTraits(record_->Source(token)), token);
+        break;
+      case TokenKind::kFraction:
+        Note(field, FractionTraits(record_->Source(token)), token);
+        break;
+      case TokenKind::kNonFinite:
+        Note(field, kFraction, token);
+        break;
+      case TokenKind::kString:
+        return AddString(field, token);
+      case TokenKind::kArray:
+        Note(field, kArray, token);
+        if (depth > kDeepestType) break;
+        for (const Token& item : Children(token))
+          ARROW_RETURN_NOT_OK(Add(field.Item(), item, depth + 1));
+        break;
+      case TokenKind::kObject:
+        Note(field, kObject, token);
+        if (depth <= kDeepestType) return AddMembers(field, token, depth + 1);
+    }
+    return arrow::Status::OK();
+  }
+
+  arrow::Status AddString(FieldSummary& field, const Token& token) {
+    if (field.Has(kNotTimestamp)) return arrow::Status::OK();
+    std::string_view text;
+    ARROW_RETURN_NOT_OK(strings_.Read(*record_, token, &text));
+    if (!MeansNull(text, options_)) {
+      Note(field, options_.infer_timestamps ? StringTraits(text) : kString | kNotTimestamp, token);
+    }
+    return arrow::Status::OK();
+  }
+
+  // Of duplicate keys only the last counts, so all keys are looked up before any value is added.
+  arrow::Status AddMembers(FieldSummary& field, const Token& object, int depth) {
+    ++field.objects;
+    const size_t first = members_.size();
+    for (const Token& key : Children(object)) {
+      std::string_view name;
+      ARROW_RETURN_NOT_OK(strings_.Read(*record_, key, &name));
+      const int index = field.names.Find(Key::InPaddedText(name));
+      FieldSummary& member = index != KeyTable::kAbsent
+                                 ? *field.members[index]
+                                 : field.AddMember(name, {rows_, key.offset}, options_.max_columns);
+      if (field.pooled_members != nullptr) {
+        members_.resize(first);
+        return AddPooledMembers(*field.pooled_members, object, depth);
+      }
+      member.latest_value = &ValueOfKey(key);
+      members_.push_back({&member, member.latest_value});
+    }
+    for (size_t i = first; i < members_.size(); ++i) {
+      const Member member = members_[i];
+      if (member.value != member.summary->latest_value) continue;
+      ++member.summary->occurrences;
+      ARROW_RETURN_NOT_OK(Add(*member.summary, *member.value, depth));
+    }
+    members_.resize(first);
+    return arrow::Status::OK();
+  }
+
+  arrow::Status AddPooledMembers(FieldSummary& pool, const Token& object, int depth) {
+    ARROW_ASSIGN_OR_RAISE(const auto keys, strings_.LastOfEachKey(*record_, object));
+    for (const Token* key : keys) ARROW_RETURN_NOT_OK(Add(pool, ValueOfKey(*key), depth));
+    return arrow::Status::OK();
+  }
+
+  void Note(FieldSummary& field, Traits traits, const Token& token) {
+    const Traits fresh = traits & ~field.traits;
+    if (fresh == 0) return;
+    if (line_ == 0) line_ = cursor_->PlaceAt(0, "").line;
+    field.traits |= fresh;
+    field.sightings.push_back({fresh, {rows_, token.offset, 0, line_}});
+  }
+
+  int64_t LineEndsInLastSource() const {
+    return sources_.size() == 1 ? place().line - 1 : merged_line_ends_;
+  }
+
+  const Options options_;
+  RecordStream stream_;
+  StringReader strings_;
+
+  FieldSummary records_;
+  int64_t rows_ = 0;
+  /// kAuto until the first record.
+  RowShape row_shape_;
+  /// This summary's own, and those of each that was merged into it.
+  std::vector<std::string> sources_;
+  int64_t merged_line_ends_ = 0;
+
+  // The record that is being added. Its line is looked up only if it brings something new.
+  const Record* record_ = nullptr;
+  Cursor* cursor_ = nullptr;
+  int64_t line_ = 0;
+  /// A stack: the members of each object that is open.
+  std::vector<Member> members_;
+};
+
+}  // namespace
+
+Options Inference::ForDecoding(Options options) const {
+  options.row_shape = row_shape;
+  options.conversions = false;
+  options.unknown_keys = UnknownKeys::kError;
+  return options;
+}
+
+arrow::Result<std::unique_ptr<Summary>> Summary::Make(const Options& options,
+                                                      arrow::MemoryPool* pool) {
+  ARROW_RETURN_NOT_OK(ValidateOptions(options));
+  return std::make_unique<StreamSummary>(options, pool);
+}
+
+arrow::Result<Inference> InferSchema(std::string_view text, const Options& options) {
+  ARROW_ASSIGN_OR_RAISE(const auto summary, Summary::Make(options));
+  ARROW_RETURN_NOT_OK(summary->Feed(text));
+  ARROW_RETURN_NOT_OK(summary->Finish());
+  return summary->Infer();
+}
+
+}  // namespace broadhead::json

@@ -1,0 +1,45 @@
+// Numbers from their digits, with no detour through floating point.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace broadhead::json {
+
+/// A number as its significant digits and a power of ten. "-0.0120e3" is -12 times 10 to the 0.
+struct NumberText {
+  /// Accepts JSON's numbers, and also a plus sign, leading zeros, and no digits on one side of the
+  /// point, as they are found in strings.
+  static std::optional<NumberText> Parse(std::string_view text);
+
+  int64_t digit_count() const { return before_point.size() + after_point.size(); }
+
+  /// The magnitude times 10 to the `scale`, which must be a whole number that Integer can hold.
+  template <typename Integer>
+  Integer Magnitude(int64_t scale) const {
+    Integer value = 0;
+    for (const std::string_view digits : {before_point, after_point}) {
+      for (const char digit : digits)
+        value = value * Integer{10} + static_cast<Integer>(digit - '0');
+    }
+    for (int64_t i = 0; digit_count() > 0 && i < exponent + scale; ++i) value = value * Integer{10};
+    return value;
+  }
+
+  bool negative = false;
+  /// Together these neither start nor end with a zero. Both are empty for zero itself.
+  std::string_view before_point;
+  std::string_view after_point;
+  int64_t exponent = 0;
+};
+
+/// The float or double nearest to `text`, which is infinite if that is out of range.
+template <typename Float>
+std::optional<Float> NearestFloat(std::string_view text);
+
+/// Whether a double holds the JSON integer `text` exactly.
+bool IsExactInDouble(std::string_view text);
+
+}  // namespace broadhead::json

@@ -1,0 +1,93 @@
+#include "json/shape.h"
+
+#include "json/columns/nested.h"
+
+namespace broadhead::json {
+namespace {
+
+// Input can bring new keys without end, as objects used for maps do.
+constexpr size_t kMostLearnedNodes = 4096;
+constexpr size_t kMostLearnedKeysPerObject = 512;
+constexpr size_t kLongestLearnedKey = 128;
+
+Node::Route RouteOf(Column::Kind kind) {
+  switch (kind) {
+    case Column::Kind::kString:
+      return Node::Route::kString;
+    case Column::Kind::kInteger:
+      return Node::Route::kInteger;
+    case Column::Kind::kDouble:
+      return Node::Route::kDouble;
+    case Column::Kind::kFloat:
+      return Node::Route::kFloat;
+    case Column::Kind::kBool:
+      return Node::Route::kBool;
+    case Column::Kind::kTimestamp:
+      return Node::Route::kTimestamp;
+    case Column::Kind::kStruct:
+      return Node::Route::kStruct;
+    case Column::Kind::kList:
+      return Node::Route::kList;
+    case Column::Kind::kMap:
+      return Node::Route::kMap;
+    default:
+      return Node::Route::kNone;
+  }
+}
+
+}  // namespace
+
+Shape::Shape(Column* root, const Options& options)
+    : options_(options),
+      anything_(&nodes_.emplace_back()),
+      root_(Mirror(root)),
+      most_nodes_(nodes_.size() + kMostLearnedNodes) {
+  anything_->item = anything_;
+  anything_->stranger = anything_;
+}
+
+Node* Shape::Mirror(Column* column) {
+  Node& node = nodes_.emplace_back();
+  if (column == nullptr) return &node;
+  node.column = column;
+  node.route = RouteOf(column->kind());
+
+  if (node.route == Node::Route::kStruct) {
+    const auto& object = static_cast<const StructColumn&>(*column);
+    node.names = object.names();
+    for (int i = 0; i < node.names.size(); ++i) node.members.push_back(Mirror(object.member(i)));
+    // It cannot share `anything_`, whose gaps would then lead other objects to these columns.
+    if (options_.unknown_keys == UnknownKeys::kIgnore) node.stranger = Mirror(nullptr);
+  } else if (node.route == Node::Route::kList) {
+    node.item = Mirror(&static_cast<const ListColumn&>(*column).item());
+  } else if (node.route == Node::Route::kMap) {
+    const Column& entries = static_cast<const ListColumn&>(*column).item();
+    node.item = Mirror(static_cast<const StructColumn&>(entries).member(1));
+  } else {
+    if (column->takes_any_value()) node.item = Mirror(nullptr);
+    // Any string might be one of those that mean null.
+    if (!options_.null_values.empty()) node.route = Node::Route::kNone;
+  }
+  return &node;
+}
+
+Node* Shape::NewSkipped() { return nodes_.size() < most_nodes_ ? Mirror(nullptr) : anything_; }
+
+Node* Shape::AddMember(Node& object, std::string_view name) {
+  if (object.route == Node::Route::kStruct && object.stranger == nullptr) return nullptr;
+  const size_t in_schema = object.column == nullptr
+                               ? 0
+                               : static_cast<const StructColumn&>(*object.column).names().size();
+  if (nodes_.size() < most_nodes_ &&
+      object.members.size() - in_schema < kMostLearnedKeysPerObject &&
+      name.size() <= kLongestLearnedKey) {
+    object.names.Add(name);
+    return object.members.emplace_back(Mirror(nullptr));
+  }
+  if (object.stranger == nullptr) object.stranger = NewSkipped();
+  return object.stranger;
+}
+
+Node& Shape::AddItem(Node& array) { return *(array.item = NewSkipped()); }
+
+}  // namespace broadhead::json

@@ -1,0 +1,114 @@
+// What the direct path knows and learns about the structure of the records.
+
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string_view>
+#include <vector>
+
+#include "broadhead/json/options.h"
+#include "json/columns/column.h"
+#include "json/key_table.h"
+
+namespace broadhead::json {
+
+struct Node;
+
+/// Bytes that stood between two values of an object, and the member that they led to:
+///
+///     {"id": 7, "tags": []}
+///     ^^^^^^^ ^^^^^^^^^^  ^
+///
+/// Records repeat them, so one vector comparison mostly takes the place of finding the comma, the
+/// key, the colon and the whitespace, of validating the key, and of looking it up. A gap is only
+/// ever bytes that were parsed the long way at the same place, so a match cannot be wrong.
+struct alignas(64) Gap {
+  static constexpr int kLongest = 52;
+
+  Gap(std::string_view bytes, Node* member) : length(static_cast<int>(bytes.size())), next(member) {
+    bytes.copy(text, kLongest);
+  }
+
+  char text[kLongest] = {};
+  int length;
+  /// Null if the gap closes the object.
+  Node* next;
+};
+
+/// The gaps to try at one place. The second serves a key that is optional.
+struct Guesses {
+  /// Both start as the gap that closes the object.
+  explicit Guesses(std::string_view closing) : likeliest(closing, nullptr), second(likeliest) {}
+
+  void Learn(const Gap& gap) {
+    (lessons == 0 ? likeliest : second) = gap;
+    if (has_room()) ++lessons;
+  }
+
+  bool has_room() const { return lessons < 2; }
+
+  Gap likeliest;
+  Gap second;
+  int lessons = 0;
+};
+
+/// A place where values stand: a column, or a field that is skipped.
+struct Node {
+  /// The spelling that is decoded in line. All others go through Column::Set.
+  enum class Route : uint8_t {
+    kSkip,
+    kString,
+    kInteger,
+    kDouble,
+    kFloat,
+    kBool,
+    kTimestamp,
+    kStruct,
+    kList,
+    kMap,
+    kNone,
+  };
+
+  Route route = Route::kSkip;
+  Column* column = nullptr;
+  /// The items of an array, or the values of a map. For text, the whole value that it keeps.
+  Node* item = nullptr;
+  /// Stands for the keys that have no node of their own. Null if they are not allowed.
+  Node* stranger = nullptr;
+  std::vector<Node*> members;
+
+  /// From the end of this value to the next one in the same object.
+  Guesses after{"}"};
+  /// From the start of this value, if it is an object, to its first member's value.
+  Guesses first{"{}"};
+  KeyTable names;
+};
+
+/// The nodes of a schema, and of as many skipped fields as are worth remembering.
+class Shape {
+ public:
+  /// A null column skips whole records.
+  Shape(Column* root, const Options& options);
+
+  Node& root() const { return *root_; }
+
+  /// The node for a key that `object` does not know, or null if such keys are not allowed.
+  Node* AddMember(Node& object, std::string_view name);
+
+  /// Sets the item of a skipped array.
+  Node& AddItem(Node& array);
+
+ private:
+  Node* Mirror(Column* column);
+  Node* NewSkipped();
+
+  const Options& options_;
+  std::deque<Node> nodes_;
+  /// Serves all skipped values once the limit is reached.
+  Node* anything_;
+  Node* root_;
+  size_t most_nodes_;
+};
+
+}  // namespace broadhead::json

@@ -1,0 +1,88 @@
+// The general way into the columns: from a record's tape.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <arrow/result.h>
+
+#include "broadhead/json/decoder.h"
+#include "json/columns/nested.h"
+#include "json/padded_text.h"
+#include "json/record.h"
+
+namespace broadhead::json {
+
+/// A value that its column cannot take.
+struct Misfit {
+  /// From the start of the record.
+  int64_t offset = 0;
+  std::string path;
+  std::string reason;
+};
+
+/// What became of a record.
+struct RowReport {
+  /// The misfit that rejects the row, or else the first that was made null.
+  std::optional<Misfit> misfit;
+  bool rejected = false;
+  int64_t nulled_values = 0;
+  int64_t duplicate_keys = 0;
+  int64_t quoted_numbers = 0;
+};
+
+class TapePath {
+ public:
+  /// The options must outlive the path.
+  TapePath(const Options& options, arrow::MemoryPool* pool)
+      : options_(options), strings_(pool), rewritten_(pool) {}
+
+  /// Writes the record to a slot that is reserved. A rejected record leaves no trace in the
+  /// columns.
+  arrow::Result<RowReport> Write(const Record& record, Column& column, int64_t slot);
+
+ private:
+  /// One step on the way to the value being written: a key, or else an index.
+  struct PathStep {
+    const Token* key;
+    int64_t index;
+  };
+
+  struct Member {
+    Column* column;
+    const Token* key;
+  };
+
+  // Each of these returns false if the row is rejected, or status_ is an error.
+  bool WriteValue(Column& column, int64_t slot, const Token& token);
+  bool WriteScalar(Column& column, int64_t slot, const Token& token);
+  bool WriteMembers(StructColumn& column, int64_t slot, const Token& object);
+  bool WritePositions(StructColumn& column, int64_t slot, const Token& array);
+  bool WriteItems(ListColumn& column, int64_t slot, const Token& array);
+  bool WriteEntries(ListColumn& column, int64_t slot, const Token& object);
+  bool WriteChild(Column& column, int64_t slot, const Token& token, PathStep step);
+  bool FindMembers(StructColumn& column, int64_t slot, const Token& object);
+  bool RequireMembers(const StructColumn& column, int64_t slot, const Token& token);
+  bool NoteMisfit(Column& column, int64_t slot, const Token& token, Fit fit);
+  bool Reject(const Token& token, std::string reason, const std::string& last_name = "");
+  bool Check(arrow::Status status);
+
+  arrow::Status MakeValid(const Token& token, bool quote_numbers, Value* value);
+  Misfit MisfitAt(const Token& token, std::string reason, const std::string& last_name);
+
+  const Options& options_;
+  StringReader strings_;
+  PaddedText rewritten_;
+  const Record* record_ = nullptr;
+  const Column* root_ = nullptr;
+  std::vector<PathStep> path_;
+  /// A stack: the wanted members of each object that is being written.
+  std::vector<Member> members_;
+  RowReport report_;
+  arrow::Status status_;
+};
+
+}  // namespace broadhead::json

@@ -1,0 +1,52 @@
+#include "simd/lines.h"
+
+#include <algorithm>
+
+#include "simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/lines.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace broadhead::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+int64_t CountLineEnds(std::string_view text, bool after_cr) {
+  const hn::ScalableTag<uint8_t> tag;
+  const size_t step = hn::Lanes(tag);
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  const auto lf = hn::Set(tag, '\n');
+  const auto cr = hn::Set(tag, '\r');
+  if (text.empty()) return 0;
+
+  // A CRLF is counted at its CR, so no byte depends on the one after it.
+  int64_t count = bytes[0] == '\r' || (bytes[0] == '\n' && !after_cr) ? 1 : 0;
+  size_t i = 1;
+  for (; i + step <= text.size(); i += step) {
+    const auto here = hn::LoadU(tag, bytes + i);
+    const auto lone_lf = hn::AndNot(hn::Eq(hn::LoadU(tag, bytes + i - 1), cr), hn::Eq(here, lf));
+    count += hn::CountTrue(tag, hn::Or(lone_lf, hn::Eq(here, cr)));
+  }
+  for (; i < text.size(); ++i) {
+    count += bytes[i] == '\r' || (bytes[i] == '\n' && bytes[i - 1] != '\r') ? 1 : 0;
+  }
+  return count;
+}
+
+}  // namespace broadhead::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace broadhead::simd {
+
+HWY_EXPORT(CountLineEnds);
+
+int64_t CountLineEnds(std::string_view text, bool after_cr) {
+  return BROADHEAD_DISPATCH(CountLineEnds)(text, after_cr);
+}
+
+}  // namespace broadhead::simd
+#endif
