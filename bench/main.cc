@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 
 #include "broadhead/version.h"
+#include "decode_races.h"
 #include "list_races.h"
 #include "race.h"
 #include "select_races.h"
@@ -18,8 +19,12 @@ namespace {
 int Main(int argc, char** argv) {
   CLI::App app("Races Broadhead against its rivals.");
   std::string filter;
+  std::string corpus;
   int rounds = 9;
   app.add_option("--only", filter, "Run only the races whose names contain this text");
+  app.add_option("--corpus", corpus,
+                 "Also decode each NAME.jsonl with a NAME.schema in this folder")
+      ->check(CLI::ExistingDirectory);
   app.add_option("--rounds", rounds, "Rounds a race")->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);
 
@@ -27,6 +32,7 @@ int Main(int argc, char** argv) {
   std::printf("Broadhead %s on %s, Arrow C++ %s\n", std::string(Version()).c_str(),
               std::string(SimdTarget()).c_str(), ARROW_VERSION_STRING);
   Track track(filter, rounds);
+  RunDecodeRaces(track, corpus);
 
   RunSelectRaces(track);
   RunListRaces(track);

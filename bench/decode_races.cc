@@ -1,0 +1,115 @@
+#include "decode_races.h"
+
+#include <algorithm>
+#include <memory>
+#include <string_view>
+
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
+#include <arrow/json/reader.h>
+#include <arrow/record_batch.h>
+#include <arrow/table.h>
+#include <simdjson.h>
+
+#include "broadhead/json/decoder.h"
+#include "broadhead/schema_text.h"
+#include "data_sets.h"
+
+namespace broadhead::bench {
+namespace {
+
+// More than any cache holds.
+constexpr int64_t kInputBytes = 64'000'000;
+
+using Schema = std::shared_ptr<arrow::Schema>;
+
+// Each contender makes its batches and drops them, as a streaming consumer would.
+int64_t DecodeWithBroadhead(std::string_view text, const Schema& schema,
+                            const json::Options& options) {
+  const auto decoder = Ok(json::Decoder::Make(schema, options));
+  while (!text.empty()) {
+    text.remove_prefix(Ok(decoder->Feed(text)));
+    if (decoder->full()) Keep(Ok(decoder->Flush()));
+  }
+  Ok(decoder->Finish());
+  Keep(Ok(decoder->Flush()));
+  return decoder->statistics().rows;
+}
+
+std::shared_ptr<arrow::RecordBatchReader> OpenWithArrow(std::string_view text,
+                                                        const Schema& schema) {
+  arrow::json::ReadOptions reading;
+  reading.use_threads = false;
+  arrow::json::ParseOptions parsing;
+  parsing.explicit_schema = schema;
+  parsing.unexpected_field_behavior = arrow::json::UnexpectedFieldBehavior::Ignore;
+  // This slows it, so it is on only where it must be.
+  parsing.newlines_in_values = text.starts_with("{\n") || text.starts_with("{\r\n");
+  const auto input =
+      std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(text));
+  return Ok(arrow::json::StreamingReader::Make(input, reading, parsing));
+}
+
+void DecodeWithArrow(std::string_view text, const Schema& schema) {
+  const auto reader = OpenWithArrow(text, schema);
+  while (const auto batch = Ok(reader->Next())) Keep(batch);
+}
+
+// Builds each document's DOM, and reads nothing from it.
+int64_t ParseWithSimdjson(simdjson::dom::parser& parser, const simdjson::padded_string& text) {
+  int64_t documents = 0;
+  for (const auto document : simdjson::dom::document_stream(parser.parse_many(text))) {
+    RequireAgreement(document.error() == simdjson::SUCCESS, "whether the text is valid");
+    ++documents;
+  }
+  return documents;
+}
+
+void RaceOn(Track& track, const DataSet& set, bool has_bars) {
+  const std::string name = "decode " + set.name;
+  if (!track.Wants(name)) return;
+  const simdjson::padded_string padded(set.text());
+  const std::string_view text = padded;
+  const Schema schema = Ok(ParseSchema(set.schema));
+  json::Options tape_only;
+  tape_only.force_tape = true;
+  simdjson::dom::parser parser;
+#ifdef SIMDJSON_THREADS_ENABLED
+  parser.threaded = false;
+#endif
+
+  {
+    const auto table = Ok(json::Decode(text, schema));
+    Ok(table->ValidateFull());
+    RequireAgreement(table->Equals(*Ok(json::Decode(text, schema, tape_only))), name + ", by tape");
+    RequireAgreement(table->Equals(*Ok(OpenWithArrow(text, schema)->ToTable())),
+                     name + ", by Arrow");
+    RequireAgreement(table->num_rows() == ParseWithSimdjson(parser, padded),
+                     name + ", by simdjson");
+    RequireAgreement(table->num_rows() == DecodeWithBroadhead(text, schema, {}),
+                     name + ", in batches");
+  }
+
+  const auto bar = [&](double least) { return has_bars ? std::optional(least) : std::nullopt; };
+  track.Run({.name = name,
+             .contenders = {{"Broadhead", [&] { DecodeWithBroadhead(text, schema, {}); }},
+                            {"simdjson DOM", [&] { ParseWithSimdjson(parser, padded); }},
+                            {"tape", [&] { DecodeWithBroadhead(text, schema, tape_only); }},
+                            {"Arrow", [&] { DecodeWithArrow(text, schema); }}},
+             .ratios = {{"Broadhead", "Arrow", bar(10)},
+                        {"Broadhead", "simdjson DOM", bar(1.3)},
+                        {"tape", "Arrow", bar(3)}},
+             .bytes = std::ssize(text)});
+}
+
+}  // namespace
+
+void RunDecodeRaces(Track& track, const std::string& corpus) {
+  if (!corpus.empty()) {
+    for (const DataSet& set : FolderDataSets(corpus, kInputBytes))
+      RaceOn(track, set, /*has_bars=*/true);
+  }
+  for (const DataSet& set : GeneratedDataSets(kInputBytes)) RaceOn(track, set, /*has_bars=*/false);
+}
+
+}  // namespace broadhead::bench
