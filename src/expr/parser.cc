@@ -54,7 +54,7 @@ class Parser {
 
   arrow::Result<SyntaxPtr> ParseWhole() {
     ARROW_ASSIGN_OR_RAISE(SyntaxPtr syntax, Parse());
-    if (!tokens_.AtEnd()) return ExpectedAfterValue("an operator or the end");
+    if (!tokens_.AtEnd()) return ExpectedAfterValue("a comparison, AND, OR or the end");
     return syntax;
   }
 
@@ -82,6 +82,9 @@ class Parser {
     if (found.Is("||")) return tokens_.Expected(what, "Did you mean OR?");
     if (found.Is("-") && found.span.begin == tokens_.Since(0).end) {
       return tokens_.Expected(what, "A name with a hyphen needs double quotes");
+    }
+    if (found.kind == Token::Kind::kNumber && found.text.starts_with('.')) {
+      return tokens_.Expected(what, "A name that starts with a digit needs double quotes");
     }
     return tokens_.Expected(what);
   }

@@ -143,7 +143,7 @@ TEST(Parser, ErrorsNameThePlaceAndTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "column 1: expected a value, found the end"},
       {"id =", "column 5: expected a value, found the end"},
-      {"id 1", "column 4: expected an operator or the end, found `1`"},
+      {"id 1", "column 4: expected a comparison, AND, OR or the end, found `1`"},
       {"(id = 1", "expected `)`"},
       {"[1, 2", "expected `,` or `]`"},
       {"array_has(tags,)", "column 16: expected a value"},
@@ -156,6 +156,7 @@ TEST(Parser, ErrorsNameThePlaceAndTheCause) {
       {"TRUE && TRUE", "Did you mean AND?"},
       {"TRUE AND OR", "needs double quotes"},
       {"user-agent", "needs double quotes"},
+      {"user.404", "needs double quotes"},
       {"0x10", "malformed number"},
       {"id AND TRUE", "column 1: expected a condition, but id is int64"},
       {"NOT 'a'", "column 5: expected a condition, but 'a' is a string"},
