@@ -1,7 +1,5 @@
 #include "expr/json_text.h"
 
-#include <limits>
-
 #include <arrow/array/array_binary.h>
 #include <arrow/array/array_nested.h>
 #include <arrow/array/concatenate.h>
@@ -38,7 +36,6 @@ arrow::Result<std::shared_ptr<arrow::Array>> DecodeKind(const arrow::Array& arra
 
   json::Options options;
   options.source = "JSON text";
-  options.max_record_bytes = std::numeric_limits<int32_t>::max();
   const std::string_view bytes(records.data_as<char>(), records.length());
   ARROW_ASSIGN_OR_RAISE(
       const auto table,

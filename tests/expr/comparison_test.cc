@@ -183,6 +183,15 @@ TEST(Comparison, ComparesJsonTextByItsValue) {
   EXPECT_EQ(sample.Truth("v IS NULL"), "FFFFFFFT");
 }
 
+TEST(Comparison, ReadsMoreJsonTextThanOneDecodedBatchHolds) {
+  constexpr int64_t kRows = 20'000;
+  const auto texts = Ok(arrow::MakeArrayFromScalar(arrow::StringScalar(R"({"a": ["x"]})"), kRows));
+  const Sample sample(
+      arrow::RecordBatch::Make(arrow::schema({arrow::field("v", arrow::utf8())}), kRows, {texts}));
+  EXPECT_TRUE(test::Same(*Ok(sample.AsJson({"v"}).Run("array_has(v.a, 'x')")),
+                         *Ok(arrow::MakeArrayFromScalar(arrow::BooleanScalar(true), kRows))));
+}
+
 TEST(Comparison, ReachesIntoJsonObjects) {
   const Sample sample =
       Sample("v: string", R"([{"v": "{\"a\":\n {\"b\": 1}, \"c\": 2}"}, {"v": "[1]"}, {"v": "{}"},
