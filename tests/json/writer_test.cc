@@ -126,7 +126,7 @@ TEST(Writer, Floats) {
                   {"0.0", "-0.0", "1.0", "100000.0", "-19.99", "0.1", "0.0001", "9.9e-05",
                    "0.30000000000000004", "1000000000.0", "9007199254740992.0", "1e+16", "5e-324",
                    "-2.2250738585072014e-308", "null"});
-  ExpectAsWritten(arrow::float32(), {"0.1", "-3.0", "16777216.0", "1e+15", "3.4028235e+38"});
+  ExpectAsWritten(arrow::float32(), {"0.1", "-3.0", "16777216.0", "1e+16", "3.4028235e+38"});
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   ExpectTexts(*ArrayOfValues<double>(arrow::float64(), {std::nan(""), kInfinity, -kInfinity}),
               {R"("NaN")", R"("Infinity")", R"("-Infinity")"});
@@ -141,23 +141,37 @@ std::string SignificantDigits(std::string_view number) {
   return digits.substr(0, digits.find_last_not_of('0') + 1);
 }
 
-TEST(Writer, DoublesReadBackFromTheShortestDigits) {
+template <typename Float, typename Bits>
+void ExpectShortest(const Type& type) {
   std::mt19937_64 random(2);
-  std::vector<double> values;
-  for (int i = 0; i < 10'000; ++i) {
-    const double few_digits = static_cast<double>(random() >> (10 + i % 53)) / std::pow(10, i % 9);
-    values.insert(values.end(), {few_digits, -std::nextafter(few_digits, 0)});
-    if (const auto any = std::bit_cast<double>(random()); std::isfinite(any)) values.push_back(any);
+  std::vector<Float> values;
+  const auto add_with_neighbours = [&](Float value) {
+    for (const Float near :
+         {value, -std::nextafter(value, Float{0}), std::nextafter(value, 2 * value)}) {
+      if (std::isfinite(near)) values.push_back(near);
+    }
+  };
+  for (int power = -1074; power < 1024; ++power) add_with_neighbours(std::ldexp(Float{1}, power));
+  for (int i = 0; i < 5000; ++i) {
+    add_with_neighbours(std::bit_cast<Float>(static_cast<Bits>(random())));
+    add_with_neighbours(std::bit_cast<Float>(static_cast<Bits>(i)));
+    add_with_neighbours(static_cast<Float>(random() >> i % 64) * std::pow(Float{10}, i % 41 - 25));
   }
-  const Texts texts = Encode(*ArrayOfValues(arrow::float64(), values));
+  const Texts texts = Encode(*ArrayOfValues(type, values));
   for (size_t i = 0; i < values.size(); ++i) {
     char shortest[32];
     char* end =
         std::to_chars(shortest, shortest + 32, values[i], std::chars_format::scientific).ptr;
-    ASSERT_EQ(std::strtod(texts[i].c_str(), nullptr), values[i]) << texts[i];
-    ASSERT_EQ(SignificantDigits(texts[i]), SignificantDigits({shortest, end})) << texts[i];
+    *end = '\0';
+    ASSERT_EQ(std::strtod(texts[i].c_str(), nullptr), std::strtod(shortest, nullptr)) << texts[i];
+    ASSERT_EQ(SignificantDigits(texts[i]), SignificantDigits(shortest)) << texts[i];
     ASSERT_NE(texts[i].find_first_of(".e"), std::string::npos) << texts[i];
   }
+}
+
+TEST(Writer, FloatsHaveTheShortestDigitsThatReadBack) {
+  ExpectShortest<double, uint64_t>(arrow::float64());
+  ExpectShortest<float, uint32_t>(arrow::float32());
 }
 
 TEST(Writer, EveryFiniteHalfFloatReadsBack) {

@@ -15,6 +15,9 @@ static_assert(std::endian::native == std::endian::little);
 /// The digits of UINT64_MAX, or the sign and digits of INT64_MIN.
 inline constexpr int64_t kMaxIntegerBytes = 20;
 
+/// The text "00000000".
+inline constexpr uint64_t kEightZeros = 0x3030'3030'3030'3030;
+
 inline char* WriteText(std::string_view text, char* out) {
   std::memcpy(out, text.data(), text.size());
   return out + text.size();
@@ -32,7 +35,7 @@ constexpr uint64_t EightDigits(uint32_t value) {
 
 /// The last `count` of eight `digits`.
 inline char* WriteLastDigits(uint64_t digits, int count, char* out) {
-  const uint64_t text = (digits | 0x3030'3030'3030'3030) >> (8 * (8 - count));
+  const uint64_t text = (digits | kEightZeros) >> (8 * (8 - count));
   std::memcpy(out, &text, sizeof text);
   return out + count;
 }

@@ -168,9 +168,9 @@ EncoderResult MakeFixedWidthEncoder(const arrow::DataType& type, const arrow::Ar
     case arrow::Type::HALF_FLOAT:
       return Values<uint16_t>(data, kMaxFloatBytes, WriteHalfFloat);
     case arrow::Type::FLOAT:
-      return Values<float>(data, kMaxFloatBytes, WriteFloat);
+      return Values<uint32_t>(data, kMaxFloatBytes, WriteFloat);
     case arrow::Type::DOUBLE:
-      return Values<double>(data, kMaxFloatBytes, WriteDouble);
+      return Values<uint64_t>(data, kMaxFloatBytes, WriteDouble);
     case arrow::Type::DECIMAL32:
       return NarrowDecimals<int32_t>(data, ScaleOf(type));
     case arrow::Type::DECIMAL64:
