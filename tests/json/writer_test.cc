@@ -32,7 +32,7 @@ using Texts = std::vector<std::string>;
 Texts Encode(const arrow::Array& values, const json::WriteOptions& options = {}) {
   const auto encoded = Ok(json::ToJson(values, options));
   Ok(encoded->ValidateFull());
-  json::writer::Context context{options};
+  json::writer::Context context{options, arrow::default_memory_pool()};
   const auto encoder = Ok(json::writer::MakeEncoder(*values.data(), &context));
   EXPECT_GE(encoder->MaxBytes(0, values.length()), encoded->total_values_length());
   Texts texts;
@@ -274,6 +274,13 @@ TEST(Writer, Binary) {
 TEST(Writer, JsonTextIsEmbeddedOnOneLine) {
   ExpectTexts(*JsonTexts({R"({"a": [1.50, " x "]})", " 7\n", "{\r\n\t\"a b \": [ \n  1\n  ]\n}"}),
               {R"({"a": [1.50, " x "]})", "7", R"({"a b ": [1]})"});
+}
+
+TEST(Writer, JsonTextThatIsNotOneJsonValueIsRefused) {
+  for (const char* text : {"", " ", "1 2", "1,\"k\":2", "[1", "NaN", "\"a\nb\"", "tru"}) {
+    EXPECT_TRUE(FailsWith(json::ToJson(*JsonTexts({"1", text, "2"})), "not one valid JSON value"))
+        << text;
+  }
 }
 
 TEST(Writer, ListsInEachLayout) {

@@ -125,16 +125,20 @@ struct Binary {
 struct Embedded {
   static constexpr int64_t kMaxGrowth = 1;
 
-  char* operator()(Bytes bytes, char* out) const { return WriteOnOneLine(bytes.text, out); }
+  char* operator()(Bytes bytes, char* out) const {
+    if (status->ok()) *status = checker->Check(bytes.text);
+    return WriteOnOneLine(bytes.text, out);
+  }
 
-  Context* context;
+  std::shared_ptr<JsonTextChecker> checker;
+  arrow::Status* status;
 };
 
 template <typename Layout, typename Spelling>
 class BytesEncoder final : public Encoder {
  public:
   BytesEncoder(const arrow::ArrayData& data, Layout layout, Spelling spelling)
-      : Encoder(data), layout_(std::move(layout)), spelling_(spelling) {}
+      : Encoder(data), layout_(std::move(layout)), spelling_(std::move(spelling)) {}
 
   int64_t MaxBytes(int64_t begin, int64_t end) const override {
     // Enough for a null, or for the quotes and the padding of base64.
@@ -164,7 +168,8 @@ template <typename Spelling>
 std::unique_ptr<Encoder> Spelled(const arrow::DataType& type, const arrow::ArrayData& data,
                                  Spelling spelling) {
   const auto laid_out = [&]<typename Layout>(Layout layout) -> std::unique_ptr<Encoder> {
-    return std::make_unique<BytesEncoder<Layout, Spelling>>(data, std::move(layout), spelling);
+    return std::make_unique<BytesEncoder<Layout, Spelling>>(data, std::move(layout),
+                                                            std::move(spelling));
   };
   if (arrow::is_binary_like(type.id())) return laid_out(OffsetLayout<int32_t>(data));
   if (arrow::is_large_binary_like(type.id())) return laid_out(OffsetLayout<int64_t>(data));
@@ -181,7 +186,10 @@ bool IsJsonText(const arrow::DataType& type) {
 
 EncoderResult MakeBytesEncoder(const arrow::DataType& type, const arrow::ArrayData& data,
                                Context* context) {
-  if (IsJsonText(*data.type)) return Spelled(type, data, Embedded{context});
+  if (IsJsonText(*data.type)) {
+    return Spelled(type, data,
+                   Embedded{std::make_shared<JsonTextChecker>(context->pool), &context->status});
+  }
   if (arrow::is_string(type.id()) || type.id() == arrow::Type::STRING_VIEW) {
     return Spelled(type, data, Quoted{context->quote});
   }

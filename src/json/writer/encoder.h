@@ -26,6 +26,7 @@ inline constexpr std::string_view kNull = "null";
 /// What the encoders of one batch share.
 struct Context {
   WriteOptions options;
+  arrow::MemoryPool* pool;
   simd::QuoteFunction quote = simd::ChooseQuote();
   /// The first value that could not be written. Look here after a run of values.
   arrow::Status status = arrow::Status::OK();

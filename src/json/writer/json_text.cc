@@ -1,23 +1,60 @@
 #include "json/writer/json_text.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "json/writer/digits.h"
 
 namespace broadhead::json::writer {
+namespace {
+
+const Options& StrictAtAnyDepth() {
+  static const Options options = [] {
+    Options strict;
+    strict.strict = true;
+    strict.max_depth = std::numeric_limits<int32_t>::max();
+    return strict;
+  }();
+  return options;
+}
+
+std::string_view Trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kWhitespace), text.size()));
+  return text.substr(0, text.find_last_not_of(kWhitespace) + 1);
+}
+
+}  // namespace
+
+JsonTextChecker::JsonTextChecker(arrow::MemoryPool* pool)
+    : text_(pool), tokenizer_(StrictAtAnyDepth(), pool) {}
+
+arrow::Status JsonTextChecker::Check(std::string_view json) {
+  json = Trimmed(json);
+  if (json.size() > std::numeric_limits<int32_t>::max()) {
+    return arrow::Status::CapacityError("cannot write a value of JSON text that is over 2 GiB");
+  }
+  if (!json.empty()) {
+    text_.Clear();
+    tokenizer_.Reset();
+    ARROW_RETURN_NOT_OK(text_.Append(json));
+    ARROW_ASSIGN_OR_RAISE(const Progress progress, tokenizer_.Continue(text_.view(), true));
+    if (progress == Progress::kComplete && tokenizer_.record(json).root().length == json.size()) {
+      return arrow::Status::OK();
+    }
+  }
+  return arrow::Status::Invalid("a column of JSON text holds '", Abbreviate(json),
+                                "', which is not one valid JSON value");
+}
 
 char* WriteOnOneLine(std::string_view json, char* out) {
   // Valid JSON has bytes below a space only between tokens, so there is no need to follow strings.
-  constexpr std::string_view kWhiteSpace = " \t\r\n";
   const auto is_control = [](char c) { return static_cast<uint8_t>(c) < ' '; };
-  while (true) {
-    json.remove_prefix(std::min(json.find_first_not_of(kWhiteSpace), json.size()));
-    const std::string_view line =
-        json.substr(0, std::ranges::find_if(json, is_control) - json.begin());
-    if (line.empty()) return out;
-    out = WriteText(line.substr(0, line.find_last_not_of(' ') + 1), out);
-    json.remove_prefix(line.size());
+  while (!json.empty()) {
+    const size_t length = std::ranges::find_if(json, is_control) - json.begin();
+    out = WriteText(Trimmed(json.substr(0, length)), out);
+    json.remove_prefix(std::min(length + 1, json.size()));
   }
+  return out;
 }
 
 }  // namespace broadhead::json::writer

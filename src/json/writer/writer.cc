@@ -52,13 +52,13 @@ class StreamWriter final : public Writer {
  public:
   StreamWriter(std::shared_ptr<arrow::io::OutputStream> stream, const WriteOptions& options,
                arrow::MemoryPool* pool)
-      : stream_(std::move(stream)), options_(options), text_(pool) {}
+      : stream_(std::move(stream)), options_(options), pool_(pool), text_(pool) {}
 
   arrow::Status Write(const arrow::RecordBatch& batch) override {
     const int64_t length = batch.num_rows();
     const arrow::ArrayData rows(arrow::struct_(batch.schema()->fields()), length, {nullptr},
                                 batch.column_data(), /*null_count=*/0);
-    Context context{options_};
+    Context context{options_, pool_};
     text_.Rewind(0);
     ARROW_ASSIGN_OR_RAISE(const auto encoder, writer::MakeEncoder(rows, &context));
 
@@ -92,6 +92,7 @@ class StreamWriter final : public Writer {
 
   std::shared_ptr<arrow::io::OutputStream> stream_;
   WriteOptions options_;
+  arrow::MemoryPool* pool_;
   arrow::BufferBuilder text_;
   bool array_open_ = false;
 };
@@ -108,7 +109,7 @@ arrow::Result<std::unique_ptr<Writer>> Writer::Make(std::shared_ptr<arrow::io::O
 arrow::Result<std::shared_ptr<arrow::LargeStringArray>> ToJson(const arrow::Array& values,
                                                                const WriteOptions& options,
                                                                arrow::MemoryPool* pool) {
-  Context context{options};
+  Context context{options, pool};
   ARROW_ASSIGN_OR_RAISE(const auto encoder, writer::MakeEncoder(*values.data(), &context));
   arrow::BufferBuilder text(pool);
   arrow::TypedBufferBuilder<int64_t> offsets(pool);
