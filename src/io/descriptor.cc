@@ -1,0 +1,113 @@
+#include "io/descriptor.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include <arrow/util/io_util.h>
+
+#include "broadhead/text.h"
+
+namespace broadhead::io {
+namespace {
+
+/// macOS refuses to move 2 GiB in one call.
+constexpr size_t kMaxTransfer = size_t{1} << 30;
+
+bool WorthRetrying(int error_number) { return error_number == EINTR || error_number == EAGAIN; }
+
+}  // namespace
+
+arrow::Status SystemError(int error_number, std::string_view action, std::string_view name) {
+  return arrow::internal::IOErrorFromErrno(error_number, "cannot ", action, " ", Printable(name),
+                                           ": ", std::generic_category().message(error_number));
+}
+
+arrow::Result<std::shared_ptr<Descriptor>> Descriptor::Open(const std::string& path, int flags,
+                                                            mode_t mode, std::string name,
+                                                            arrow::StopToken stop_token) {
+  while (true) {
+    ARROW_RETURN_NOT_OK(stop_token.Poll());
+    const int number = ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, mode);
+    if (number >= 0) {
+      return std::make_shared<Descriptor>(number, std::move(name), std::move(stop_token));
+    }
+    if (errno != EINTR) {
+      return SystemError(errno, (flags & O_ACCMODE) == O_RDONLY ? "read" : "write", name);
+    }
+  }
+}
+
+arrow::Result<std::shared_ptr<Descriptor>> Descriptor::Duplicate(int number, std::string name,
+                                                                 arrow::StopToken stop_token) {
+  const int copy = ::fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (copy < 0) return SystemError(errno, "use", name);
+  return std::make_shared<Descriptor>(copy, std::move(name), std::move(stop_token));
+}
+
+Descriptor::Descriptor(int number, std::string name, arrow::StopToken stop_token)
+    : number_(number), name_(std::move(name)), stop_token_(std::move(stop_token)) {}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) ::close(number_);
+}
+
+arrow::Result<struct stat> Descriptor::Stat() const {
+  struct stat status = {};
+  if (::fstat(number_, &status) != 0) return SystemError(errno, "examine", name_);
+  return status;
+}
+
+arrow::Result<int64_t> Descriptor::Seek(int64_t offset, int whence) {
+  const int64_t position = ::lseek(number_, offset, whence);
+  if (position < 0) return SystemError(errno, "seek in", name_);
+  return position;
+}
+
+arrow::Result<int64_t> Descriptor::ReadSome(void* out, int64_t size) {
+  while (true) {
+    ARROW_RETURN_NOT_OK(Await(POLLIN));
+    const int64_t count = ::read(number_, out, std::min<size_t>(size, kMaxTransfer));
+    if (count >= 0) return count;
+    if (!WorthRetrying(errno)) return SystemError(errno, "read", name_);
+  }
+}
+
+arrow::Status Descriptor::WriteAll(std::string_view bytes) {
+  while (!bytes.empty()) {
+    ARROW_RETURN_NOT_OK(stop_token_.Poll());
+    const int64_t count = ::write(number_, bytes.data(), std::min(bytes.size(), kMaxTransfer));
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+    } else if (WorthRetrying(errno)) {
+      ARROW_RETURN_NOT_OK(Await(POLLOUT));
+    } else {
+      return SystemError(errno, "write", name_);
+    }
+  }
+  return arrow::Status::OK();
+}
+
+arrow::Status Descriptor::Close() {
+  if (number_ < 0 || ::close(std::exchange(number_, -1)) == 0) return arrow::Status::OK();
+  return SystemError(errno, "write", name_);
+}
+
+arrow::Status Descriptor::Await(int16_t event) const {
+  // A stop need not come with a signal, so no wait is longer than this.
+  constexpr int kMillisecondsBetweenLooks = 100;
+  pollfd request = {.fd = number_, .events = event, .revents = 0};
+  while (true) {
+    ARROW_RETURN_NOT_OK(stop_token_.Poll());
+    const int ready = ::poll(&request, 1, kMillisecondsBetweenLooks);
+    if (ready > 0) return arrow::Status::OK();
+    if (ready < 0 && !WorthRetrying(errno)) return SystemError(errno, "wait for", name_);
+  }
+}
+
+}  // namespace broadhead::io

@@ -1,0 +1,65 @@
+// An open file descriptor whose errors name the file, and whose waits can be stopped.
+//
+// Arrow's own files need to seek, fill each read before they return, and retry after a signal.
+// None of that suits a pipe.
+
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <arrow/result.h>
+#include <arrow/util/cancel.h>
+
+namespace broadhead::io {
+
+/// "cannot ACTION NAME: cause", with the error number in Arrow's detail for it.
+arrow::Status SystemError(int error_number, std::string_view action, std::string_view name);
+
+inline bool SameFile(const struct stat& left, const struct stat& right) {
+  return left.st_dev == right.st_dev && left.st_ino == right.st_ino;
+}
+
+class Descriptor {
+ public:
+  /// Opens `path` as open(2) does. `name` stands for it in messages.
+  static arrow::Result<std::shared_ptr<Descriptor>> Open(const std::string& path, int flags,
+                                                         mode_t mode, std::string name,
+                                                         arrow::StopToken stop_token);
+
+  /// Shares an inherited descriptor and its position, such as standard input's.
+  static arrow::Result<std::shared_ptr<Descriptor>> Duplicate(int number, std::string name,
+                                                              arrow::StopToken stop_token);
+
+  /// Takes over `number`.
+  Descriptor(int number, std::string name, arrow::StopToken stop_token);
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  int number() const { return number_; }
+  const std::string& name() const { return name_; }
+
+  arrow::Result<struct stat> Stat() const;
+  arrow::Result<int64_t> Seek(int64_t offset, int whence);
+
+  /// Waits for at least one byte. Returns 0 at the end.
+  arrow::Result<int64_t> ReadSome(void* out, int64_t size);
+  arrow::Status WriteAll(std::string_view bytes);
+
+  /// Some file systems report a failed write only here.
+  arrow::Status Close();
+
+ private:
+  arrow::Status Await(int16_t event) const;
+
+  int number_;
+  std::string name_;
+  arrow::StopToken stop_token_;
+};
+
+}  // namespace broadhead::io

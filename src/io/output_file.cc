@@ -1,0 +1,173 @@
+#include "io/output_file.h"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cstdio>
+#include <filesystem>
+#include <tuple>
+#include <utility>
+
+#include <arrow/util/io_util.h>
+
+#include "broadhead/error.h"
+#include "broadhead/text.h"
+
+namespace broadhead::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where a path leads.
+struct Target {
+  /// Not a symbolic link, but it need not exist.
+  fs::path path;
+  /// Set if it names a descriptor, as /dev/stdout does. To open that anew, or to rename over it,
+  /// would undo a shell's >>.
+  std::optional<int> inherited;
+};
+
+std::optional<int> DescriptorNamedBy(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::equivalent(path.parent_path(), "/dev/fd", ignored)) return std::nullopt;
+  const std::string digits = path.filename();
+  const char* const end = digits.data() + digits.size();
+  int number = 0;
+  const auto parsed = std::from_chars(digits.data(), end, number);
+  return parsed.ec == std::errc() && parsed.ptr == end ? std::optional(number) : std::nullopt;
+}
+
+arrow::Result<Target> Follow(const std::string& name) {
+  if (name == "-") return Target{{}, STDOUT_FILENO};
+  constexpr int kMaxLinks = 40;
+  fs::path path = name;
+  for (int links = 0; links <= kMaxLinks; ++links) {
+    if (const auto number = DescriptorNamedBy(path)) return Target{{}, number};
+    std::error_code not_a_link;
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) return Target{path, std::nullopt};
+    path = path.parent_path() / next;
+  }
+  return SystemError(ELOOP, "write", name);
+}
+
+arrow::Status CheckNotAnInput(const struct stat& output, const std::string& name,
+                              std::span<const Input> inputs) {
+  // A terminal or a socket may well be both.
+  if (!S_ISREG(output.st_mode) && !S_ISFIFO(output.st_mode)) return arrow::Status::OK();
+  const auto same = std::ranges::find_if(inputs, [&](const Input& in) { return in.Is(output); });
+  if (same == inputs.end()) return arrow::Status::OK();
+  return AsUsageError(arrow::Status::Invalid("cannot write ", Printable(name),
+                                             ": it is also an input (", Printable(same->name()),
+                                             "). Choose another output"));
+}
+
+/// Hidden, so that a reader of the folder passes over it; short, so that any name has room.
+std::string DraftBeside(const fs::path& path) {
+  const auto random = static_cast<uint64_t>(arrow::internal::GetRandomSeed());
+  return path.parent_path() / (".broadhead-" + std::to_string(random) + ".part");
+}
+
+/// As far as the user may, and the file system can.
+void CopyOwnerAndMode(const struct stat& original, int descriptor) {
+  if (::fchown(descriptor, original.st_uid, original.st_gid) != 0) {
+    std::ignore = ::fchown(descriptor, static_cast<uid_t>(-1), original.st_gid);
+  }
+  std::ignore = ::fchmod(descriptor, original.st_mode & 0777);
+}
+
+std::optional<int> TerminalWidth(int descriptor) {
+  if (::isatty(descriptor) == 0) return std::nullopt;
+  constexpr int kUsualWidth = 80;
+  winsize size = {};
+  return ::ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsualWidth;
+}
+
+/// Printable's escapes are JSON's, so JSON keeps its meaning.
+std::string PrintableLines(std::string_view text) {
+  std::string printable;
+  for (size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+    printable.append(Printable(text.substr(0, end))).push_back('\n');
+    text.remove_prefix(end + 1);
+  }
+  return printable + Printable(text);
+}
+
+}  // namespace
+
+arrow::Result<std::shared_ptr<OutputFile>> OutputFile::Open(const std::string& path,
+                                                            std::span<const Input> inputs,
+                                                            const arrow::StopToken& stop_token) {
+  if (path.empty()) return AsUsageError(arrow::Status::Invalid("the output's name is empty"));
+  const std::string name = path == "-" ? "standard output" : path;
+  ARROW_ASSIGN_OR_RAISE(const Target target, Follow(path));
+
+  struct stat existing = {};
+  const bool exists = (target.inherited ? ::fstat(*target.inherited, &existing)
+                                        : ::stat(path.c_str(), &existing)) == 0;
+  if (!exists && errno != ENOENT) return SystemError(errno, "write", name);
+  if (exists) ARROW_RETURN_NOT_OK(CheckNotAnInput(existing, name, inputs));
+
+  if (target.inherited || (exists && !S_ISREG(existing.st_mode))) {
+    ARROW_ASSIGN_OR_RAISE(auto descriptor,
+                          target.inherited
+                              ? Descriptor::Duplicate(*target.inherited, name, stop_token)
+                              : Descriptor::Open(path, O_WRONLY, 0, name, stop_token));
+    return std::make_shared<OutputFile>(std::move(descriptor), "", "", stop_token);
+  }
+
+  // A rename would replace even a file that is protected against writing.
+  if (exists && ::access(path.c_str(), W_OK) != 0) return SystemError(errno, "write", name);
+  std::string draft = DraftBeside(target.path);
+  ARROW_ASSIGN_OR_RAISE(auto descriptor, Descriptor::Open(draft, O_WRONLY | O_CREAT | O_EXCL,
+                                                          exists ? 0600 : 0666, name, stop_token));
+  if (exists) CopyOwnerAndMode(existing, descriptor->number());
+  return std::make_shared<OutputFile>(std::move(descriptor), std::move(draft), target.path,
+                                      stop_token);
+}
+
+OutputFile::OutputFile(std::shared_ptr<Descriptor> descriptor, std::string draft,
+                       std::string destination, arrow::StopToken stop_token)
+    : descriptor_(std::move(descriptor)),
+      draft_(std::move(draft)),
+      destination_(std::move(destination)),
+      stop_token_(std::move(stop_token)),
+      terminal_width_(TerminalWidth(descriptor_->number())) {}
+
+OutputFile::~OutputFile() { RemoveDraft(); }
+
+arrow::Status OutputFile::Write(const void* data, int64_t size) {
+  const std::string_view bytes(static_cast<const char*>(data), size);
+  position_ += size;
+  return descriptor_->WriteAll(terminal_width_ ? PrintableLines(bytes) : bytes);
+}
+
+arrow::Status OutputFile::Commit() {
+  ARROW_RETURN_NOT_OK(Close());
+  if (destination_.empty()) return arrow::Status::OK();
+  // Ctrl-C also ends the program that feeds a pipe, which looks just like the end of the input.
+  ARROW_RETURN_NOT_OK(stop_token_.Poll());
+  if (std::rename(draft_.c_str(), destination_.c_str()) != 0) {
+    return SystemError(errno, "write", descriptor_->name());
+  }
+  draft_.clear();
+  return arrow::Status::OK();
+}
+
+arrow::Status OutputFile::Abort() {
+  RemoveDraft();
+  return Close();
+}
+
+arrow::Status OutputFile::Close() { return descriptor_->Close(); }
+
+void OutputFile::RemoveDraft() {
+  if (!draft_.empty()) ::unlink(draft_.c_str());
+  draft_.clear();
+}
+
+}  // namespace broadhead::io

@@ -1,0 +1,190 @@
+#include "io/sinks/adapter.h"
+
+#include <utility>
+
+#include <arrow/array/array_binary.h>
+#include <arrow/array/array_dict.h>
+#include <arrow/array/array_primitive.h>
+#include <arrow/array/util.h>
+#include <arrow/buffer_builder.h>
+#include <arrow/compute/cast.h>
+#include <arrow/extension/json.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/ree_util.h>
+
+#include "broadhead/select.h"
+#include "broadhead/text.h"
+
+namespace broadhead::io {
+namespace {
+
+using Data = std::shared_ptr<arrow::ArrayData>;
+
+/// An Arrow reader follows no more levels than this.
+constexpr int kMaxLevels = 62;
+
+Data Retyped(const arrow::ArrayData& data, std::shared_ptr<arrow::DataType> type) {
+  Data retyped = data.Copy();
+  retyped->type = std::move(type);
+  return retyped;
+}
+
+arrow::Result<Data> AsJsonText(const Data& data, const json::WriteOptions& options,
+                               arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(const auto texts, json::ToJson(*arrow::MakeArray(data), options, pool));
+  arrow::TypedBufferBuilder<bool> validity(pool);
+  ARROW_RETURN_NOT_OK(validity.Reserve(data->length));
+  for (int64_t i = 0; i < data->length; ++i) validity.UnsafeAppend(texts->GetView(i) != "null");
+
+  Data result = Retyped(*texts->data(), arrow::extension::json(texts->type()));
+  result->null_count = validity.false_count();
+  ARROW_ASSIGN_OR_RAISE(result->buffers[0], validity.Finish());
+  return result;
+}
+
+arrow::Result<Data> WithOffsets(const Data& views, arrow::MemoryPool* pool) {
+  const bool text = views->type->id() == arrow::Type::STRING_VIEW;
+  arrow::compute::ExecContext context(pool);
+  ARROW_ASSIGN_OR_RAISE(
+      const arrow::Datum cast,
+      arrow::compute::Cast(arrow::Datum(views), text ? arrow::large_utf8() : arrow::large_binary(),
+                           arrow::compute::CastOptions::Safe(), &context));
+  return cast.array();
+}
+
+/// The run that each value lies in.
+arrow::Result<std::shared_ptr<arrow::Array>> RunIndices(const arrow::ArrayData& data,
+                                                        arrow::MemoryPool* pool) {
+  const arrow::ArraySpan runs(data);
+  arrow::TypedBufferBuilder<int64_t> indices(pool);
+  ARROW_RETURN_NOT_OK(indices.Reserve(data.length));
+  for (int64_t i = 0; i < data.length; ++i) {
+    indices.UnsafeAppend(arrow::ree_util::FindPhysicalIndex(runs, i, runs.offset));
+  }
+  ARROW_ASSIGN_OR_RAISE(const auto buffer, indices.Finish());
+  return std::make_shared<arrow::Int64Array>(data.length, buffer);
+}
+
+Data WithoutValidity(const arrow::ArrayData& data) {
+  Data valid = data.Copy();
+  valid->buffers[0] = nullptr;
+  valid->null_count = 0;
+  return valid;
+}
+
+}  // namespace
+
+arrow::Result<Adapter> Adapter::Make(FormatRules rules, const SinkSetup& setup) {
+  Adapter adapter(rules, setup);
+  arrow::FieldVector fields;
+  for (const auto& field : setup.schema->fields()) {
+    // Adapting an empty column tells the type, with no second set of rules to keep in step.
+    ARROW_ASSIGN_OR_RAISE(const auto empty, arrow::MakeArrayOfNull(field->type(), 0, setup.pool));
+    ARROW_ASSIGN_OR_RAISE(const Data adapted, adapter.Adapt(empty->data(), {}));
+    fields.push_back(field->WithType(adapted->type));
+    if (setup.on_notice && !adapted->type->Equals(field->type())) {
+      setup.on_notice(Printable("column " + field->name() + " is written as " +
+                                adapted->type->ToString() + ", since " + std::string(rules.name) +
+                                " cannot hold " + field->type()->ToString()));
+    }
+  }
+  adapter.schema_ = arrow::schema(std::move(fields), setup.schema->metadata());
+  return adapter;
+}
+
+Adapter::Adapter(FormatRules rules, const SinkSetup& setup)
+    : rules_(rules), json_options_{.binary = setup.options.binary}, pool_(setup.pool) {}
+
+arrow::Result<std::shared_ptr<arrow::RecordBatch>> Adapter::Adapt(
+    const arrow::RecordBatch& batch) const {
+  arrow::ArrayDataVector columns = batch.column_data();
+  for (Data& column : columns) {
+    ARROW_ASSIGN_OR_RAISE(column, Adapt(column, {}));
+  }
+  return arrow::RecordBatch::Make(schema_, batch.num_rows(), std::move(columns));
+}
+
+arrow::Result<Data> Adapter::Adapt(const Data& data, Nesting nesting) const {
+  const arrow::DataType& type = *data->type;
+  if (type.id() == arrow::Type::EXTENSION) return AdaptExtension(data, nesting);
+
+  const int own_levels = type.id() == arrow::Type::MAP ? 2 : int{type.num_fields() > 0};
+  const bool too_deep = nesting.levels + own_levels > kMaxLevels;
+  switch (too_deep ? Adaptation::kJsonText : rules_.choose(type, nesting)) {
+    case Adaptation::kValues:
+      return Expand(data, nesting);
+    case Adaptation::kOffsets:
+      return WithOffsets(data, pool_);
+    case Adaptation::kJsonText:
+      return AsJsonText(data, json_options_, pool_);
+    case Adaptation::kNone:
+      break;
+  }
+  return type.num_fields() > 0 ? AdaptChildren(data, nesting) : data;
+}
+
+arrow::Result<Data> Adapter::AdaptExtension(const Data& data, Nesting nesting) const {
+  const auto& type = static_cast<const arrow::ExtensionType&>(*data->type);
+  ARROW_ASSIGN_OR_RAISE(Data storage, Adapt(Retyped(*data, type.storage_type()), nesting));
+  if (storage->type->Equals(type.storage_type())) return Retyped(*storage, data->type);
+  if (type.extension_name() != "arrow.json") return storage;
+  return Retyped(*storage, arrow::extension::json(storage->type));
+}
+
+arrow::Result<Data> Adapter::AdaptChildren(const Data& data, Nesting nesting) const {
+  ++nesting.levels;
+  nesting.lists += int{data->type->id() != arrow::Type::STRUCT};
+  Data adapted = data->Copy();
+  arrow::FieldVector fields = data->type->fields();
+  for (size_t i = 0; i < fields.size(); ++i) {
+    Data& child = adapted->child_data[i];
+    ARROW_ASSIGN_OR_RAISE(child, Adapt(child, nesting));
+    if (!rules_.allows_hidden_nulls && !fields[i]->nullable() && child->MayHaveNulls()) {
+      child = WithoutValidity(*child);
+    }
+    fields[i] = fields[i]->WithType(child->type);
+  }
+  adapted->type = WithFields(*data->type, fields);
+  return adapted;
+}
+
+arrow::Result<Data> Adapter::Expand(const Data& data, Nesting nesting) const {
+  const bool dictionary = data->type->id() == arrow::Type::DICTIONARY;
+  ARROW_ASSIGN_OR_RAISE(const Data values,
+                        Adapt(dictionary ? data->dictionary : data->child_data[1], nesting));
+  ARROW_ASSIGN_OR_RAISE(const auto indices, dictionary ? arrow::DictionaryArray(data).indices()
+                                                       : RunIndices(*data, pool_));
+  ARROW_ASSIGN_OR_RAISE(const auto taken, Take(*arrow::MakeArray(values), *indices, pool_));
+  // Null indices make null parents, whose children need adapting in turn.
+  return Adapt(taken->data(), nesting);
+}
+
+std::shared_ptr<arrow::DataType> WithFields(const arrow::DataType& type,
+                                            const arrow::FieldVector& fields) {
+  switch (type.id()) {
+    case arrow::Type::LIST:
+      return arrow::list(fields[0]);
+    case arrow::Type::LARGE_LIST:
+      return arrow::large_list(fields[0]);
+    case arrow::Type::LIST_VIEW:
+      return arrow::list_view(fields[0]);
+    case arrow::Type::LARGE_LIST_VIEW:
+      return arrow::large_list_view(fields[0]);
+    case arrow::Type::FIXED_SIZE_LIST:
+      return arrow::fixed_size_list(fields[0],
+                                    static_cast<const arrow::FixedSizeListType&>(type).list_size());
+    case arrow::Type::MAP:
+      return std::make_shared<arrow::MapType>(
+          fields[0], static_cast<const arrow::MapType&>(type).keys_sorted());
+    case arrow::Type::RUN_END_ENCODED:
+      return arrow::run_end_encoded(fields[0]->type(), fields[1]->type());
+    case arrow::Type::SPARSE_UNION:
+      return arrow::sparse_union(fields, static_cast<const arrow::UnionType&>(type).type_codes());
+    case arrow::Type::DENSE_UNION:
+      return arrow::dense_union(fields, static_cast<const arrow::UnionType&>(type).type_codes());
+    default:
+      return arrow::struct_(fields);
+  }
+}
+
+}  // namespace broadhead::io

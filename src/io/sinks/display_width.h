@@ -1,0 +1,17 @@
+// How many columns of a terminal a text takes: two for wide characters, none for combining ones.
+// Texts must be printable UTF-8.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace broadhead::io {
+
+int64_t DisplayWidth(std::string_view text);
+
+/// `text` if it fits in `width` columns; otherwise what fits of it before an ellipsis.
+std::string CutToWidth(std::string_view text, int64_t width);
+
+}  // namespace broadhead::io

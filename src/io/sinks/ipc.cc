@@ -1,0 +1,65 @@
+#include <utility>
+
+#include <arrow/ipc/writer.h>
+#include <arrow/type.h>
+
+#include "io/sinks/adapter.h"
+#include "io/sinks/sink.h"
+
+namespace broadhead::io {
+namespace {
+
+// Each batch brings a dictionary of its own, and a file has room for just one.
+constexpr FormatRules kFileRules = {
+    .name = "an Arrow file, unlike an Arrow stream,",
+    .choose =
+        [](const arrow::DataType& type, Nesting) {
+          return type.id() == arrow::Type::DICTIONARY ? Adaptation::kValues : Adaptation::kNone;
+        },
+    .allows_hidden_nulls = true};
+
+constexpr FormatRules kStreamRules = {
+    .name = "an Arrow stream",
+    .choose = [](const arrow::DataType&, Nesting) { return Adaptation::kNone; },
+    .allows_hidden_nulls = true};
+
+class IpcSink final : public Sink {
+ public:
+  IpcSink(Adapter adapter, std::shared_ptr<arrow::ipc::RecordBatchWriter> writer)
+      : adapter_(std::move(adapter)), writer_(std::move(writer)) {}
+
+  arrow::Status Write(const arrow::RecordBatch& batch) override {
+    ARROW_ASSIGN_OR_RAISE(const auto adapted, adapter_.Adapt(batch));
+    return writer_->WriteRecordBatch(*adapted);
+  }
+
+  arrow::Status Finish() override { return writer_->Close(); }
+
+ private:
+  Adapter adapter_;
+  std::shared_ptr<arrow::ipc::RecordBatchWriter> writer_;
+};
+
+arrow::ipc::IpcWriteOptions IpcOptions(arrow::MemoryPool* pool) {
+  auto options = arrow::ipc::IpcWriteOptions::Defaults();
+  options.memory_pool = pool;
+  return options;
+}
+
+}  // namespace
+
+SinkResult MakeArrowFileSink(const SinkSetup& setup) {
+  ARROW_ASSIGN_OR_RAISE(Adapter adapter, Adapter::Make(kFileRules, setup));
+  ARROW_ASSIGN_OR_RAISE(auto writer, arrow::ipc::MakeFileWriter(setup.stream, adapter.schema(),
+                                                                IpcOptions(setup.pool)));
+  return std::make_unique<IpcSink>(std::move(adapter), std::move(writer));
+}
+
+SinkResult MakeArrowStreamSink(const SinkSetup& setup) {
+  ARROW_ASSIGN_OR_RAISE(Adapter adapter, Adapter::Make(kStreamRules, setup));
+  ARROW_ASSIGN_OR_RAISE(auto writer, arrow::ipc::MakeStreamWriter(setup.stream, adapter.schema(),
+                                                                  IpcOptions(setup.pool)));
+  return std::make_unique<IpcSink>(std::move(adapter), std::move(writer));
+}
+
+}  // namespace broadhead::io

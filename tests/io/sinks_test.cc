@@ -1,0 +1,214 @@
+#include <arrow/array.h>
+#include <arrow/extension/json.h>
+#include <arrow/io/memory.h>
+#include <arrow/ipc/reader.h>
+#include <arrow/table.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/file_reader.h>
+
+#include "broadhead/schema_text.h"
+#include "io/sinks/sink.h"
+#include "support/check.h"
+
+namespace broadhead::test {
+namespace {
+
+using arrow::field;
+using Array = std::shared_ptr<arrow::Array>;
+using Batch = std::shared_ptr<arrow::RecordBatch>;
+using Bytes = std::shared_ptr<arrow::Buffer>;
+
+Batch Rows(std::string_view schema, std::string_view rows) {
+  return BatchOf(Ok(ParseSchema(schema)), rows);
+}
+
+Array Values(const std::string& type, std::string_view values) {
+  return ArrayOf(Ok(ParseSchema("c: " + type))->field(0)->type(), values);
+}
+
+Batch Column(const Array& values) {
+  return arrow::RecordBatch::Make(arrow::schema({field("c", values->type())}), values->length(),
+                                  {values});
+}
+
+/// The values, whatever their layout.
+std::string AsJson(const arrow::Array& values) { return Ok(json::ToJson(values))->ToString(); }
+
+std::unique_ptr<parquet::arrow::FileReader> OpenParquet(const Bytes& bytes) {
+  return Ok(parquet::arrow::OpenFile(std::make_shared<arrow::io::BufferReader>(bytes),
+                                     arrow::default_memory_pool()));
+}
+
+Batch ReadParquet(const Bytes& bytes) {
+  const auto file = OpenParquet(bytes);
+  return Ok(Ok(Ok(file->GetRecordBatchReader())->ToTable())->CombineChunksToBatch());
+}
+
+class Sinks : public testing::Test {
+ protected:
+  template <typename MakeSink>
+  Bytes Write(MakeSink make_sink, const arrow::RecordBatchVector& batches) {
+    notices.clear();
+    const auto stream = Ok(arrow::io::BufferOutputStream::Create());
+    const auto sink = Ok(make_sink(io::SinkSetup{
+        stream, batches[0]->schema(), options,
+        [this](const std::string& notice) { notices += notice; }, arrow::default_memory_pool()}));
+    for (const Batch& batch : batches) Ok(sink->Write(*batch));
+    Ok(sink->Finish());
+    return Ok(stream->Finish());
+  }
+
+  Batch ThroughParquet(const Batch& batch) {
+    return ReadParquet(Write(io::MakeParquetSink, {batch}));
+  }
+
+  void ExpectParquetAdapts(const Array& values, const std::string& type) {
+    SCOPED_TRACE(values->type()->ToString());
+    for (const Array& part : {values, values->Slice(1)}) {
+      const Array read = ThroughParquet(Column(part))->column(0);
+      EXPECT_EQ(AsJson(*read), AsJson(*part));
+      EXPECT_TRUE(read->type()->Equals(Ok(ParseSchema("c: " + type))->field(0)->type()))
+          << read->type()->ToString();
+      EXPECT_NE(notices.find("written as"), std::string::npos);
+    }
+  }
+
+  std::string Table(const arrow::RecordBatchVector& batches, std::optional<int> width) {
+    const auto make = [&](const io::SinkSetup& setup) { return io::MakeTableSink(setup, width); };
+    return Write(make, batches)->ToString();
+  }
+
+  OutputOptions options;
+  std::string notices;
+};
+
+TEST_F(Sinks, ParquetKeepsArrowTypes) {
+  const Batch batch = Rows(
+      "t: timestamp[ns, tz=Asia/Tokyo], s: large_string, u: uint64 not null, d: duration[ms],"
+      "v: fixed_size_list<float>[2], l: list<null>",
+      R"([{"t": 1, "s": "a", "u": 18446744073709551615, "d": 5, "v": [1, 2], "l": [null]}])");
+  const Array text = arrow::ExtensionType::WrapArray(arrow::extension::json(),
+                                                     ArrayOf(arrow::utf8(), R"(["[1]"])"));
+  const Batch with_text = Ok(batch->AddColumn(0, "j", text));
+  EXPECT_TRUE(Same(*ThroughParquet(with_text), *with_text));
+  EXPECT_EQ(notices, "");
+}
+
+TEST_F(Sinks, ParquetAdaptsWhatItCannotHold) {
+  const Array words = Values("string", R"(["x", null, "y"])");
+  ExpectParquetAdapts(Ok(arrow::RunEndEncodedArray::Make(5, Values("int32", "[2, 3, 5]"), words)),
+                      "string");
+  ExpectParquetAdapts(Values("list<struct<>>", "[[{}], [null, {}], null]"),
+                      "list<json<large_string>>");
+  ExpectParquetAdapts(Values("struct<s: string_view>", R"([{"s": "x"}, null, {"s": "y"}])"),
+                      "struct<s: large_string>");
+  ExpectParquetAdapts(Values("fixed_size_list<int8>[2]", "[[1, 2], null]"), "list<int8>");
+  ExpectParquetAdapts(Values("struct<v: fixed_size_list<int8>[1]>", R"([{"v": [1]}, null])"),
+                      "struct<v: list<int8>>");
+  ExpectParquetAdapts(Ok(Values("int64", "[1, 25, null]")->View(arrow::decimal64(5, -2))),
+                      "json<large_string>");
+  ExpectParquetAdapts(ArrayOf(arrow::day_time_interval(), "[null, [1, 2]]"), "json<large_string>");
+}
+
+TEST_F(Sinks, ParquetTakesANullInARequiredFieldUnderANullParent) {
+  const Array parents = Values("struct<n: int8 not null>", R"([{"n": 1}, null])");
+  const auto data = parents->data()->Copy();
+  data->child_data[0] = Values("int8", "[1, null]")->data();
+  EXPECT_TRUE(Same(*ThroughParquet(Column(arrow::MakeArray(data))), *Column(parents)));
+}
+
+TEST_F(Sinks, ParquetReadsBackAtAnyDepth) {
+  for (const bool lists : {true, false}) {
+    std::shared_ptr<arrow::DataType> type = arrow::int8();
+    std::string value = "1";
+    for (int depth = 1; depth <= 70; ++depth) {
+      type = lists ? arrow::list(type) : arrow::struct_({field("a", type)});
+      value.insert(0, lists ? "[" : R"({"a":)").append(lists ? "]" : "}");
+    }
+    const Array values = ArrayOf(type, "[" + value + "]");
+    EXPECT_EQ(AsJson(*ThroughParquet(Column(values))->column(0)), AsJson(*values));
+  }
+}
+
+TEST_F(Sinks, ParquetRefusesToLoseRowsThatHaveNoColumns) {
+  const Batch rows = Ok(Rows("n: int8", "[{}]")->RemoveColumn(0));
+  EXPECT_THROW(Write(io::MakeParquetSink, {rows}), std::runtime_error);
+  EXPECT_EQ(OpenParquet(Write(io::MakeParquetSink, {rows->Slice(1)}))->num_row_groups(), 0);
+}
+
+TEST_F(Sinks, ParquetIsCompressedInBoundedGroupsWithDictionariesWhereTheyPay) {
+  std::string rows;
+  for (int i = 0; i < 1000; ++i) {
+    rows += R"(,{"in": {"id": )" + std::to_string(i) + R"(, "level": "info"}})";
+  }
+  const Batch batch = Rows("in: struct<id: int64, level: string>", "[" + rows.substr(1) + "]");
+  options.row_group_bytes = 30'000;
+  const auto file = OpenParquet(Write(io::MakeParquetSink, arrow::RecordBatchVector(5, batch)));
+  const auto footer = file->parquet_reader()->metadata();
+  ASSERT_EQ(footer->num_row_groups(), 3);
+  const auto group = footer->RowGroup(0);
+  EXPECT_EQ(group->num_rows(), 2000);
+  EXPECT_EQ(group->ColumnChunk(0)->compression(), arrow::Compression::ZSTD);
+  EXPECT_FALSE(group->ColumnChunk(0)->has_dictionary_page());
+  EXPECT_TRUE(group->ColumnChunk(1)->has_dictionary_page());
+}
+
+TEST_F(Sinks, ADictionaryMayChangeFromBatchToBatch) {
+  const std::string type = "dictionary<values=string, indices=int32>";
+  const arrow::RecordBatchVector batches = {Column(Values(type, R"(["a", null])")),
+                                            Column(Values(type, R"(["b"])"))};
+  const auto bytes = [&](auto make_sink) {
+    return std::make_shared<arrow::io::BufferReader>(Write(make_sink, batches));
+  };
+
+  const auto file = Ok(arrow::ipc::RecordBatchFileReader::Open(bytes(io::MakeArrowFileSink)));
+  EXPECT_TRUE(Same(*Ok(file->ReadRecordBatch(1)), *Rows("c: string", R"([{"c": "b"}])")));
+  EXPECT_NE(notices.find("column c is written as string"), std::string::npos) << notices;
+
+  const auto stream = Ok(arrow::ipc::RecordBatchStreamReader::Open(bytes(io::MakeArrowStreamSink)));
+  for (const Batch& batch : batches) EXPECT_TRUE(Same(*Ok(stream->Next()), *batch));
+
+  EXPECT_TRUE(Same(*ReadParquet(Write(io::MakeParquetSink, batches)),
+                   *Column(Values(type, R"(["a", null, "b"])"))));
+}
+
+TEST_F(Sinks, ATableAlignsWideAndCombiningCharacters) {
+  const Batch batch = Rows("id: int64, name: string, tags: list<string>",
+                           R"([{"id": 1, "name": "日本語", "tags": ["a"]},
+                               {"id": -20, "name": "e\u0301\"\\"}])");
+  EXPECT_EQ(Table({batch}, 80),
+            " id  name    tags\n"
+            "───  ──────  ─────\n"
+            "  1  日本語  [\"a\"]\n"
+            "-20  e\u0301\"\\     NULL\n"
+            "2 rows\n");
+}
+
+TEST_F(Sinks, ATableCutsTextButNotNumbersAndSaysWhatItLeftOut) {
+  const Batch batch =
+      Rows("n: int64, text: string, more: string",
+           R"([{"n": 1234567890123456, "text": "長い長い長い長い長い文", "more": "abcdefgh"}])");
+  EXPECT_EQ(Table({batch}, 32),
+            "               n  text\n"
+            "────────────────  ──────────────\n"
+            "1234567890123456  長い長い長い…\n"
+            "1 row, 2 of 3 columns shown\n");
+  EXPECT_NE(Table({batch}, std::nullopt).find("長い長い長い長い長い文  abcdefgh\n"),
+            std::string::npos);
+}
+
+TEST_F(Sinks, ATableShowsControlCharactersAsEscapes) {
+  EXPECT_EQ(Table({Rows(R"("\u001b": string)", R"([{"\u001b": "\n\u009b"}])")}, 80),
+            "\\u001b\n────────\n\\n\\u009b\n1 row\n");
+}
+
+TEST_F(Sinks, ATableWidensForLaterRows) {
+  arrow::RecordBatchVector batches(2000, Rows("n: int64", R"([{"n": 1}])"));
+  batches.push_back(Rows("n: int64", R"([{"n": 100}])"));
+  std::string expected = "n\n─\n";
+  for (int i = 0; i < 2000; ++i) expected += "1\n";
+  EXPECT_EQ(Table(batches, 80), expected + "\n  n\n───\n100\n2,001 rows\n");
+}
+
+}  // namespace
+}  // namespace broadhead::test
