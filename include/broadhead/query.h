@@ -1,0 +1,48 @@
+// Read, filter, project and write, a batch at a time.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+
+#include "broadhead/output.h"
+#include "broadhead/reader.h"
+
+namespace broadhead {
+
+struct QueryOptions {
+  /// Paths, or "-" for standard input.
+  std::vector<std::string> inputs;
+
+  /// Its `fields` play no part: a query reads those that its expressions use. Its notices and its
+  /// stop token serve the output too.
+  ReadOptions read;
+
+  /// A select list, such as "id, user.name AS who". It is computed only for the rows that are kept.
+  std::optional<std::string> select;
+  /// A condition. A row is kept if it is true, and not if it is false or null.
+  std::optional<std::string> where;
+  /// Decoding stops once this many rows are kept.
+  std::optional<int64_t> limit;
+
+  OutputOptions output;
+};
+
+/// Runs a query, writes its rows to the output, and returns their number.
+///
+/// A malformed expression, a missing input, and an output that cannot be written or is also an
+/// input all fail before any data is read.
+arrow::Result<int64_t> Query(const QueryOptions& options,
+                             arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+/// The query's rows, for the caller to read. The options' `output` plays no part.
+arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(
+    const QueryOptions& options, arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+}  // namespace broadhead

@@ -1,0 +1,160 @@
+#include "broadhead/query.h"
+
+#include <arrow/record_batch.h>
+#include <arrow/table.h>
+
+#include "broadhead/error.h"
+#include "broadhead/schema_text.h"
+#include "support/check.h"
+#include "support/files.h"
+
+namespace broadhead::test {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+constexpr std::string_view kEvents =
+    R"({"id":1,"user":{"name":"ann","age":30},"tags":["db","error"]}
+{"id":2,"user":{"name":"bo","age":41},"tags":["web"]}
+{"id":3,"user":null,"tags":["error"]}
+{"id":4,"user":{"name":"di"}}
+{"id":5,"user":{"name":"ed","age":52},"tags":["error","x","db"]}
+)";
+
+class Queries : public testing::Test {
+ protected:
+  Queries() {
+    options.inputs = {folder.Write("in.jsonl", kEvents)};
+    options.output.path = folder.Path("out.jsonl");
+  }
+
+  /// The result must be the same at every batch size.
+  void ExpectOutput(const std::string& lines) {
+    for (const int64_t batch_rows : {1, 2, 3, 100}) {
+      options.read.json.batch_rows = batch_rows;
+      EXPECT_EQ(Ok(Query(options)), std::ranges::count(lines, '\n'));
+      EXPECT_EQ(folder.Read("out.jsonl"), lines) << "in batches of " << batch_rows;
+    }
+  }
+
+  Folder folder;
+  QueryOptions options;
+};
+
+TEST_F(Queries, FilterThenProject) {
+  options.where = "array_has(tags, 'error')";
+  options.select = "id, user.name AS who, array_position(tags, 'db') AS db_rank";
+  ExpectOutput(R"({"id":1,"who":"ann","db_rank":1}
+{"id":3,"who":null,"db_rank":null}
+{"id":5,"who":"ed","db_rank":3}
+)");
+}
+
+TEST_F(Queries, AFieldThatOnlyTheConditionUsesIsReadButNotGiven) {
+  options.where = "user.age > 35";
+  options.select = "user.name AS who";
+  ExpectOutput("{\"who\":\"bo\"}\n{\"who\":\"ed\"}\n");
+}
+
+TEST_F(Queries, ANestedFieldInTheConditionDoesNotNarrowTheColumnsGiven) {
+  options.where = "user.age = 41";
+  for (const auto& select : {std::optional<std::string>(), std::optional<std::string>("*")}) {
+    options.select = select;
+    ExpectOutput("{\"id\":2,\"user\":{\"name\":\"bo\",\"age\":41},\"tags\":[\"web\"]}\n");
+  }
+}
+
+TEST_F(Queries, TheLimitCountsRowsThatAreKept) {
+  options.where = "id > 1";
+  options.select = "7 AS seven";
+  std::string expected;
+  for (int64_t limit = 0; limit <= 5; ++limit) {
+    options.limit = limit;
+    ExpectOutput(expected);
+    if (limit < 4) expected += "{\"seven\":7}\n";
+  }
+}
+
+TEST_F(Queries, ABadRowPastTheLimitIsNeverReached) {
+  options.inputs = {folder.Write("in.jsonl", "{\"n\":1}\n{\"n\":2}\nbroken")};
+  options.read.schema = Ok(ParseSchema("n: int8"));
+  options.limit = 2;
+  ExpectOutput("{\"n\":1}\n{\"n\":2}\n");
+  options.limit = 3;
+  EXPECT_TRUE(FailsWith(Query(options), "in.jsonl, line 3"));
+}
+
+TEST_F(Queries, UnusedFieldsAreNotDecoded) {
+  options.read.schema = Ok(ParseSchema("id: int8, user: struct<name: bool, age: int8>"));
+  options.select = "user.age AS age";
+  options.limit = 1;
+  ExpectOutput("{\"age\":30}\n");
+  options.select = "user";
+  EXPECT_TRUE(FailsWith(Query(options), "user.name"));
+}
+
+TEST_F(Queries, CountsAreReportedWhenTheLimitEndsTheReading) {
+  Strings notices;
+  options.inputs = {folder.Write("in.jsonl", R"({"n":1,"n":2} {"n":3})")};
+  options.read.on_notice = [&](const std::string& notice) { notices.push_back(notice); };
+  options.read.json.batch_rows = 1;
+  options.limit = 1;
+  Ok(Query(options));
+  EXPECT_EQ(notices, Strings{"found 1 duplicate key; the last value of each is kept"});
+}
+
+TEST_F(Queries, AMisspeltNameGetsASuggestionFromFieldsThatAreNotUsed) {
+  options.select = "id, user.nmae";
+  const arrow::Status status = Query(options).status();
+  EXPECT_TRUE(IsUsageError(status));
+  EXPECT_TRUE(FailsWith(status, "Did you mean"));
+  EXPECT_EQ(folder.Names(), Strings{"in.jsonl"});
+}
+
+TEST_F(Queries, WrongRequestsFailBeforeAnyDataIsRead) {
+  options.inputs = {folder.Write("in.jsonl", "broken")};
+  std::vector<QueryOptions> requests(5, options);
+  requests[0].where = "id >";
+  requests[1].select = "id,,";
+  requests[2].limit = -1;
+  requests[3].output.path = folder.Path("out.xlsx");
+  requests[4].output.path = folder.Path("./in.jsonl");
+  for (const QueryOptions& request : requests) {
+    const arrow::Status status = Query(request).status();
+    EXPECT_TRUE(IsUsageError(status)) << status.ToString();
+  }
+  options.output.path = folder.Path("no/such/folder.jsonl");
+  EXPECT_TRUE(FailsWith(Query(options), "cannot write " + options.output.path));
+}
+
+TEST_F(Queries, AFailureOrAStopLeavesAnExistingFileAsItWas) {
+  options.inputs = {folder.Write("in.jsonl", std::string(kEvents) + R"({"id":300})")};
+  options.read.schema = Ok(ParseSchema("id: int8"));
+  options.read.json.batch_rows = 2;
+  for (const char* name : {"out.parquet", "out.arrow", "out.json"}) {
+    options.output.path = folder.Write(name, "precious");
+    EXPECT_TRUE(FailsWith(Query(options), "line 6"));
+
+    // The notice of the skipped row comes after the last read, and before the file is moved.
+    arrow::StopSource stop;
+    QueryOptions stopped = options;
+    stopped.read.json.on_bad_row = json::OnBadRow::kSkip;
+    stopped.read.stop_token = stop.token();
+    stopped.read.on_notice = [&](const std::string&) { stop.RequestStop(); };
+    EXPECT_FALSE(Query(stopped).ok());
+    EXPECT_EQ(folder.Read(name), "precious");
+  }
+  EXPECT_EQ(folder.Names(), (Strings{"in.jsonl", "out.arrow", "out.json", "out.parquet"}));
+}
+
+TEST_F(Queries, OpenQueryGivesTheRowsAndWritesNothing) {
+  options.where = "id >= 4";
+  options.select = "id";
+  const auto table = Ok(Ok(OpenQuery(options))->ToTable());
+  EXPECT_TRUE(Same(*Ok(table->CombineChunksToBatch()),
+                   *BatchOf(Ok(ParseSchema("id: int64")), R"([{"id":4}, {"id":5}])")));
+  EXPECT_EQ(folder.Names(), Strings{"in.jsonl"});
+}
+
+}  // namespace
+}  // namespace broadhead::test
