@@ -1,7 +1,60 @@
-#include <iostream>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <new>
 
-#include "broadhead/version.h"
+#include <arrow/util/io_util.h>
 
-int main() {
-  std::cout << "broadhead " << broadhead::Version() << " (" << broadhead::SimdTarget() << ")\n";
+#include "arguments.h"
+#include "broadhead/error.h"
+#include "commands.h"
+#include "interrupt.h"
+
+namespace broadhead::cli {
+namespace {
+
+constexpr int kDone = 0;
+constexpr int kFailed = 1;
+constexpr int kWrongUsage = 2;
+
+int Fail(const char* message, int exit_status) {
+  std::fprintf(stderr, "broadhead: error: %s\n", message);
+  return exit_status;
+}
+
+int Fail(const arrow::Status& status) {
+  return Fail(status.message().c_str(), IsUsageError(status) ? kWrongUsage : kFailed);
+}
+
+int Main(int argc, const char* const* argv) {
+  // As errors from write, these two take the same way out as any other failure.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  const arrow::Result<Arguments> arguments = ParseArguments(argc, argv);
+  if (!arguments.ok()) return Fail(arguments.status());
+  const arrow::Status status = Run(*arguments);
+  DieIfInterrupted();
+
+  // A reader that leaves, as `head` does, has all that it wanted.
+  const std::string& output = arguments->query.output.path;
+  const bool reader_left = arrow::internal::ErrnoFromStatus(status) == EPIPE &&
+                           (output == "-" || output == "/dev/stdout");
+  return status.ok() || reader_left ? kDone : Fail(status);
+}
+
+}  // namespace
+}  // namespace broadhead::cli
+
+int main(int argc, char** argv) {
+  using broadhead::cli::Fail;
+  using broadhead::cli::kFailed;
+  try {
+    return broadhead::cli::Main(argc, argv);
+  } catch (const std::bad_alloc&) {
+    return Fail("out of memory", kFailed);
+  } catch (const std::exception& error) {
+    return Fail(error.what(), kFailed);
+  }
 }

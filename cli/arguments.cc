@@ -1,0 +1,269 @@
+#include "arguments.h"
+
+#include <algorithm>
+#include <charconv>
+#include <functional>
+#include <limits>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+
+#include "broadhead/error.h"
+#include "broadhead/text.h"
+
+namespace broadhead::cli {
+namespace {
+
+constexpr const char* kMainExamples = R"help(Examples:
+  broadhead query events.jsonl --limit 10
+  broadhead convert events.jsonl -o events.parquet
+  broadhead query events.jsonl --where "array_has(tags, 'error')" --select "id, user.name"
+
+`broadhead COMMAND --help` lists a command's options.
+Exit status: 0 done, 1 bad data or I/O failure, 2 wrong usage.)help";
+
+constexpr const char* kQueryExamples = R"help(Examples:
+  broadhead query events.jsonl --where "status >= 500" --limit 10
+  broadhead query events.jsonl --where "array_has(tags, 'error')" \
+      --select "id, user.name, array_position(tags, 'db') AS db_rank" -o errors.parquet
+  cat events.jsonl | broadhead query - --schema "id: int64, tags: list<string>")help";
+
+constexpr const char* kConvertExamples = R"help(Examples:
+  broadhead convert monday.jsonl tuesday.jsonl -o week.parquet
+  broadhead convert response.json --records data.items -o items.jsonl)help";
+
+constexpr const char* kSchemaExamples = R"help(Examples:
+  broadhead schema events.jsonl > events.schema
+  broadhead convert events.jsonl --schema @events.schema -o events.parquet)help";
+
+constexpr const char* kEvalExamples = R"help(Examples:
+  broadhead eval "array_position(['a', 'b', 'c'], 'b')")help";
+
+/// The words as CLI11 takes them, last first, and guarded against two of its readings: that `[a,b]`
+/// is a list of two, and that the expression `-.5` is an option.
+std::vector<std::string> Guarded(int argc, const char* const* argv) {
+  std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  for (std::string& word : words) {
+    if (word.starts_with('[') && word.ends_with(']')) word += '\0';
+  }
+  if (words.size() == 2 && words[0] == "eval" && words[1] != "-h" && words[1] != "--help") {
+    words.insert(words.begin() + 1, "--");
+  }
+  std::ranges::reverse(words);
+  return words;
+}
+
+std::string Unguarded(const std::string& word) { return word.substr(0, word.find('\0')); }
+
+using Setter = std::function<void(const std::string&)>;
+
+CLI::Option* AddText(CLI::App& command, const std::string& flag, const std::string& placeholder,
+                     const std::string& help, const Setter& set) {
+  const Setter unguard_and_set = [set](const std::string& word) { set(Unguarded(word)); };
+  return command.add_option_function<std::string>(flag, unguard_and_set, help)
+      ->type_name(placeholder);
+}
+
+/// Unlike CLI11's own numbers, these are always decimal, and never wrap or saturate.
+template <typename Integer, typename Target>
+CLI::Option* AddCount(CLI::App& command, const std::string& flag, const std::string& help,
+                      Target& target) {
+  return AddText(command, flag, "N", help, [flag, &target](const std::string& text) {
+    Integer count = 0;
+    const char* const end = text.data() + text.size();
+    const auto parsed = std::from_chars(text.data(), end, count);
+    if (parsed.ec != std::errc() || parsed.ptr != end || count < 0) {
+      throw CLI::ValidationError(flag, "expected a whole number from 0 to " +
+                                           std::to_string(std::numeric_limits<Integer>::max()) +
+                                           ", found '" + text + "'");
+    }
+    target = count;
+  });
+}
+
+template <typename Enum>
+using Choices = std::vector<std::pair<std::string, Enum>>;
+
+template <typename Enum, typename Target>
+CLI::Option* AddChoice(CLI::App& command, const std::string& flag, const std::string& help,
+                       Target& target, const Choices<Enum>& choices) {
+  std::string names;
+  for (const auto& choice : choices) names.append(names.empty() ? "" : "|").append(choice.first);
+  return AddText(command, flag, names, help, [=, &target](const std::string& text) {
+    const auto chosen = std::ranges::find(choices, text, &std::pair<std::string, Enum>::first);
+    if (chosen == choices.end()) {
+      throw CLI::ValidationError(flag, "expected " + names + ", found '" + text + "'");
+    }
+    target = chosen->second;
+  });
+}
+
+std::vector<std::string> Split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char c : text) {
+    if (c == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  return parts;
+}
+
+/// The options that inference and decoding share.
+void AddReading(CLI::App& command, QueryOptions& query) {
+  using namespace json;
+  Options& options = query.read.json;
+  command.add_option("INPUT", query.inputs, "JSON files, or - for standard input")
+      ->type_name("")
+      ->required();
+
+  command.option_defaults()->group("Reading");
+  AddChoice<Framing>(command, "--framing", "Whether rows are top-level values or array elements",
+                     options.framing, {{"records", Framing::kRecords}, {"array", Framing::kArray}});
+  AddText(command, "--records", "PATH", "Take the rows from under an envelope, such as data.items",
+          [&](const std::string& path) { options.records_path = Split(path, '.'); });
+  AddChoice<OnBadRow>(
+      command, "--on-bad-row", "Stop (the default), drop the row, or make a misfit value null",
+      options.on_bad_row,
+      {{"fail", OnBadRow::kFail}, {"skip", OnBadRow::kSkip}, {"null", OnBadRow::kNull}});
+  AddChoice<InvalidText>(command, "--invalid-text",
+                         "Refuse invalid UTF-8 (the default), or mend it", options.invalid_text,
+                         {{"error", InvalidText::kError}, {"replace", InvalidText::kReplace}});
+  AddText(command, "--null-values", "A,B,...", "Strings to read as null",
+          [&](const std::string& list) { options.null_values = Split(list, ','); });
+  command.add_flag_callback("--strict", [&] { options.strict = true; }, "Refuse NaN and Infinity");
+  command.add_flag_callback(
+      "--no-timestamps", [&] { options.infer_timestamps = false; }, "Infer date-times as strings");
+  AddChoice<MixedType>(command, "--mixed", "The type to infer for mixed kinds (default: json)",
+                       options.mixed, {{"json", MixedType::kJson}, {"string", MixedType::kString}});
+
+  command.option_defaults()->group("Limits");
+  const auto usually = [](int64_t value) { return " (default: " + std::to_string(value) + ")"; };
+  AddCount<int32_t>(command, "--max-depth", "Levels of nesting" + usually(options.max_depth),
+                    options.max_depth);
+  AddCount<int64_t>(command, "--max-record-bytes",
+                    "Bytes in one record" + usually(options.max_record_bytes),
+                    options.max_record_bytes);
+  AddCount<int32_t>(command, "--max-columns", "Inferred columns" + usually(options.max_columns),
+                    options.max_columns);
+}
+
+/// Returns the option that names the output.
+CLI::Option* AddQuerying(CLI::App& command, Arguments& arguments) {
+  using namespace json;
+  QueryOptions& query = arguments.query;
+  command.option_defaults()->group("Query");
+  AddText(command, "--select", "EXPRS", "The columns to give, as SQL expressions (default: *)",
+          [&](const std::string& text) { query.select = text; });
+  AddText(command, "--where", "EXPR", "Keep the rows for which this SQL condition is true",
+          [&](const std::string& text) { query.where = text; });
+  AddCount<int64_t>(command, "--limit", "Stop after this many rows", query.limit);
+
+  command.option_defaults()->group("Output");
+  CLI::Option* output =
+      AddText(command, "-o,--output", "FILE",
+              "A .parquet, .arrow, .arrows, .jsonl or .json file, or - for standard output",
+              [&](const std::string& path) { query.output.path = path; });
+  AddChoice<OutputFormat>(command, "--format",
+                          "By default the file's; else table on a terminal and jsonl in a pipe",
+                          query.output.format,
+                          {{"parquet", OutputFormat::kParquet},
+                           {"arrow", OutputFormat::kArrowFile},
+                           {"arrows", OutputFormat::kArrowStream},
+                           {"jsonl", OutputFormat::kJsonLines},
+                           {"json", OutputFormat::kJsonArray},
+                           {"table", OutputFormat::kTable}});
+  command.add_flag_callback(
+      "--omit-nulls", [&] { query.output.omit_nulls = true; }, "Leave null fields out of JSON");
+
+  command.option_defaults()->group("Reading");
+  AddText(command, "--schema", "TEXT|@FILE",
+          "Such as \"id: int64, tags: list<string>\" (default: inferred from every row)",
+          [&](const std::string& text) { arguments.schema = text; });
+  AddChoice<UnknownKeys>(command, "--unknown", "For keys outside the schema (default: ignore)",
+                         query.read.json.unknown_keys,
+                         {{"ignore", UnknownKeys::kIgnore}, {"error", UnknownKeys::kError}});
+  AddChoice<BinaryEncoding>(command, "--binary", "How JSON spells binary, in and out",
+                            query.read.json.binary,
+                            {{"base64", BinaryEncoding::kBase64}, {"hex", BinaryEncoding::kHex}});
+  AddReading(command, query);
+  return output;
+}
+
+/// Prints examples as they are written, where later versions of CLI11 would rewrap a footer.
+std::string Help(const CLI::App& command, const std::string& parent, const char* examples) {
+  std::string help = command.help(parent);
+  help.erase(help.find_last_not_of(" \n") + 1);
+  return help + "\n\n" + examples;
+}
+
+arrow::Status WrongUsage(const std::string& cause, const std::string& command) {
+  return AsUsageError(
+      arrow::Status::Invalid(Printable(cause), "\nRun `", command, " --help` for the options."));
+}
+
+}  // namespace
+
+arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv) {
+  Arguments arguments;
+  CLI::App app("Reads JSON into Apache Arrow, searches it, and writes Parquet, Arrow or JSON.",
+               "broadhead");
+  app.require_subcommand(0, 1);
+  bool version = false;
+  app.add_flag("--version", version, "Print the version and the vector target");
+
+  struct Subcommand {
+    CLI::App* app;
+    Command command;
+    const char* examples;
+  };
+  const std::vector<Subcommand> subcommands = {
+      {app.add_subcommand("query", "Filter rows and compute columns"), Command::kQuery,
+       kQueryExamples},
+      {app.add_subcommand("convert", "Write the rows in another format"), Command::kQuery,
+       kConvertExamples},
+      {app.add_subcommand("schema", "Print the schema that fits every row"), Command::kSchema,
+       kSchemaExamples},
+      {app.add_subcommand("eval", "Print the value of an expression as JSON"), Command::kEval,
+       kEvalExamples}};
+  AddQuerying(*app.get_subcommand("query"), arguments);
+  AddQuerying(*app.get_subcommand("convert"), arguments)->required();
+  AddReading(*app.get_subcommand("schema"), arguments.query);
+  AddText(*app.get_subcommand("eval"), "EXPR", "", "A SQL expression",
+          [&](const std::string& text) { arguments.text = text; })
+      ->required();
+
+  const auto chosen = [&] {
+    return std::ranges::find_if(subcommands, [](const Subcommand& s) { return s.app->parsed(); });
+  };
+  try {
+    app.parse(Guarded(argc, argv));
+  } catch (const CLI::CallForHelp&) {
+    const auto subcommand = chosen();
+    arguments.text = subcommand == subcommands.end()
+                         ? Help(app, "", kMainExamples)
+                         : Help(*subcommand->app, app.get_name(), subcommand->examples);
+    return arguments;
+  } catch (const CLI::ParseError& error) {
+    const auto subcommand = chosen();
+    return WrongUsage(error.what(), subcommand == subcommands.end()
+                                        ? app.get_name()
+                                        : app.get_name() + " " + subcommand->app->get_name());
+  }
+
+  if (version) {
+    arguments.command = Command::kVersion;
+  } else if (const auto subcommand = chosen(); subcommand != subcommands.end()) {
+    arguments.command = subcommand->command;
+  } else {
+    return AsUsageError(arrow::Status::Invalid("name a command\n\n", Help(app, "", kMainExamples)));
+  }
+  for (std::string& input : arguments.query.inputs) input = Unguarded(input);
+  arguments.query.output.binary = arguments.query.read.json.binary;
+  return arguments;
+}
+
+}  // namespace broadhead::cli

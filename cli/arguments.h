@@ -1,0 +1,28 @@
+// The command line's words, parsed.
+
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <arrow/result.h>
+
+#include "broadhead/query.h"
+
+namespace broadhead::cli {
+
+enum class Command { kHelp, kVersion, kQuery, kSchema, kEval };
+
+struct Arguments {
+  Command command = Command::kHelp;
+  /// The help to print, or the expression to evaluate.
+  std::string text;
+  /// Schema text, or @FILE.
+  std::optional<std::string> schema;
+  QueryOptions query;
+};
+
+/// Fails with a usage error.
+arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv);
+
+}  // namespace broadhead::cli
