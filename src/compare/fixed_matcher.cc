@@ -48,25 +48,27 @@ class FixedMatcher final : public Matcher {
     simd::Bitmap fit;
   };
 
-  void Compare(int64_t first, int64_t total, Rows rows, uint64_t* out) const override {
+  bool Compare(int64_t first, int64_t total, Rows rows, uint64_t* out) const override {
+    bool any = false;
     WithNeedles(rows, total, [&](int64_t i, int64_t count, Needles needles) {
-      CompareAlike(values_.Slice(first + i, count), needles.data, rows.step, out + i / 64);
+      any |= CompareAlike(values_.Slice(first + i, count), needles.data, rows.step, out + i / 64);
       simd::AndBits(needles.fit, count, out + i / 64);
     });
+    return any;
   }
 
-  static void CompareAlike(const simd::Numbers& values, const uint8_t* needles, int step,
+  static bool CompareAlike(const simd::Numbers& values, const uint8_t* needles, int step,
                            uint64_t* out) {
     if (simd::IsLaneWidth(values.width)) {
       return (step == 0 ? simd::EqualToOne : simd::EqualInPairs)(values, needles, out);
     }
-    const auto compare_bytes = [&](int64_t width) {
+    const auto compare_bytes = [&](auto width) {
       simd::GenerateBits(values.count, out, [&](int64_t i) {
         return std::memcmp(values.data + i * width, needles + i * step * width, width) == 0;
       });
     };
-    // With the width of a decimal128 as a constant, memcmp becomes two comparisons.
-    values.width == 16 ? compare_bytes(16) : compare_bytes(values.width);
+    values.width == 16 ? compare_bytes(simd::Constant<16>()) : compare_bytes(values.width);
+    return true;
   }
 
   // Calls `use(i, count, needles)` for consecutive parts of the first `total` rows. Each `i` is a

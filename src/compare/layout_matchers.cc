@@ -10,6 +10,7 @@
 #include "compare/fixed_matcher.h"
 #include "compare/matcher.h"
 #include "kernel.h"
+#include "simd/equal.h"
 
 namespace broadhead::compare {
 namespace {
@@ -20,8 +21,9 @@ class NullMatcher final : public Matcher {
   NullMatcher(const ArrayView& values, const ArrayView& needles) : Matcher(values, needles) {}
 
  private:
-  void Compare(int64_t /*first*/, int64_t count, Rows /*rows*/, uint64_t* out) const override {
+  bool Compare(int64_t /*first*/, int64_t count, Rows /*rows*/, uint64_t* out) const override {
     std::fill_n(out, simd::WordsFor(count), 0);
+    return false;
   }
 };
 
@@ -31,12 +33,13 @@ class BitMatcher final : public Matcher {
       : Matcher(values, needles), values_(values.bits()), needles_(needles.bits()) {}
 
  private:
-  void Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
+  bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
     const simd::Bitmap needles =
         rows.repeats() ? simd::Bitmap::Filled(needles_[rows.first]) : needles_.From(rows.first);
     values_.From(first).ForEachWord(count, [&](int64_t w, uint64_t word) {
       out[w] = ~(word ^ needles.Word(64 * w)) & simd::LowBits(count - 64 * w);
     });
+    return true;
   }
 
   simd::Bitmap values_;
@@ -60,13 +63,14 @@ class StringMatcher final : public Matcher {
     simd::Offsets offsets;
   };
 
-  void Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
+  bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
     if (rows.repeats()) {
-      return simd::EqualToString(values_.bytes, values_.offsets.From(first), count,
+      return simd::EqualToString(values_.bytes.data(), values_.offsets.From(first), count,
                                  needles_[rows.first], out);
     }
     simd::GenerateBits(count, out,
                        [&](int64_t i) { return values_[first + i] == needles_[rows[i]]; });
+    return true;
   }
 
   Strings values_;
@@ -82,7 +86,7 @@ class ListMatcher final : public Matcher {
         elements_(std::move(elements)) {}
 
  private:
-  void Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
+  bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
     simd::GenerateBits(count, out, [&](int64_t i) {
       const int64_t begin = values_[first + i];
       const int64_t length = values_[first + i + 1] - begin;
@@ -90,6 +94,7 @@ class ListMatcher final : public Matcher {
       return length == needles_[rows[i] + 1] - needle_begin &&
              elements_->MatchesAll(begin, length, {.first = needle_begin, .step = 1});
     });
+    return true;
   }
 
   simd::Offsets values_;
@@ -104,13 +109,15 @@ class StructMatcher final : public Matcher {
       : Matcher(values, needles), fields_(std::move(fields)) {}
 
  private:
-  void Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
+  bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
     simd::CopyBits(simd::Bitmap::Filled(true), count, out);
     uint64_t words[kBlock / 64];
     for (const auto& field : fields_) {
-      field->Match(first, count, rows, words);
+      const bool any = field->Match(first, count, rows, words);
       simd::AndBits({words, 0, count}, count, out);
+      if (!any) return false;
     }
+    return true;
   }
 
   std::vector<std::unique_ptr<Matcher>> fields_;

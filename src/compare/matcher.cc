@@ -7,23 +7,29 @@
 
 namespace broadhead::compare {
 
-void Matcher::MatchBlock(int64_t first, int64_t count, Rows rows, uint64_t* out) const {
+bool Matcher::MatchBlock(int64_t first, int64_t count, Rows rows, uint64_t* out) const {
   const simd::Bitmap values = valid_values_.From(first);
   const simd::Bitmap needles = rows.repeats() ? simd::Bitmap::Filled(valid_needles_[rows.first])
                                               : valid_needles_.From(rows.first);
-  Compare(first, count, rows, out);
-  if (needles.is_filled_with_ones()) return simd::AndBits(values, count, out);
+  const bool any = Compare(first, count, rows, out);
+  if (needles.is_filled_with_ones()) {
+    if (any) simd::AndBits(values, count, out);
+    return any;
+  }
   values.ForEachWord(count, [&](int64_t w, uint64_t value) {
     const uint64_t needle = needles.Word(64 * w);
     const uint64_t both_null = ~(value | needle) & simd::LowBits(count - 64 * w);
     out[w] = (out[w] & value & needle) | both_null;
   });
+  return true;
 }
 
-void Matcher::Match(int64_t first, int64_t count, Rows rows, uint64_t* out) const {
+bool Matcher::Match(int64_t first, int64_t count, Rows rows, uint64_t* out) const {
+  bool any = false;
   for (int64_t i = 0; i < count; i += kBlock) {
-    MatchBlock(first + i, std::min(kBlock, count - i), rows.From(i), out + i / 64);
+    any |= MatchBlock(first + i, std::min(kBlock, count - i), rows.From(i), out + i / 64);
   }
+  return any;
 }
 
 bool Matcher::MatchesAll(int64_t first, int64_t count, Rows rows) const {
@@ -40,7 +46,7 @@ uint64_t Matcher::FindOne(int64_t begin, int64_t end, int64_t row) const {
   // Doubling keeps the work within twice the distance to the match, and the calls few.
   for (int64_t i = begin, step = 16; i < end; i += step, step = std::min(2 * step, kBlock)) {
     const int64_t count = std::min(step, end - i);
-    MatchBlock(i, count, {.first = row, .step = 0}, words);
+    if (!MatchBlock(i, count, {.first = row, .step = 0}, words)) continue;
     for (int64_t w = 0; w < simd::WordsFor(count); ++w) {
       if (words[w] != 0) return i - begin + 64 * w + std::countr_zero(words[w]) + 1;
     }

@@ -10,7 +10,7 @@
 #include "array_view.h"
 #include "compare/arguments.h"
 #include "simd/bitmap.h"
-#include "simd/equal.h"
+#include "simd/ranges.h"
 
 namespace broadhead::compare {
 
@@ -25,7 +25,8 @@ class Matcher {
   virtual ~Matcher() = default;
 
   /// Writes a bit for each of `count` values: whether value `first + i` matches needle `rows[i]`.
-  void Match(int64_t first, int64_t count, Rows rows, uint64_t* out) const;
+  /// Returns false only if no bit is set, so that a caller may skip looking at them.
+  bool Match(int64_t first, int64_t count, Rows rows, uint64_t* out) const;
 
   /// Whether Match would set every bit.
   bool MatchesAll(int64_t first, int64_t count, Rows rows) const;
@@ -49,9 +50,9 @@ class Matcher {
 
  private:
   /// As Match, but where either side is null the bit may be anything.
-  virtual void Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const = 0;
+  virtual bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const = 0;
 
-  void MatchBlock(int64_t first, int64_t count, Rows rows, uint64_t* out) const;
+  bool MatchBlock(int64_t first, int64_t count, Rows rows, uint64_t* out) const;
 
   simd::Bitmap valid_values_;
   simd::Bitmap valid_needles_;

@@ -21,19 +21,15 @@ arrow::Result<Lists> Lists::Of(const compare::Argument& argument, int64_t length
   return Lists(length, argument.validity(), view.elements(), view.offsets(), argument.rows);
 }
 
-void Lists::Load(int64_t first_row, Block& block) const {
-  const int64_t count = std::min(Block::kMaxRows, length_ - first_row);
-  block.first_row = first_row;
-  block.count = count;
+simd::Ranges Lists::LoadRanges(int64_t first_row, int64_t* storage) const {
+  const int64_t count = std::min(kBlockRows, length_ - first_row);
   if (is_contiguous()) {
-    const simd::Offsets offsets = offsets_.From(rows_[first_row]);
-    for (int64_t i = 0; i < count; ++i) block.begins[i] = offsets[i];
-    std::copy_n(block.begins + 1, count - 1, block.ends);
-    block.ends[count - 1] = offsets[count];
-  } else {
-    std::fill_n(block.begins, count, begin(0));
-    std::fill_n(block.ends, count, end(0));
+    simd::WidenOffsets(offsets_.From(rows_[first_row]), count + 1, storage);
+    return {storage, storage + 1, count};
   }
+  std::fill_n(storage, count, begin(0));
+  std::fill_n(storage + count, count, end(0));
+  return {storage, storage + count, count};
 }
 
 }  // namespace broadhead::list

@@ -8,22 +8,18 @@
 
 #include "array_view.h"
 #include "compare/arguments.h"
-#include "simd/equal.h"
+#include "simd/ranges.h"
 
 namespace broadhead::list {
 
-/// The ranges of some consecutive rows. Functions work a block at a time, on the stack, and so
-/// need no code for each kind of offset.
+/// Functions work on this many rows at a time, whose ranges they get as int64 on the stack, and so
+/// need no code for each kind of offset. Each block starts a word of a bitmap over the rows.
+constexpr int64_t kBlockRows = 256;
+static_assert(kBlockRows % 64 == 0);
+
 struct Block {
-  /// A multiple of 64, so that each block starts a word of a bitmap over the rows.
-  static constexpr int64_t kMaxRows = 256;
-
-  simd::Ranges ranges() const { return {begins, ends, count}; }
-
   int64_t first_row;
-  int64_t count;
-  int64_t begins[kMaxRows];
-  int64_t ends[kMaxRows];
+  simd::Ranges ranges;
 };
 
 /// Rows are those of the call: a scalar list is the same range in each. A null row has a range like
@@ -43,13 +39,22 @@ class Lists {
   int64_t begin(int64_t row) const { return offsets_[rows_[row]]; }
   int64_t end(int64_t row) const { return offsets_[rows_[row] + 1]; }
 
-  /// Fills `block` with as many rows from `first_row` on as it holds.
-  void Load(int64_t first_row, Block& block) const;
+  /// Calls `visit(Block)` for each block in order, until it fails.
+  template <typename Visitor>
+  arrow::Status ForEachBlock(Visitor visit) const {
+    int64_t storage[2 * kBlockRows];
+    for (int64_t row = 0; row < length_; row += kBlockRows) {
+      ARROW_RETURN_NOT_OK(visit(Block{row, LoadRanges(row, storage)}));
+    }
+    return arrow::Status::OK();
+  }
 
  private:
   Lists(int64_t length, simd::Bitmap validity, ArrayView elements, simd::Offsets offsets,
         compare::Rows rows)
       : length_(length), validity_(validity), elements_(elements), offsets_(offsets), rows_(rows) {}
+
+  simd::Ranges LoadRanges(int64_t first_row, int64_t* storage) const;
 
   int64_t length_;
   simd::Bitmap validity_;

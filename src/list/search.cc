@@ -44,15 +44,14 @@ class Starts {
 
   bool are_all_one() const { return start_.rows.repeats() && At(0) == 1; }
 
-  // Takes the elements before the start off each range, and notes in `skipped` how many they are.
-  arrow::Status Narrow(const Lists& lists, Block& block, int64_t* skipped) const {
-    for (int64_t i = 0; i < block.count; ++i) {
+  // Writes where the search of each row of `block` begins.
+  arrow::Status Locate(const Lists& lists, const Block& block, int64_t* begins) const {
+    for (int64_t i = 0; i < block.ranges.count; ++i) {
       const int64_t row = block.first_row + i;
       const int64_t start = lists.validity()[row] ? At(row) : 1;
-      const int64_t length = block.ends[i] - block.begins[i];
+      const int64_t length = block.ranges.ends[i] - block.ranges.begins[i];
       if (start < 1 || start - 1 > length) return OutOfBounds(row, length);
-      skipped[i] = start - 1;
-      block.begins[i] += skipped[i];
+      begins[i] = block.ranges.begins[i] + (start - 1);
     }
     return arrow::Status::OK();
   }
@@ -103,19 +102,22 @@ arrow::Result<arrow::Datum> Position(const arrow::Datum& lists, const arrow::Dat
   const int64_t rows = call.length();
   ARROW_ASSIGN_OR_RAISE(auto values, AllocateValues(rows, sizeof(uint64_t), pool));
   ARROW_ASSIGN_OR_RAISE(auto validity, AllocateBits(rows, pool));
-  auto* positions = values->mutable_data_as<uint64_t>();
-  auto* found = validity->mutable_data_as<uint64_t>();
 
-  const bool from_head = starts.are_all_one();
-  Block block;
-  int64_t skipped[Block::kMaxRows];
-  for (int64_t row = 0; row < rows; row += Block::kMaxRows) {
-    searcher.lists().Load(row, block);
-    if (!from_head) ARROW_RETURN_NOT_OK(starts.Narrow(searcher.lists(), block, skipped));
-    searcher.FindFirst(block, positions + row, found + row / 64);
-    for (int64_t i = 0; !from_head && i < block.count; ++i) positions[row + i] += skipped[i];
-  }
-  simd::AndBits(searcher.lists().validity(), rows, found);
+  ARROW_RETURN_NOT_OK(searcher.lists().ForEachBlock([&](const Block& block) {
+    uint64_t* positions = values->mutable_data_as<uint64_t>() + block.first_row;
+    uint64_t* found = validity->mutable_data_as<uint64_t>() + block.first_row / 64;
+    if (starts.are_all_one()) {
+      searcher.FindFirst(block, positions, found);
+      return arrow::Status::OK();
+    }
+    const auto [heads, ends, count] = block.ranges;
+    int64_t begins[list::kBlockRows];
+    ARROW_RETURN_NOT_OK(starts.Locate(searcher.lists(), block, begins));
+    searcher.FindFirst({block.first_row, {begins, ends, count}}, positions, found);
+    for (int64_t i = 0; i < count; ++i) positions[i] += begins[i] - heads[i];
+    return arrow::Status::OK();
+  }));
+  simd::AndBits(searcher.lists().validity(), rows, validity->mutable_data_as<uint64_t>());
   return call.Finish(
       arrow::ArrayData::Make(arrow::uint64(), rows, {std::move(validity), std::move(values)}));
 }
@@ -129,12 +131,11 @@ arrow::Result<arrow::Datum> Has(const arrow::Datum& lists, const arrow::Datum& n
       auto validity, ValidWhereBoth(searcher.lists().validity(), call[1].validity(), rows, pool));
   ARROW_ASSIGN_OR_RAISE(auto found, AllocateBits(rows, pool));
 
-  Block block;
-  uint64_t positions[Block::kMaxRows];
-  for (int64_t row = 0; row < rows; row += Block::kMaxRows) {
-    searcher.lists().Load(row, block);
-    searcher.FindFirst(block, positions, found->mutable_data_as<uint64_t>() + row / 64);
-  }
+  ARROW_RETURN_NOT_OK(searcher.lists().ForEachBlock([&](const Block& block) {
+    uint64_t positions[list::kBlockRows];
+    searcher.FindFirst(block, positions, found->mutable_data_as<uint64_t>() + block.first_row / 64);
+    return arrow::Status::OK();
+  }));
   return call.Finish(
       arrow::ArrayData::Make(arrow::boolean(), rows, {std::move(validity), std::move(found)}));
 }

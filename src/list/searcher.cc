@@ -14,8 +14,6 @@
 #include "list/searcher.h"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 #include <arrow/buffer.h>
 #include <arrow/util/bit_util.h>
@@ -27,21 +25,27 @@ namespace {
 
 // The most elements in a sweep, whose bits are on the stack. A full block with more has rows so
 // long that taking them one by one costs nothing extra.
-constexpr int64_t kMaxSweep = 512 * Block::kMaxRows;
+constexpr int64_t kMaxSweep = 512 * kBlockRows;
 
-// Leaving a row early pays for its branch if it spares about this many elements.
-constexpr int64_t kWorthSparing = 48;
+int64_t SpanOf(const simd::Ranges& ranges) {
+  return ranges.ends[ranges.count - 1] - ranges.begins[0];
+}
 
-int64_t SpanOf(const Block& block) { return block.ends[block.count - 1] - block.begins[0]; }
+// Such rows are over before leaving them early can pay.
+bool AreShort(const simd::Ranges& ranges) { return SpanOf(ranges) < 48 * ranges.count; }
 
-bool MatchesComeEarly(const Block& block, const uint64_t* positions) {
-  const int64_t sample = std::min<int64_t>(block.count, 32);
-  int64_t spared = 0;
-  for (int64_t i = block.count - sample; i < block.count; ++i) {
-    const auto position = static_cast<int64_t>(positions[i]);
-    spared += (block.ends[i] - block.begins[i] - position) * int64_t{position != 0};
+// Going row by row costs a mispredicted branch at each match and breaks the stream from memory. In
+// lists of 100 and of 500 int64, sparing half the elements does not yet make up for that.
+bool MatchesComeEarly(const simd::Ranges& ranges, const uint64_t* positions) {
+  int64_t total = 0;
+  int64_t needed = 0;
+  for (int64_t i = std::max<int64_t>(ranges.count - 32, 0); i < ranges.count; ++i) {
+    const uint64_t length = ranges.ends[i] - ranges.begins[i];
+    total += length;
+    // Less 1, a position of 0 wraps around to more than any length.
+    needed += std::min(positions[i] - 1, length);
   }
-  return spared >= kWorthSparing * sample;
+  return 3 * needed < total;
 }
 
 void ClearNullRows(const Lists& lists, uint8_t* bits) {
@@ -62,37 +66,29 @@ arrow::Result<Searcher> Searcher::Make(const compare::Arguments& call) {
   return Searcher(lists, std::move(matcher), call[1].rows);
 }
 
-bool Searcher::ShouldSweep(const Block& block) const {
-  if (!needles_.repeats() || !lists_.is_contiguous() || SpanOf(block) > kMaxSweep) return false;
-  return !matches_come_early_ || SpanOf(block) < kWorthSparing * block.count;
+bool Searcher::ShouldSweep(const simd::Ranges& ranges) const {
+  if (!needles_.repeats() || !lists_.is_contiguous() || SpanOf(ranges) > kMaxSweep) return false;
+  return !matches_come_early_ || AreShort(ranges);
 }
 
-// False, with no position written, if no element matches.
-bool Searcher::Sweep(const Block& block, uint64_t* positions) const {
-  uint64_t words[kMaxSweep / 64 + 2];
-  const int64_t used = simd::WordsFor(SpanOf(block));
-  matcher_->Match(block.begins[0], SpanOf(block), needles_, words);
-  if (std::reduce(words, words + used, uint64_t{0}, std::bit_or()) == 0) return false;
-  std::fill_n(words + used, 2, 0);
-  simd::FindSetBit(words, block.begins[0], block.ranges(), positions);
-  return true;
+void Searcher::Sweep(const simd::Ranges& ranges, uint64_t* positions) const {
+  uint64_t words[kMaxSweep / 64 + simd::kSpareWords];
+  if (matcher_->Match(ranges.begins[0], SpanOf(ranges), needles_, words)) {
+    std::fill_n(words + simd::WordsFor(SpanOf(ranges)), simd::kSpareWords, 0);
+    simd::FindSetBit(words, ranges, positions);
+  } else {
+    std::fill_n(positions, ranges.count, 0);
+  }
 }
 
 void Searcher::FindFirst(const Block& block, uint64_t* positions, uint64_t* found) {
-  if (!ShouldSweep(block)) {
-    matcher_->Find(block.ranges(), needles_.From(block.first_row), positions);
-  } else if (!Sweep(block, positions)) {
-    std::fill_n(positions, block.count, 0);
-    std::fill_n(found, simd::WordsFor(block.count), 0);
-    matches_come_early_ = false;
-    return;
+  if (ShouldSweep(block.ranges)) {
+    Sweep(block.ranges, positions);
+  } else {
+    matcher_->Find(block.ranges, needles_.From(block.first_row), positions);
   }
-  matches_come_early_ = MatchesComeEarly(block, positions);
-
-  static constexpr uint8_t kZero[sizeof(uint64_t)] = {};
-  const auto* bytes = reinterpret_cast<const uint8_t*>(positions);
-  simd::EqualToOne({bytes, sizeof(uint64_t), /*is_float=*/false, block.count}, kZero, found);
-  for (int64_t i = 0; i < block.count; i += 64) found[i / 64] ^= simd::LowBits(block.count - i);
+  simd::MarkFound(positions, block.ranges.count, found);
+  matches_come_early_ = !AreShort(block.ranges) && MatchesComeEarly(block.ranges, positions);
 }
 
 arrow::Result<Matches> Searcher::FindAll(arrow::MemoryPool* pool) const {

@@ -38,8 +38,8 @@ class Searcher {
   Searcher(Lists lists, std::unique_ptr<compare::Matcher> matcher, compare::Rows needles)
       : lists_(lists), matcher_(std::move(matcher)), needles_(needles) {}
 
-  bool ShouldSweep(const Block& block) const;
-  bool Sweep(const Block& block, uint64_t* positions) const;
+  bool ShouldSweep(const simd::Ranges& ranges) const;
+  void Sweep(const simd::Ranges& ranges, uint64_t* positions) const;
 
   Lists lists_;
   std::unique_ptr<compare::Matcher> matcher_;

@@ -64,7 +64,8 @@ HWY_INLINE void PackStep(const uint8_t* values, [[maybe_unused]] uint64_t keep, 
 #endif
 }
 
-HWY_INLINE void CompressOneByOne(const uint8_t* values, int64_t width, Mask mask, uint8_t* out) {
+template <typename Width>
+void CompressOneByOne(const uint8_t* values, Width width, Mask mask, uint8_t* out) {
   for (int64_t w = 0; w < WordsFor(mask.length); ++w) {
     ForEachSetBit(mask.words[w], [&](int bit) {
       std::memcpy(out, values + (64 * w + bit) * width, width);
@@ -84,7 +85,7 @@ void CompressLanes(const uint8_t* values, Mask mask, uint8_t* out) {
       out += (kStep<T> == 1 ? keep : std::popcount(keep)) * sizeof(T);
     }
   }
-  CompressOneByOne(values, sizeof(T), mask, out);
+  CompressOneByOne(values, Constant<sizeof(T)>(), mask, out);
 }
 
 // The bits of `word` that `keep` marks, moved to the low end.
@@ -109,7 +110,7 @@ void Compress(const uint8_t* values, int width, Mask mask, uint8_t* out) {
   if (IsLaneWidth(width)) {
     VisitUnsigned(width, [&]<typename T>(T) { CompressLanes<T>(values, mask, out); });
   } else if (width == 16) {
-    CompressOneByOne(values, 16, mask, out);
+    CompressOneByOne(values, Constant<16>(), mask, out);
   } else {
     CompressOneByOne(values, width, mask, out);
   }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "simd/dispatch.h"
 #undef HWY_TARGET_INCLUDE
@@ -53,8 +54,8 @@ struct Float {
 // Calls `visit` with the kind of `numbers`. If all are compared with `sole_needle`, and that has no
 // twin, floats need no more work than integers.
 template <typename Visitor>
-void VisitKind(const Numbers& numbers, const uint8_t* sole_needle, Visitor visit) {
-  VisitUnsigned(numbers.width, [&]<typename Unsigned>(Unsigned) {
+auto VisitKind(const Numbers& numbers, const uint8_t* sole_needle, Visitor visit) {
+  return VisitUnsigned(numbers.width, [&]<typename Unsigned>(Unsigned) {
     using T = std::make_signed_t<Unsigned>;
     if constexpr (sizeof(T) > 1) {
       if (numbers.is_float &&
@@ -62,7 +63,7 @@ void VisitKind(const Numbers& numbers, const uint8_t* sole_needle, Visitor visit
         return visit(Float<T>());
       }
     }
-    visit(Integer<T>());
+    return visit(Integer<T>());
   });
 }
 
@@ -99,67 +100,61 @@ struct HasLength {
   Offset length;
 };
 
-void EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out) {
-  VisitKind(numbers, needle, [&]<typename Kind>(Kind) HWY_ATTR {
+bool EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out) {
+  return VisitKind(numbers, needle, [&]<typename Kind>(Kind) HWY_ATTR {
     using T = typename Kind::Lane;
-    TestAllLanes<T>(numbers.count, out, EqualsNeedle<Kind>{numbers.data, ReadAt<T>(needle)});
+    return TestAllLanes<T>(numbers.count, out, EqualsNeedle<Kind>{numbers.data, ReadAt<T>(needle)});
   });
 }
 
-void EqualInPairs(const Numbers& numbers, const uint8_t* others, uint64_t* out) {
-  VisitKind(numbers, nullptr, [&]<typename Kind>(Kind) HWY_ATTR {
-    TestAllLanes<typename Kind::Lane>(numbers.count, out,
-                                      EqualsCounterpart<Kind>{numbers.data, others});
+bool EqualInPairs(const Numbers& numbers, const uint8_t* others, uint64_t* out) {
+  return VisitKind(numbers, nullptr, [&]<typename Kind>(Kind) HWY_ATTR {
+    return TestAllLanes<typename Kind::Lane>(numbers.count, out,
+                                             EqualsCounterpart<Kind>{numbers.data, others});
   });
+}
+
+// Clears the bit of each string that has the needle's length but other bytes. Two words, one at
+// each end, cover a string of up to twice their size.
+template <typename Offset, typename Word>
+bool ConfirmStrings(const char* bytes, const uint8_t* offsets, int64_t count,
+                    std::string_view needle, uint64_t* HWY_RESTRICT candidates) {
+  const size_t last = needle.size() - sizeof(Word);
+  const auto head = ReadAt<Word>(needle.data());
+  const auto tail = ReadAt<Word>(needle.data() + last);
+  const bool has_middle = sizeof(Word) == 8 && last > sizeof(Word);
+  uint64_t any = 0;
+  for (int64_t w = 0; w < WordsFor(count); ++w) {
+    uint64_t confirmed = 0;
+    ForEachSetBit(candidates[w], [&](int bit) {
+      const char* text = bytes + ReadAt<Offset>(offsets, 64 * w + bit);
+      bool equal = ((ReadAt<Word>(text) ^ head) | (ReadAt<Word>(text + last) ^ tail)) == 0;
+      if (has_middle && equal) equal = std::memcmp(text, needle.data(), last) == 0;
+      confirmed |= uint64_t{equal} << bit;
+    });
+    any |= candidates[w] = confirmed;
+  }
+  return any != 0;
 }
 
 // Lengths rule out most strings, a vector of them at a time. Only the rest have their bytes read.
 template <typename Offset>
-void EqualToStringAs(std::string_view bytes, const uint8_t* offsets, int64_t count,
+bool EqualToStringAs(const char* bytes, const uint8_t* offsets, int64_t count,
                      std::string_view needle, uint64_t* out) {
-  const auto length = static_cast<Offset>(needle.size());
-  TestAllLanes<Offset>(count, out, HasLength<Offset>{offsets, length});
-  if (length == 0) return;
-
-  const auto confirm = [=](auto equals_needle) {
-    for (int64_t w = 0; w < WordsFor(count); ++w) {
-      uint64_t confirmed = 0;
-      ForEachSetBit(out[w], [&](int bit) {
-        const char* text = bytes.data() + ReadAt<Offset>(offsets, 64 * w + bit);
-        confirmed |= uint64_t{equals_needle(text)} << bit;
-      });
-      out[w] = confirmed;
-    }
-  };
-  // Two words, one at each end, cover a string of up to twice their size.
-  const int width = static_cast<int>(std::min<size_t>(std::bit_floor(needle.size()), 8));
-  VisitUnsigned(width, [&]<typename Word>(Word) {
-    const int64_t last = length - sizeof(Word);
-    const auto head = ReadAt<Word>(needle.data());
-    const auto tail = ReadAt<Word>(needle.data() + last);
-    confirm([=](const char* text) {
-      const bool ends_agree =
-          ((ReadAt<Word>(text) ^ head) | (ReadAt<Word>(text + last) ^ tail)) == 0;
-      if (sizeof(Word) < 8 || length <= 16) return ends_agree;
-      return ends_agree && std::memcmp(text, needle.data(), length) == 0;
-    });
+  // No string has a negative length, so none matches a needle that is too long for its offsets.
+  const Offset length = std::in_range<Offset>(needle.size()) ? Offset(needle.size()) : -1;
+  if (!TestAllLanes<Offset>(count, out, HasLength<Offset>{offsets, length})) return false;
+  if (length == 0) return true;
+  const auto width = static_cast<int>(std::min<size_t>(std::bit_floor(needle.size()), 8));
+  return VisitUnsigned(width, [&]<typename Word>(Word) {
+    return ConfirmStrings<Offset, Word>(bytes, offsets, count, needle, out);
   });
 }
 
-void EqualToString(std::string_view bytes, Offsets offsets, int64_t count, std::string_view needle,
+bool EqualToString(const char* bytes, Offsets offsets, int64_t count, std::string_view needle,
                    uint64_t* out) {
-  if (offsets.width == 8) {
-    EqualToStringAs<int64_t>(bytes, offsets.data, count, needle, out);
-  } else if (needle.size() <= size_t{hwy::LimitsMax<int32_t>()}) {
-    EqualToStringAs<int32_t>(bytes, offsets.data, count, needle, out);
-  } else {
-    std::fill_n(out, WordsFor(count), 0);
-  }
-}
-
-// 1 for a hit at the start of a range, and 0 for one past its end.
-HWY_INLINE uint64_t PositionWithin(int64_t length, int64_t hit) {
-  return (hit + 1) & -int64_t{hit < length};
+  return offsets.width == 4 ? EqualToStringAs<int32_t>(bytes, offsets.data, count, needle, out)
+                            : EqualToStringAs<int64_t>(bytes, offsets.data, count, needle, out);
 }
 
 template <typename Kind>
@@ -173,7 +168,10 @@ void FindEqualAs(Numbers numbers, Bitmap valid, Ranges ranges, const uint8_t* ne
   for (int64_t r = 0; r < ranges.count; ++r) {
     const int64_t begin = ranges.begins[r];
     const int64_t end = ranges.ends[r];
-    const int64_t jump = ranges.begins[std::min(r + kRangesAhead, ranges.count - 1)] - begin;
+    const uint8_t* ahead =
+        numbers.data + ranges.begins[std::min(r + kRangesAhead, ranges.count - 1)] * sizeof(T);
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + 64);
     const EqualsNeedle<Kind> equals{numbers.data, ReadAt<T>(needles + r * needle_stride)};
     int64_t i = begin;
     uint64_t hits = 0;
@@ -183,8 +181,6 @@ void FindEqualAs(Numbers numbers, Bitmap valid, Ranges ranges, const uint8_t* ne
         hits = TestFewLanes<T>(i, end - i, equals) & valid.Word(i);
         break;
       }
-      const uint8_t* ahead = numbers.data + std::min(i + jump, numbers.count - kStep) * sizeof(T);
-      for (size_t line = 0; line < kStep * sizeof(T); line += 64) __builtin_prefetch(ahead + line);
       hits = TestLanes<T, kStep>(i, equals) & valid.Word(i);
       if (hits != 0 || i + kStep >= end) break;
     }
@@ -199,26 +195,6 @@ void FindEqual(const Numbers& numbers, const Bitmap& valid, const Ranges& ranges
   });
 }
 
-void FindSetBit(const uint64_t* words, int64_t origin, const Ranges& ranges,
-                uint64_t* HWY_RESTRICT positions) {
-  // One load from the byte that holds a bit brings at least this many of the bits after it.
-  constexpr int kReach = 56;
-  const auto bits_from = [bytes = reinterpret_cast<const uint8_t*>(words)](int64_t i) {
-    return ReadAt<uint64_t>(bytes + (i >> 3)) >> (i & 7);
-  };
-  const auto [begins, ends, count] = ranges;
-  for (int64_t r = 0; r < count; ++r) {
-    const int64_t begin = begins[r] - origin;
-    const int64_t length = ends[r] - begins[r];
-    int64_t skipped = 0;
-    uint64_t hits = bits_from(begin);
-    if (length > kReach) [[unlikely]] {
-      while (hits == 0 && skipped + kReach < length) hits = bits_from(begin + (skipped += kReach));
-    }
-    positions[r] = PositionWithin(length, skipped + std::countr_zero(hits));
-  }
-}
-
 }  // namespace
 }  // namespace broadhead::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -227,30 +203,25 @@ HWY_AFTER_NAMESPACE();
 namespace broadhead::simd {
 
 HWY_EXPORT(EqualToOne);
-void EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out) {
-  BROADHEAD_DISPATCH(EqualToOne)(numbers, needle, out);
+bool EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out) {
+  return BROADHEAD_DISPATCH(EqualToOne)(numbers, needle, out);
 }
 
 HWY_EXPORT(EqualInPairs);
-void EqualInPairs(const Numbers& numbers, const uint8_t* others, uint64_t* out) {
-  BROADHEAD_DISPATCH(EqualInPairs)(numbers, others, out);
+bool EqualInPairs(const Numbers& numbers, const uint8_t* others, uint64_t* out) {
+  return BROADHEAD_DISPATCH(EqualInPairs)(numbers, others, out);
 }
 
 HWY_EXPORT(EqualToString);
-void EqualToString(std::string_view bytes, Offsets offsets, int64_t count, std::string_view needle,
+bool EqualToString(const char* bytes, Offsets offsets, int64_t count, std::string_view needle,
                    uint64_t* out) {
-  BROADHEAD_DISPATCH(EqualToString)(bytes, offsets, count, needle, out);
+  return BROADHEAD_DISPATCH(EqualToString)(bytes, offsets, count, needle, out);
 }
 
 HWY_EXPORT(FindEqual);
 void FindEqual(const Numbers& numbers, const Bitmap& valid, const Ranges& ranges,
                const uint8_t* needles, int needle_stride, uint64_t* positions) {
   BROADHEAD_DISPATCH(FindEqual)(numbers, valid, ranges, needles, needle_stride, positions);
-}
-
-HWY_EXPORT(FindSetBit);
-void FindSetBit(const uint64_t* words, int64_t origin, const Ranges& ranges, uint64_t* positions) {
-  BROADHEAD_DISPATCH(FindSetBit)(words, origin, ranges, positions);
 }
 
 }  // namespace broadhead::simd

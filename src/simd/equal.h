@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "simd/bitmap.h"
+#include "simd/ranges.h"
 #include "simd/unaligned.h"
 
 namespace broadhead::simd {
@@ -23,30 +24,21 @@ struct Numbers {
   }
 };
 
-/// Range `i` is `begins[i]` up to `ends[i]`.
-struct Ranges {
-  const int64_t* begins;
-  const int64_t* ends;
-  int64_t count;
-};
+// The next three also tell whether they set any bit.
 
 /// Writes a bit for each number: whether it equals the one at `needle`.
-void EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out);
+bool EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out);
 
 /// Writes a bit for each number: whether it equals its counterpart in `others`.
-void EqualInPairs(const Numbers& numbers, const uint8_t* others, uint64_t* out);
+bool EqualInPairs(const Numbers& numbers, const uint8_t* others, uint64_t* out);
 
 /// Writes a bit for each of `count` strings within `bytes`: whether it equals `needle`.
-void EqualToString(std::string_view bytes, Offsets offsets, int64_t count, std::string_view needle,
+bool EqualToString(const char* bytes, Offsets offsets, int64_t count, std::string_view needle,
                    uint64_t* out);
 
 /// For each range, the position of the first valid number that equals the range's needle, counting
 /// from 1, or 0. Needles lie `needle_stride` bytes apart. Leaves each range at its first match.
 void FindEqual(const Numbers& numbers, const Bitmap& valid, const Ranges& ranges,
                const uint8_t* needles, int needle_stride, uint64_t* positions);
-
-/// For each range, the position of its first set bit, counting from 1, or 0. `words` starts with
-/// bit number `origin`, and has one word to spare after the one in which the ranges end.
-void FindSetBit(const uint64_t* words, int64_t origin, const Ranges& ranges, uint64_t* positions);
 
 }  // namespace broadhead::simd

@@ -5,40 +5,31 @@
 namespace broadhead::simd {
 namespace {
 
-// A kWidth of 0 stands for any other, given at run time.
-template <typename Index, int kWidth>
-void GatherAs(const uint8_t* values, int64_t any_width, const uint8_t* indices, int64_t count,
-              uint8_t* out) {
-  const int64_t width = kWidth != 0 ? kWidth : any_width;
-  const auto fetch = [=](int64_t i, uint64_t index) {
-    std::memcpy(out + i * width, values + index * width, width);
-  };
-  // Loads are the limit, so one load brings as many indices as fit a word.
+// Plain loads beat the gather instructions: by 2x on Zen 4, at 8,192 indices. What limits them is
+// the number of memory operations, so one load brings a word of indices, and the values are stored
+// eight together, which compilers do as vectors.
+template <typename Index, typename T>
+void GatherLanes(const uint8_t* values, const uint8_t* indices, int64_t count, uint8_t* out) {
+  constexpr int kGroup = 8;
   constexpr int kPerWord = 8 / sizeof(Index);
   int64_t i = 0;
-#pragma GCC unroll 4
-  for (; i + kPerWord <= count; i += kPerWord) {
-    const auto word = ReadAt<uint64_t>(indices + i * sizeof(Index));
-    for (int k = 0; k < kPerWord; ++k) fetch(i + k, static_cast<Index>(word >> 64 / kPerWord * k));
+  for (; i + kGroup <= count; i += kGroup) {
+    T group[kGroup];
+    for (int k = 0; k < kGroup; ++k) {
+      const auto word = ReadAt<uint64_t>(indices + i * sizeof(Index), k / kPerWord);
+      group[k] = ReadAt<T>(values, static_cast<Index>(word >> k % kPerWord * 8 * sizeof(Index)));
+    }
+    for (int k = 0; k < kGroup; ++k) reinterpret_cast<T*>(out)[i + k] = group[k];
   }
-  for (; i < count; ++i) fetch(i, ReadAt<Index>(indices, i));
+  for (; i < count; ++i)
+    reinterpret_cast<T*>(out)[i] = ReadAt<T>(values, ReadAt<Index>(indices, i));
 }
 
-template <typename Index>
-auto GatherFor(int width) {
-  switch (width) {
-    case 1:
-      return GatherAs<Index, 1>;
-    case 2:
-      return GatherAs<Index, 2>;
-    case 4:
-      return GatherAs<Index, 4>;
-    case 8:
-      return GatherAs<Index, 8>;
-    case 16:
-      return GatherAs<Index, 16>;
-    default:
-      return GatherAs<Index, 0>;
+template <typename Index, typename Width>
+void GatherBytes(const uint8_t* values, Width width, const uint8_t* indices, int64_t count,
+                 uint8_t* out) {
+  for (int64_t i = 0; i < count; ++i) {
+    std::memcpy(out + i * width, values + ReadAt<Index>(indices, i) * width, width);
   }
 }
 
@@ -46,7 +37,15 @@ auto GatherFor(int width) {
 
 void Gather(const uint8_t* values, int width, const Indices& indices, uint8_t* out) {
   VisitUnsigned(indices.width, [&]<typename Index>(Index) {
-    GatherFor<Index>(width)(values, width, indices.data, indices.count, out);
+    if (IsLaneWidth(width)) {
+      VisitUnsigned(width, [&]<typename T>(T) {
+        GatherLanes<Index, T>(values, indices.data, indices.count, out);
+      });
+    } else if (width == 16) {
+      GatherBytes<Index>(values, Constant<16>(), indices.data, indices.count, out);
+    } else {
+      GatherBytes<Index>(values, int64_t{width}, indices.data, indices.count, out);
+    }
   });
 }
 

@@ -9,7 +9,8 @@
 
 namespace broadhead::simd {
 
-/// out[i] = values[indices[i]], for values of `width` bytes. The indices are trusted.
+/// out[i] = values[indices[i]], for values of `width` bytes. The indices are trusted, and
+/// `out` is aligned.
 void Gather(const uint8_t* values, int width, const Indices& indices, uint8_t* out);
 
 /// The same for bits.

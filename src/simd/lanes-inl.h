@@ -72,12 +72,14 @@ HWY_INLINE uint64_t TestFewLanes(int64_t first, int64_t count, const Test& test)
   return word | TestLanes<T, 4>(first + count - 4, test) << (count - 4);
 }
 
-/// Writes a bit for each of `count` elements.
+/// Writes a bit for each of `count` elements, and tells whether any is set.
 template <typename T, typename Test>
-HWY_INLINE void TestAllLanes(int64_t count, uint64_t* HWY_RESTRICT out, const Test& test) {
+HWY_INLINE bool TestAllLanes(int64_t count, uint64_t* HWY_RESTRICT out, const Test& test) {
+  uint64_t any = 0;
   int64_t i = 0;
-  for (; i + 64 <= count; i += 64) *out++ = TestLanes<T, 64>(i, test);
-  if (i < count) *out = TestFewLanes<T>(i, count - i, test);
+  for (; i + 64 <= count; i += 64) any |= * out++ = TestLanes<T, 64>(i, test);
+  if (i < count) any |= * out = TestFewLanes<T>(i, count - i, test);
+  return any != 0;
 }
 
 }  // namespace broadhead::simd::HWY_NAMESPACE

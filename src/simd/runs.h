@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
-#include <type_traits>
 
 #include "simd/bitmap.h"
+#include "simd/unaligned.h"
 
 namespace broadhead::simd {
 
@@ -30,7 +30,8 @@ bool LayOutRuns(const Offset* starts, Bitmap valid, int64_t count, Offset* offse
   offsets[0] = 0;
   const auto add = [&](int64_t i, uint64_t keep) {
     total += static_cast<uint64_t>(offsets[i + 1] - starts[i]) & keep;
-    bits_used |= total;
+    // Only 64-bit lengths can make the total wrap around, and it sets its top bit on the way.
+    if constexpr (sizeof(Offset) == 8) bits_used |= total;
     offsets[i + 1] = static_cast<Offset>(total);
   };
   if (valid.is_filled_with_ones()) {
@@ -43,32 +44,39 @@ bool LayOutRuns(const Offset* starts, Bitmap valid, int64_t count, Offset* offse
       }
     });
   }
-  return bits_used <= uint64_t{std::numeric_limits<Offset>::max()};
+  return (bits_used | total) <= uint64_t{std::numeric_limits<Offset>::max()};
+}
+
+// A short run is copied with whatever follows it, which the next run overwrites. A copy of fixed
+// size is a few moves, where one of the exact size would be a call and a mispredicted branch.
+template <int64_t kShort, typename Width, typename Offset>
+void CopyRunsGenerously(const uint8_t* values, int64_t length, Width width, Runs<Offset> runs,
+                        uint8_t* out) {
+  const int64_t last_safe_start = length * width - kShort;
+  int64_t to = 0;
+#pragma GCC unroll 2
+  for (int64_t i = 0; i < runs.count; ++i) {
+    const int64_t from = runs.starts[i] * width;
+    const int64_t end = runs.offsets[i + 1] * width;
+    if (end - to <= kShort && from <= last_safe_start) [[likely]] {
+      std::memcpy(out + to, values + from, kShort);
+    } else {
+      std::memcpy(out + to, values + from, end - to);
+    }
+    to = end;
+  }
 }
 
 /// Copies runs out of `length` values of `width` bytes. May write up to 64 bytes past the last.
 template <typename Offset>
 void CopyRuns(const uint8_t* values, int64_t length, int64_t width, Runs<Offset> runs,
               uint8_t* out) {
-  // A short run is copied with whatever follows it, which the next run overwrites. A copy of fixed
-  // size is a few moves, where one of the exact size would be a call and a mispredicted branch.
-  const auto copy_all = [=](auto short_run) {
-    const int64_t last_safe_start = length * width - short_run;
-    for (int64_t i = 0; i < runs.count; ++i) {
-      const int64_t from = runs.starts[i] * width;
-      const int64_t to = runs.offsets[i] * width;
-      const int64_t size = runs.offsets[i + 1] * width - to;
-      if (size <= short_run && from <= last_safe_start) [[likely]] {
-        std::memcpy(out + to, values + from, short_run);
-      } else {
-        std::memcpy(out + to, values + from, size);
-      }
-    }
-  };
-  if (runs.offsets[runs.count] * width <= 14 * runs.count) {
-    copy_all(std::integral_constant<int64_t, 32>());
+  if (width != 1) {
+    CopyRunsGenerously<64>(values, length, width, runs, out);
+  } else if (runs.offsets[runs.count] > 16 * runs.count) {
+    CopyRunsGenerously<64>(values, length, Constant<1>(), runs, out);
   } else {
-    copy_all(std::integral_constant<int64_t, 64>());
+    CopyRunsGenerously<32>(values, length, Constant<1>(), runs, out);
   }
 }
 

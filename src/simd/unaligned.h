@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 namespace broadhead::simd {
 
@@ -28,6 +29,10 @@ auto VisitUnsigned(int width, Visitor visit) {
 constexpr bool IsLaneWidth(int width) {
   return width == 1 || width == 2 || width == 4 || width == 8;
 }
+
+/// Passed in place of a size, this gives a template a copy of itself for that size.
+template <int64_t kValue>
+using Constant = std::integral_constant<int64_t, kValue>;
 
 /// Where each of a run of strings or lists starts, followed by where the last one ends.
 struct Offsets {
