@@ -111,11 +111,14 @@ class StructMatcher final : public Matcher {
  private:
   bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
     simd::CopyBits(simd::Bitmap::Filled(true), count, out);
-    uint64_t words[kBlock / 64];
-    for (const auto& field : fields_) {
-      const bool any = field->Match(first, count, rows, words);
-      simd::AndBits({words, 0, count}, count, out);
-      if (!any) return false;
+    for (int64_t i = 0; i < count; i += kPiece) {
+      const int64_t piece = std::min(kPiece, count - i);
+      uint64_t words[kPiece / 64];
+      for (const auto& field : fields_) {
+        const bool any = field->Match(first + i, piece, rows.From(i), words);
+        simd::AndBits({words, 0, piece}, piece, out + i / 64);
+        if (!any) break;
+      }
     }
     return true;
   }

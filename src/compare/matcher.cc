@@ -7,7 +7,7 @@
 
 namespace broadhead::compare {
 
-bool Matcher::MatchBlock(int64_t first, int64_t count, Rows rows, uint64_t* out) const {
+bool Matcher::Match(int64_t first, int64_t count, Rows rows, uint64_t* out) const {
   const simd::Bitmap values = valid_values_.From(first);
   const simd::Bitmap needles = rows.repeats() ? simd::Bitmap::Filled(valid_needles_[rows.first])
                                               : valid_needles_.From(rows.first);
@@ -24,29 +24,21 @@ bool Matcher::MatchBlock(int64_t first, int64_t count, Rows rows, uint64_t* out)
   return true;
 }
 
-bool Matcher::Match(int64_t first, int64_t count, Rows rows, uint64_t* out) const {
-  bool any = false;
-  for (int64_t i = 0; i < count; i += kBlock) {
-    any |= MatchBlock(first + i, std::min(kBlock, count - i), rows.From(i), out + i / 64);
-  }
-  return any;
-}
-
 bool Matcher::MatchesAll(int64_t first, int64_t count, Rows rows) const {
   for (int64_t i = 0; i < count; i += 64) {
     uint64_t word = 0;
-    MatchBlock(first + i, std::min<int64_t>(64, count - i), rows.From(i), &word);
+    Match(first + i, std::min<int64_t>(64, count - i), rows.From(i), &word);
     if (word != simd::LowBits(count - i)) return false;
   }
   return true;
 }
 
 uint64_t Matcher::FindOne(int64_t begin, int64_t end, int64_t row) const {
-  uint64_t words[kBlock / 64];
+  uint64_t words[kPiece / 64];
   // Doubling keeps the work within twice the distance to the match, and the calls few.
-  for (int64_t i = begin, step = 16; i < end; i += step, step = std::min(2 * step, kBlock)) {
+  for (int64_t i = begin, step = 16; i < end; i += step, step = std::min(2 * step, kPiece)) {
     const int64_t count = std::min(step, end - i);
-    if (!MatchBlock(i, count, {.first = row, .step = 0}, words)) continue;
+    if (!Match(i, count, {.first = row, .step = 0}, words)) continue;
     for (int64_t w = 0; w < simd::WordsFor(count); ++w) {
       if (words[w] != 0) return i - begin + 64 * w + std::countr_zero(words[w]) + 1;
     }

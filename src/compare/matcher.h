@@ -36,8 +36,8 @@ class Matcher {
   virtual void Find(const simd::Ranges& ranges, Rows rows, uint64_t* positions) const;
 
  protected:
-  /// The most values that Compare is given at once, so that their bits fit on the stack.
-  static constexpr int64_t kBlock = 4096;
+  /// How many values to take at a time where their bits are kept on the stack.
+  static constexpr int64_t kPiece = 4096;
 
   Matcher(const ArrayView& values, const ArrayView& needles)
       : valid_values_(values.validity()), valid_needles_(needles.validity()) {}
@@ -51,8 +51,6 @@ class Matcher {
  private:
   /// As Match, but where either side is null the bit may be anything.
   virtual bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const = 0;
-
-  bool MatchBlock(int64_t first, int64_t count, Rows rows, uint64_t* out) const;
 
   simd::Bitmap valid_values_;
   simd::Bitmap valid_needles_;

@@ -71,24 +71,26 @@ bool Searcher::ShouldSweep(const simd::Ranges& ranges) const {
   return !matches_come_early_ || AreShort(ranges);
 }
 
-void Searcher::Sweep(const simd::Ranges& ranges, uint64_t* positions) const {
+// False, with no position written, if no element matches.
+bool Searcher::Sweep(const simd::Ranges& ranges, uint64_t* positions) const {
   uint64_t words[kMaxSweep / 64 + simd::kSpareWords];
-  if (matcher_->Match(ranges.begins[0], SpanOf(ranges), needles_, words)) {
-    std::fill_n(words + simd::WordsFor(SpanOf(ranges)), simd::kSpareWords, 0);
-    simd::FindSetBit(words, ranges, positions);
-  } else {
-    std::fill_n(positions, ranges.count, 0);
-  }
+  if (!matcher_->Match(ranges.begins[0], SpanOf(ranges), needles_, words)) return false;
+  std::fill_n(words + simd::WordsFor(SpanOf(ranges)), simd::kSpareWords, 0);
+  simd::FindSetBit(words, ranges, positions);
+  return true;
 }
 
 void Searcher::FindFirst(const Block& block, uint64_t* positions, uint64_t* found) {
-  if (ShouldSweep(block.ranges)) {
-    Sweep(block.ranges, positions);
-  } else {
-    matcher_->Find(block.ranges, needles_.From(block.first_row), positions);
+  const simd::Ranges& ranges = block.ranges;
+  if (!ShouldSweep(ranges)) {
+    matcher_->Find(ranges, needles_.From(block.first_row), positions);
+  } else if (!Sweep(ranges, positions)) {
+    std::fill_n(positions, ranges.count, 0);
+    std::fill_n(found, simd::WordsFor(ranges.count), 0);
+    return;
   }
-  simd::MarkFound(positions, block.ranges.count, found);
-  matches_come_early_ = !AreShort(block.ranges) && MatchesComeEarly(block.ranges, positions);
+  simd::MarkFound(positions, ranges.count, found);
+  matches_come_early_ = !AreShort(ranges) && MatchesComeEarly(ranges, positions);
 }
 
 arrow::Result<Matches> Searcher::FindAll(arrow::MemoryPool* pool) const {

@@ -39,7 +39,7 @@ class Searcher {
       : lists_(lists), matcher_(std::move(matcher)), needles_(needles) {}
 
   bool ShouldSweep(const simd::Ranges& ranges) const;
-  void Sweep(const simd::Ranges& ranges, uint64_t* positions) const;
+  bool Sweep(const simd::Ranges& ranges, uint64_t* positions) const;
 
   Lists lists_;
   std::unique_ptr<compare::Matcher> matcher_;

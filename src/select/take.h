@@ -10,11 +10,11 @@
 #include <arrow/type_fwd.h>
 
 #include "select/selection.h"
-#include "simd/gather.h"
+#include "simd/indices.h"
 
 namespace broadhead::select {
 
-class IndexSelection final : public Selection {
+class IndexSelection : public Selection {
  public:
   /// Borrows the indices. Each is in bounds, or 0 where `validity` is clear.
   IndexSelection(int64_t source_length, simd::Indices indices,
@@ -28,6 +28,9 @@ class IndexSelection final : public Selection {
   void CopyBits(const simd::Bitmap& bits, uint64_t* out) const override {
     simd::GatherBits(bits, indices_, out);
   }
+
+ protected:
+  const simd::Indices& indices() const { return indices_; }
 
  private:
   simd::Indices indices_;

@@ -91,7 +91,12 @@ TEST(NotDistinct, ComparesLongColumnsOfDifferentTypes) {
     right += "," + std::to_string(i) + (i % 7 == 0 ? ".5" : "");
     expected.push_back(i % 7 != 0);
   }
-  ExpectRows(ArrayOf(arrow::int16(), left + "]"), ArrayOf(arrow::float64(), right + "]"), expected);
+  const ArrayPtr integers = ArrayOf(arrow::int16(), left + "]");
+  const ArrayPtr doubles = ArrayOf(arrow::float64(), right + "]");
+  ExpectRows(integers, doubles, expected);
+  const std::vector<std::string> names = {"a", "b"};
+  ExpectRows(Ok(arrow::StructArray::Make({integers, integers}, names)),
+             Ok(arrow::StructArray::Make({integers, doubles}, names)), expected);
 }
 
 TEST(NotDistinct, SeesADifferenceAtTheEndOfALongList) {

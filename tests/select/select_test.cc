@@ -68,6 +68,7 @@ void ExpectFilter(const ArrayPtr& values, const ArrayPtr& mask, const ArrayPtr& 
 
 TEST(CheckBounds, NamesTheFirstBadIndexWhereverItLies) {
   RandomArrays random(1);
+  const ArrayPtr numbers = random.Make(arrow::int64(), 100, {.null_share = 0});
   for (const auto& type : kIndexTypes) {
     for (const double null_share : {0.0, 0.5}) {
       SCOPED_TRACE(type->ToString());
@@ -80,8 +81,9 @@ TEST(CheckBounds, NamesTheFirstBadIndexWhereverItLies) {
         spoilt[position] = 100;
         const std::string message = "index 100 at position " + std::to_string(position) +
                                     " is out of bounds for length 100";
-        ForEachLayoutAndTarget({IndicesOf(type, spoilt)}, [&](const Arrays& in) {
+        ForEachLayoutAndTarget({IndicesOf(type, spoilt), numbers}, [&](const Arrays& in) {
           EXPECT_TRUE(FailsWith(CheckBounds(*in[0], 100), message));
+          EXPECT_TRUE(FailsWith(Take(*in[1], *in[0]), "take: " + message));
         });
       }
     }
@@ -90,6 +92,7 @@ TEST(CheckBounds, NamesTheFirstBadIndexWhereverItLies) {
 }
 
 TEST(CheckBounds, ANegativeIndexIsBadHoweverLongTheValuesAre) {
+  const ArrayPtr numbers = RandomArrays(8).Make(arrow::int8(), 300, {.null_share = 0});
   for (const auto& type : kIndexTypes) {
     const bool is_signed = arrow::is_signed_integer(type->id());
     for (const int position : {3, 69}) {
@@ -100,6 +103,7 @@ TEST(CheckBounds, ANegativeIndexIsBadHoweverLongTheValuesAre) {
         const arrow::Status status = CheckBounds(*in[0], INT64_MAX);
         if (is_signed || type->id() == arrow::Type::UINT64) {
           EXPECT_TRUE(status.IsIndexError());
+          EXPECT_TRUE(Take(*numbers, *in[0]).status().IsIndexError());
           EXPECT_TRUE(FailsWith(status, is_signed ? "index -1 " : "index 18446744073709551615 "));
         } else {
           EXPECT_TRUE(status.ok()) << "the largest " << type->ToString() << " is in bounds";
