@@ -1,4 +1,7 @@
 // Selecting rows by index or by mask. Indices are always checked.
+//
+// A result with more bytes or elements than its offsets can count is a CapacityError. A type that
+// is not supported is NotImplemented.
 
 #pragma once
 
@@ -25,7 +28,7 @@ arrow::Result<std::shared_ptr<arrow::RecordBatch>> Take(
     arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 /// The values whose place in the boolean `mask` is true; null counts as false. The mask must be
-/// as long as the values.
+/// as long as the values. If it keeps them all, the result shares their buffers.
 arrow::Result<std::shared_ptr<arrow::Array>> Filter(
     const arrow::Array& values, const arrow::Array& mask,
     arrow::MemoryPool* pool = arrow::default_memory_pool());
