@@ -23,6 +23,11 @@ struct Rows {
   bool repeats() const { return step == 0; }
   int64_t operator[](int64_t i) const { return first + i * step; }
   Rows From(int64_t i) const { return {(*this)[i], step}; }
+
+  /// The bits of these rows.
+  simd::Bitmap Select(const simd::Bitmap& bits) const {
+    return repeats() ? simd::Bitmap::Filled(bits[first]) : bits.From(first);
+  }
 };
 
 /// A scalar is held as an array of one value, whose rows repeat.
@@ -32,9 +37,7 @@ struct Argument {
   std::shared_ptr<arrow::ArrayData> data;
 
   /// A bit for each row of the call.
-  simd::Bitmap validity() const {
-    return rows.repeats() ? simd::Bitmap::Filled(view.validity()[0]) : view.validity();
-  }
+  simd::Bitmap validity() const { return rows.Select(view.validity()); }
 };
 
 class Arguments {

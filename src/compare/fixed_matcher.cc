@@ -34,11 +34,9 @@ class FixedMatcher final : public Matcher {
       if (needles.fit.is_filled_with_ones()) return;
       for (int64_t k = 0; k < count; ++k) positions[i + k] *= uint64_t{needles.fit[k]};
     });
-    if (valid_needles().is_filled_with_ones()) return;
-    for (int64_t i = 0; i < ranges.count; ++i) {
-      if (valid_needles()[rows[i]]) continue;
+    simd::ForEachClearBit(rows.Select(valid_needles()), ranges.count, [&](int64_t i) {
       positions[i] = FindOne(ranges.begins[i], ranges.ends[i], rows[i]);
-    }
+    });
   }
 
  private:
@@ -62,12 +60,13 @@ class FixedMatcher final : public Matcher {
     if (simd::IsLaneWidth(values.width)) {
       return (step == 0 ? simd::EqualToOne : simd::EqualInPairs)(values, needles, out);
     }
-    const auto compare_bytes = [&](auto width) {
-      simd::GenerateBits(values.count, out, [&](int64_t i) {
-        return std::memcmp(values.data + i * width, needles + i * step * width, width) == 0;
-      });
-    };
-    values.width == 16 ? compare_bytes(simd::Constant<16>()) : compare_bytes(values.width);
+    simd::GenerateBits(values.count, out, [=, width = values.width](int64_t i) {
+      const uint8_t* value = values.data + i * width;
+      const uint8_t* needle = needles + i * step * width;
+      // A decimal128, which unlike memcmp compares without a branch.
+      if (width == 16) return simd::ReadAt<__uint128_t>(value) == simd::ReadAt<__uint128_t>(needle);
+      return std::memcmp(value, needle, width) == 0;
+    });
     return true;
   }
 

@@ -34,8 +34,7 @@ class BitMatcher final : public Matcher {
 
  private:
   bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
-    const simd::Bitmap needles =
-        rows.repeats() ? simd::Bitmap::Filled(needles_[rows.first]) : needles_.From(rows.first);
+    const simd::Bitmap needles = rows.Select(needles_);
     values_.From(first).ForEachWord(count, [&](int64_t w, uint64_t word) {
       out[w] = ~(word ^ needles.Word(64 * w)) & simd::LowBits(count - 64 * w);
     });
@@ -52,6 +51,23 @@ class StringMatcher final : public Matcher {
       : Matcher(values, needles),
         values_{values.bytes(), values.offsets()},
         needles_{needles.bytes(), needles.offsets()} {}
+
+  void Find(const simd::Ranges& ranges, Rows rows, uint64_t* positions) const override {
+    // A few strings are compared sooner than vectors are set up for them.
+    constexpr int64_t kFew = 16;
+    for (int64_t r = 0; r < ranges.count; ++r) {
+      const int64_t begin = ranges.begins[r];
+      const int64_t end = ranges.ends[r];
+      if (end - begin > kFew || !valid_needles()[rows[r]]) {
+        positions[r] = FindOne(begin, end, rows[r]);
+        continue;
+      }
+      const std::string_view needle = needles_[rows[r]];
+      int64_t i = begin;
+      while (i < end && !(values_[i] == needle && valid_values()[i])) ++i;
+      positions[r] = simd::PositionWithin(end - begin, i - begin);
+    }
+  }
 
  private:
   struct Strings {

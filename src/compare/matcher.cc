@@ -7,10 +7,19 @@
 
 namespace broadhead::compare {
 
+namespace {
+
+uint64_t FindClearBit(const simd::Bitmap& bits, int64_t count) {
+  int64_t i = 0;
+  while (i + 64 < count && bits.Word(i) == ~uint64_t{0}) i += 64;
+  return simd::PositionWithin(count, i + std::countr_one(bits.Word(i)));
+}
+
+}  // namespace
+
 bool Matcher::Match(int64_t first, int64_t count, Rows rows, uint64_t* out) const {
   const simd::Bitmap values = valid_values_.From(first);
-  const simd::Bitmap needles = rows.repeats() ? simd::Bitmap::Filled(valid_needles_[rows.first])
-                                              : valid_needles_.From(rows.first);
+  const simd::Bitmap needles = rows.Select(valid_needles_);
   const bool any = Compare(first, count, rows, out);
   if (needles.is_filled_with_ones()) {
     if (any) simd::AndBits(values, count, out);
@@ -34,6 +43,7 @@ bool Matcher::MatchesAll(int64_t first, int64_t count, Rows rows) const {
 }
 
 uint64_t Matcher::FindOne(int64_t begin, int64_t end, int64_t row) const {
+  if (!valid_needles_[row]) return FindClearBit(valid_values_.From(begin), end - begin);
   uint64_t words[kPiece / 64];
   // Doubling keeps the work within twice the distance to the match, and the calls few.
   for (int64_t i = begin, step = 16; i < end; i += step, step = std::min(2 * step, kPiece)) {

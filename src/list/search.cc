@@ -140,6 +140,19 @@ arrow::Result<arrow::Datum> Has(const arrow::Datum& lists, const arrow::Datum& n
       arrow::ArrayData::Make(arrow::boolean(), rows, {std::move(validity), std::move(found)}));
 }
 
+// Turns ascending places among the elements of all rows into positions within each row.
+void SplitByRow(const Lists& lists, int64_t total, int64_t* places, int32_t* offsets) {
+  int32_t next = 0;
+  int64_t begin = 0;
+  offsets[0] = 0;
+  for (int64_t row = 0; row < lists.length(); ++row) {
+    const int64_t end = begin + (lists.end(row) - lists.begin(row));
+    for (; next < total && places[next] < end; ++next) places[next] += 1 - begin;
+    offsets[row + 1] = next;
+    begin = end;
+  }
+}
+
 arrow::Result<arrow::Datum> Positions(const arrow::Datum& lists, const arrow::Datum& needle,
                                       arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(const auto call, Arguments::Of({&lists, &needle}, pool));
@@ -158,20 +171,9 @@ arrow::Result<arrow::Datum> Positions(const arrow::Datum& lists, const arrow::Da
                         ValidWhereBoth(source.validity(), simd::Bitmap::Filled(true), rows, pool));
   ARROW_ASSIGN_OR_RAISE(auto offsets, AllocateValues(rows + 1, sizeof(int32_t), pool));
   ARROW_ASSIGN_OR_RAISE(auto values, AllocateValues(total, sizeof(uint64_t), pool));
-  auto* ends = offsets->mutable_data_as<int32_t>();
-  auto* positions = values->mutable_data_as<uint64_t>();
-
-  simd::Bitmap bits(mask.words, 0, mask.length);
-  int32_t count = 0;
-  *ends++ = 0;
-  for (int64_t row = 0; row < rows; ++row) {
-    const int64_t length = source.end(row) - source.begin(row);
-    bits.ForEachWord(length, [&](int64_t w, uint64_t word) {
-      simd::ForEachSetBit(word, [&](int bit) { positions[count++] = 64 * w + bit + 1; });
-    });
-    bits = bits.From(length);
-    ends[row] = count;
-  }
+  simd::ListKept(mask, values->mutable_data_as<uint64_t>());
+  SplitByRow(source, total, values->mutable_data_as<int64_t>(),
+             offsets->mutable_data_as<int32_t>());
   auto elements = arrow::ArrayData::Make(arrow::uint64(), total, {nullptr, std::move(values)}, 0);
   return call.Finish(arrow::ArrayData::Make(arrow::list(arrow::uint64()), rows,
                                             {std::move(validity), std::move(offsets)},

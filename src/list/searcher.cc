@@ -49,12 +49,9 @@ bool MatchesComeEarly(const simd::Ranges& ranges, const uint64_t* positions) {
 }
 
 void ClearNullRows(const Lists& lists, uint8_t* bits) {
-  lists.validity().ForEachWord(lists.length(), [&](int64_t w, uint64_t valid) {
-    simd::ForEachSetBit(~valid & simd::LowBits(lists.length() - 64 * w), [&](int bit) {
-      const int64_t begin = lists.begin(64 * w + bit);
-      arrow::bit_util::SetBitsTo(bits, begin - lists.begin(0), lists.end(64 * w + bit) - begin,
-                                 false);
-    });
+  simd::ForEachClearBit(lists.validity(), lists.length(), [&](int64_t row) {
+    const int64_t begin = lists.begin(row);
+    arrow::bit_util::SetBitsTo(bits, begin - lists.begin(0), lists.end(row) - begin, false);
   });
 }
 

@@ -18,10 +18,9 @@ namespace {
 using BufferResult = arrow::Result<std::shared_ptr<arrow::Buffer>>;
 
 // The bytes of the selected strings, or the elements of the selected lists.
-template <typename Offset>
 class RunSelection final : public Selection {
  public:
-  RunSelection(int64_t source_length, simd::Runs<Offset> runs)
+  RunSelection(int64_t source_length, simd::Runs runs)
       : Selection(source_length, runs.offsets[runs.count]), runs_(runs) {}
 
   void CopyValues(const uint8_t* values, int width, uint8_t* out) const override {
@@ -33,7 +32,7 @@ class RunSelection final : public Selection {
   }
 
  private:
-  simd::Runs<Offset> runs_;
+  simd::Runs runs_;
 };
 
 // Rows selected from an empty source can only be nulls, and get zeros.
@@ -77,24 +76,23 @@ BufferResult SelectValidity(const ArrayView& source, const Selection& selection,
 
 // Strings and lists. Selecting from the offsets, and again from the offsets one place on, tells
 // where each chosen row starts and ends. Those runs are then a selection of what the rows hold.
-template <typename Offset>
 arrow::Status SelectRuns(const ArrayView& source, const Selection& selection,
                          arrow::MemoryPool* pool, arrow::ArrayData& out) {
-  constexpr int kWidth = sizeof(Offset);
   const bool is_list = source.layout() == Layout::kList;
   const simd::Offsets bounds = source.offsets();
-  ARROW_ASSIGN_OR_RAISE(auto starts, SelectValues(bounds.data, kWidth, selection, pool));
-  ARROW_ASSIGN_OR_RAISE(out.buffers[1], AllocateValues(out.length + 1, kWidth, pool));
-  CopyOrZero(bounds.From(1).data, kWidth, selection, out.buffers[1]->mutable_data() + kWidth);
+  const int width = bounds.width;
+  ARROW_ASSIGN_OR_RAISE(const auto starts, SelectValues(bounds.data, width, selection, pool));
+  ARROW_ASSIGN_OR_RAISE(out.buffers[1], AllocateValues(out.length + 1, width, pool));
+  uint8_t* offsets = out.buffers[1]->mutable_data();
+  CopyOrZero(bounds.From(1).data, width, selection, offsets + width);
 
-  auto* offsets = out.buffers[1]->mutable_data_as<Offset>();
-  const simd::Runs<Offset> runs{starts->template data_as<Offset>(), offsets, out.length};
+  const simd::Runs runs{{starts->data(), width}, {offsets, width}, out.length};
   const simd::Bitmap valid = out.buffers[0] != nullptr
                                  ? simd::Bitmap(out.buffers[0]->data(), 0, out.length)
                                  : simd::Bitmap::Filled(true);
   if (!simd::LayOutRuns(runs.starts, valid, runs.count, offsets)) {
     return arrow::Status::CapacityError("the result has more ", is_list ? "elements" : "bytes",
-                                        " than the ", 8 * kWidth, "-bit offsets of ",
+                                        " than the ", 8 * width, "-bit offsets of ",
                                         NameOf(*source.type()), " can count");
   }
 
@@ -137,8 +135,7 @@ arrow::Status SelectContents(const ArrayView& source, const Selection& selection
       return SelectValues(source.values(), source.width(), selection, pool).Value(&out.buffers[1]);
     case Layout::kBytes:
     case Layout::kList:
-      return source.offsets().width == 4 ? SelectRuns<int32_t>(source, selection, pool, out)
-                                         : SelectRuns<int64_t>(source, selection, pool, out);
+      return SelectRuns(source, selection, pool, out);
     case Layout::kStruct:
       return SelectFields(source, selection, pool, out);
   }

@@ -52,10 +52,12 @@ class Bitmap {
     return rest;
   }
 
-  bool operator[](int64_t i) const {
-    if (bytes_ == nullptr) return fill_ != 0;
-    return (bytes_[(offset_ + i) >> 3] >> ((offset_ + i) & 7) & 1) != 0;
+  bool operator[](int64_t i) const { return (uint32_t{ByteWith(i)} >> PlaceInByte(i) & 1) != 0; }
+
+  uint8_t ByteWith(int64_t i) const {
+    return bytes_ != nullptr ? bytes_[(offset_ + i) >> 3] : fill_;
   }
+  int PlaceInByte(int64_t i) const { return (offset_ + i) & 7; }
 
   /// The 64 bits from `i` on. Those past the end are arbitrary.
   uint64_t Word(int64_t i) const {
@@ -106,6 +108,15 @@ inline void CopyBits(Bitmap bits, int64_t count, uint64_t* out) {
 inline void AndBits(Bitmap bits, int64_t count, uint64_t* words) {
   if (bits.is_filled_with_ones()) return;
   bits.ForEachWord(count, [words](int64_t w, uint64_t word) { words[w] &= word; });
+}
+
+/// Calls `visit` with the place of each clear bit among the first `count`.
+template <typename Visitor>
+void ForEachClearBit(Bitmap bits, int64_t count, Visitor visit) {
+  if (bits.is_filled_with_ones()) return;
+  for (int64_t i = 0; i < count; i += 64) {
+    ForEachSetBit(~bits.Word(i) & LowBits(count - i), [&](int bit) { visit(i + bit); });
+  }
 }
 
 /// Sets bit `i` to `test(i)`, for each `i` below `count`.

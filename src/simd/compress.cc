@@ -45,12 +45,13 @@ HWY_INLINE void PackStep(const uint8_t* values, [[maybe_unused]] uint64_t keep, 
   std::memcpy(out, values, sizeof(T));
 #else
   constexpr int kBytes = kStep<T> * sizeof(T);
-  if constexpr (kBytes == 64) {
-    // In two instructions, since the one that does both is microcoded on AMD.
+  if constexpr (kStep<T> == 16) {
+    // Too many lanes for a table, but AVX-512 has an instruction. It packs into a register here,
+    // because the form that packs into memory is microcoded on AMD.
     constexpr hn::ScalableTag<T> d;
     hn::StoreU(hn::Compress(LoadAt(d, values, 0), MaskOfWord(d, keep)), d,
                reinterpret_cast<T*>(out));
-  } else if constexpr (kBytes == 32) {
+  } else if constexpr (kBytes >= 32) {
     constexpr hn::CappedTag<uint32_t, kBytes / 4> d;
     const uint8_t* shuffle = kShuffles<kStep<T>, sizeof(T) / 4>[keep].data();
     const auto lanes = hn::PromoteTo(d, hn::LoadU(hn::Rebind<uint8_t, decltype(d)>(), shuffle));

@@ -160,10 +160,25 @@ bool GatherIfAtMost(const uint8_t* values, int width, const Indices& indices, ui
   return GatherAnyLanes(values, width, indices, /*checked=*/true, last, out);
 }
 
+// Only fetching the bytes goes one by one. Picking a bit out of each is done by vector.
+template <typename Index>
+void GatherBitsAs(Bitmap bits, const uint8_t* indices, int64_t count, uint64_t* out) {
+  for (; count >= 64; count -= 64, indices += 64 * sizeof(Index)) {
+    uint8_t bytes[64];
+    uint8_t wanted[64];
+#pragma GCC unroll 8
+    for (int k = 0; k < 64; ++k) bytes[k] = bits.ByteWith(ReadAt<Index>(indices, k));
+    for (int k = 0; k < 64; ++k) wanted[k] = 1U << bits.PlaceInByte(ReadAt<Index>(indices, k));
+    *out++ = TestLanes<uint8_t, 64>(0, [&](auto d, int64_t k) HWY_ATTR {
+      return hn::TestBit(hn::LoadU(d, bytes + k), hn::LoadU(d, wanted + k));
+    });
+  }
+  GenerateBits(count, out, [&](int64_t i) { return bits[ReadAt<Index>(indices, i)]; });
+}
+
 void GatherBits(const Bitmap& bits, const Indices& indices, uint64_t* out) {
-  VisitUnsigned(indices.width, [&]<typename Index>(Index) HWY_ATTR {
-    GenerateBits(indices.count, out,
-                 [bits, data = indices.data](int64_t i) { return bits[ReadAt<Index>(data, i)]; });
+  VisitUnsigned(indices.width, [&]<typename Index>(Index) {
+    GatherBitsAs<Index>(bits, indices.data, indices.count, out);
   });
 }
 

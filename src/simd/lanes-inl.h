@@ -11,6 +11,7 @@
 
 #include <hwy/highway.h>
 
+#include "simd/bitmap.h"
 #include "simd/unaligned.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -72,13 +73,42 @@ HWY_INLINE uint64_t TestFewLanes(int64_t first, int64_t count, const Test& test)
   return word | TestLanes<T, 4>(first + count - 4, test) << (count - 4);
 }
 
+/// Whether TestLanes would give 0 for 64 elements.
+template <typename T, typename Test>
+HWY_INLINE bool NoLanePasses(int64_t first, const Test& test) {
+  constexpr hn::ScalableTag<T> d;
+  auto any = test(d, first);
+#pragma GCC unroll 16
+  for (int i = kLanesOf<decltype(d)>; i < 64; i += kLanesOf<decltype(d)>) {
+    any = hn::Or(any, test(d, first + i));
+  }
+  return hn::AllFalse(d, any);
+}
+
 /// Writes a bit for each of `count` elements, and tells whether any is set.
 template <typename T, typename Test>
 HWY_INLINE bool TestAllLanes(int64_t count, uint64_t* HWY_RESTRICT out, const Test& test) {
+  const int64_t whole = count >> 6;
+  int64_t w = 0;
+  if constexpr (HWY_TARGET == HWY_AVX3) {
+    // Here masks are bits already, and go straight to memory.
+    constexpr hn::ScalableTag<T> d;
+    for (int64_t first = 0; first < 64 * whole; first += 64) {
+      auto* bytes = reinterpret_cast<uint8_t*>(out) + (first >> 3);
+#pragma GCC unroll 8
+      for (int i = 0; i < 64; i += kLanesOf<decltype(d)>) {
+        hn::StoreMaskBits(d, test(d, first + i), bytes + i / 8);
+      }
+    }
+  } else {
+    // Elsewhere making bits is most of the work, so it waits for the first hit.
+    for (; w < whole && NoLanePasses<T>(64 * w, test); ++w) out[w] = 0;
+    for (int64_t rest = w; rest < whole; ++rest) out[rest] = TestLanes<T, 64>(64 * rest, test);
+  }
+  if (64 * whole < count) out[whole] = TestFewLanes<T>(64 * whole, count & 63, test);
+
   uint64_t any = 0;
-  int64_t i = 0;
-  for (; i + 64 <= count; i += 64) any |= * out++ = TestLanes<T, 64>(i, test);
-  if (i < count) any |= * out = TestFewLanes<T>(i, count - i, test);
+  for (; w < WordsFor(count); ++w) any |= out[w];
   return any != 0;
 }
 

@@ -16,6 +16,7 @@
 #include "support/check.h"
 #include "support/layouts.h"
 #include "support/random_arrays.h"
+#include "support/targets.h"
 
 namespace broadhead::test {
 namespace {
@@ -181,7 +182,11 @@ TEST(Take, RefusesAResultPast32BitOffsets) {
   EXPECT_TRUE(fullest->ValidateFull().ok());
   EXPECT_EQ(fullest->data()->child_data[0]->length, INT32_MAX);
   EXPECT_TRUE(FailsWith(Take(*nulls(list, 1 << 20), *repeat(2048)), "more elements than"));
-  EXPECT_TRUE(FailsWith(Take(*nulls(list, 1 << 30), *repeat(4)), "more elements than"));
+  // These totals wrap around to 0.
+  ForEachTarget([&] {
+    EXPECT_TRUE(FailsWith(Take(*nulls(list, 1 << 30), *repeat(4)), "more elements than"));
+    EXPECT_TRUE(FailsWith(Take(*nulls(list, 1 << 30), *repeat(64)), "more elements than"));
+  });
   EXPECT_TRUE(
       FailsWith(Take(*nulls(arrow::large_list(arrow::null()), int64_t{1} << 62), *repeat(4)),
                 "64-bit offsets"));
