@@ -21,6 +21,9 @@ namespace {
 // Spares the first batch the smallest steps of its growth.
 constexpr int64_t kFirstRows = 16;
 
+// How much text shows well enough what the rest of a batch will need.
+constexpr int64_t kSampleBytes = 64 << 10;
+
 class BatchDecoder final : public Decoder, private RecordSink {
  public:
   BatchDecoder(const std::shared_ptr<arrow::Schema>& schema, Options options,
@@ -67,6 +70,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
     lost_batch_ = row.status();
     ARROW_RETURN_NOT_OK(lost_batch_);
     batch_start_ = stream_.end_offset();
+    sized_ = sized_ || rows_ > 0;
     return Batch{
         arrow::RecordBatch::Make(schema_, std::exchange(rows_, 0), std::move((*row)->child_data)),
         std::exchange(rejects_, {}), stream_.end_offset(), std::exchange(message_indices_, {})};
@@ -86,7 +90,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
 
   arrow::Result<DirectRun> TakeDirectly(const Cursor& cursor, bool in_array) override {
     if (options_.force_tape) return DirectRun{};
-    ARROW_RETURN_NOT_OK(PrepareRow(cursor.rest()[0]));
+    ARROW_RETURN_NOT_OK(PrepareRow(cursor));
     const DirectPath::Limits limits{
         .bytes = std::min(Cursor::kCountingStride,
                           batch_start_ + options_.batch_bytes - cursor.offset()),
@@ -98,7 +102,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
   }
 
   arrow::Status Take(const Record& record, Cursor& cursor, bool was_cut) override {
-    ARROW_RETURN_NOT_OK(PrepareRow(record.text[0]));
+    ARROW_RETURN_NOT_OK(PrepareRow(cursor));
     if (!was_cut && !options_.force_tape) ++statistics_.handovers;
     RowReport report;
     if (root_ != nullptr) {
@@ -138,16 +142,29 @@ class BatchDecoder final : public Decoder, private RecordSink {
     return error;
   }
 
-  // Makes room for a row, whose record starts with the byte `first`.
-  arrow::Status PrepareRow(char first) {
+  // Makes room for a row, whose record is at the cursor.
+  arrow::Status PrepareRow(const Cursor& cursor) {
     if (direct_path_ == nullptr) {
       const bool is_value = options_.row_shape == RowShape::kValue ||
-                            (options_.row_shape == RowShape::kAuto && first != '{' &&
+                            (options_.row_shape == RowShape::kAuto && cursor.rest()[0] != '{' &&
                              HasOnlyValueColumn(columns_->names()));
       root_ = is_value ? columns_->member(0) : columns_.get();
       direct_path_ = std::make_unique<DirectPath>(root_, options_, pool_);
     }
+    if (!sized_ && rows_ > 0 && cursor.offset() - batch_start_ >= kSampleBytes)
+      ARROW_RETURN_NOT_OK(SizeFirstBatch(cursor));
     return columns_->Reserve(std::max(rows_ + 1, std::min(kFirstRows, most_rows_)));
+  }
+
+  // Later batches are sized by the one before. The first is sized by its own start, as far as the
+  // text at hand reaches, since doubling its way up would copy it and touch thrice the memory.
+  arrow::Status SizeFirstBatch(const Cursor& cursor) {
+    sized_ = true;
+    const int64_t sample = cursor.offset() - batch_start_;
+    const int64_t bytes = std::min(sample + std::ssize(cursor.rest()), options_.batch_bytes);
+    const double factor = std::min(static_cast<double>(bytes) / static_cast<double>(sample),
+                                   static_cast<double>(most_rows_) / static_cast<double>(rows_));
+    return columns_->Anticipate(rows_, factor * 1.125);
   }
 
   // The batch's bytes so far still count towards its limit.
@@ -169,6 +186,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
   int64_t most_rows_;
   int64_t rows_ = 0;
   int64_t batch_start_;
+  bool sized_ = false;
   std::vector<Reject> rejects_;
   std::vector<int64_t> message_indices_;
   int64_t message_index_ = -1;

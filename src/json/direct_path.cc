@@ -221,8 +221,10 @@ class Walker {
   HWY_NOINLINE const char* Struct(Node& node, int64_t slot, const char* p) {
     auto& column = static_cast<StructColumn&>(*node.column);
     column.Mark(slot, Slot::kValue);
+    const int64_t object = ++path_.objects;
     p = Members(node, p, [&](Node& member, const char* value) HWY_ATTR {
-      const bool seen = member.column != nullptr && member.column->state(slot) != Slot::kUnset;
+      if (member.route == Route::kSkip) return Skip(member, value);
+      const bool seen = std::exchange(member.last_object, object) == object;
       return HWY_UNLIKELY(seen) ? nullptr : Value(member, slot, value);
     });
     return column.FindMissing(slot) == nullptr ? p : nullptr;

@@ -38,6 +38,8 @@ struct DirectPath {
   StringReader strings;
   /// A stack: the hashes of the keys of each map that is open.
   std::vector<uint64_t> key_hashes;
+  /// How many objects have gone into structs.
+  int64_t objects = 0;
   /// Counts down to the next change of a guess.
   int patience = 0;
 };

@@ -7,7 +7,7 @@ namespace broadhead::json {
 namespace {
 
 // A lookup that has to step on costs a mispredicted branch, so the table is kept this sparse.
-constexpr size_t kSlotsPerName = 4;
+constexpr size_t kPlacesPerName = 16;
 
 }  // namespace
 
@@ -16,9 +16,12 @@ const uint64_t Key::kSeed = Mix(std::chrono::steady_clock::now().time_since_epoc
 
 int KeyTable::Add(std::string_view name) {
   const int added = size();
+  const Key key = Key::Anywhere(name);
+  heads_.push_back({{key.head_[0], key.head_[1]}, name.size()});
   names_.emplace_back(name);
-  if (names_.size() * kSlotsPerName > slots_.size()) {
-    slots_.assign(std::bit_ceil(names_.size() * kSlotsPerName), Slot{});
+  if (names_.size() * kPlacesPerName > places_.size()) {
+    places_.assign(std::bit_ceil(names_.size() * kPlacesPerName), kAbsent);
+    place_mask_ = places_.size() - 1;
     for (int index = 0; index < added; ++index) Place(index);
   }
   Place(added);
@@ -26,12 +29,9 @@ int KeyTable::Add(std::string_view name) {
 }
 
 void KeyTable::Place(int index) {
-  const Key key = Key::Anywhere(names_[index]);
-  const size_t mask = slots_.size() - 1;
-  size_t place = key.Hash();
-  while (slots_[place & mask].index != kAbsent) ++place;
-  slots_[place & mask] = {
-      {key.head_[0], key.head_[1]}, static_cast<uint32_t>(key.name_.size()), index};
+  size_t place = Key::Anywhere(names_[index]).Hash();
+  while (places_[place & place_mask_] != kAbsent) ++place;
+  places_[place & place_mask_] = index;
 }
 
 }  // namespace broadhead::json

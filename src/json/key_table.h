@@ -40,10 +40,11 @@ class Key {
   static const uint64_t kSeed;
 
   Key(std::string_view name, const char* head) : name_(name) {
-    const size_t in_first = std::min<size_t>(name.size(), 8);
-    const size_t in_second = std::min(name.size(), kHeadBytes) - in_first;
-    head_[0] = simd::LoadWord(head) & simd::FirstBytes(in_first);
-    head_[1] = simd::LoadWord(head + 8) & simd::FirstBytes(in_second);
+    static constexpr uint64_t kOnesThenZeros[] = {UINT64_MAX, UINT64_MAX, 0, 0};
+    const char* const mask = reinterpret_cast<const char*>(kOnesThenZeros) + kHeadBytes -
+                             std::min(name.size(), kHeadBytes);
+    head_[0] = simd::LoadWord(head) & simd::LoadWord(mask);
+    head_[1] = simd::LoadWord(head + 8) & simd::LoadWord(mask + 8);
   }
 
   static uint64_t Mix(uint64_t word) {
@@ -64,31 +65,40 @@ class KeyTable {
   const std::string& name(int index) const { return names_[index]; }
 
   int Find(const Key& key) const {
-    if (slots_.empty()) return kAbsent;
+    if (names_.empty()) return kAbsent;
     for (size_t place = key.Hash();; ++place) {
-      const Slot& slot = slots_[place & (slots_.size() - 1)];
-      if (slot.index == kAbsent) return kAbsent;
-      const uint64_t difference = (slot.head[0] ^ key.head_[0]) | (slot.head[1] ^ key.head_[1]) |
-                                  (slot.length ^ key.name_.size());
-      if (difference == 0 && (slot.length <= Key::kHeadBytes || names_[slot.index] == key.name_)) {
-        return slot.index;
-      }
+      const int index = places_[place & place_mask_];
+      if (index == kAbsent || IsAt(index, key)) return index;
     }
+  }
+
+  /// Quicker if the guess is right, as the number after that of the last key mostly is.
+  int Find(const Key& key, size_t guess) const {
+    return guess < heads_.size() && IsAt(guess, key) ? static_cast<int>(guess) : Find(key);
   }
 
   /// The name must be new. Returns its number.
   int Add(std::string_view name);
 
  private:
-  struct Slot {
-    uint64_t head[2] = {};
-    uint32_t length = 0;
-    int index = kAbsent;
+  struct Head {
+    uint64_t words[2];
+    size_t length;
   };
+
+  bool IsAt(size_t index, const Key& key) const {
+    const Head& head = heads_[index];
+    const uint64_t difference = (head.words[0] ^ key.head_[0]) | (head.words[1] ^ key.head_[1]) |
+                                (head.length ^ key.name_.size());
+    return difference == 0 && (head.length <= Key::kHeadBytes || names_[index] == key.name_);
+  }
 
   void Place(int index);
 
-  std::vector<Slot> slots_;
+  /// An open-addressed hash table of the names' numbers.
+  std::vector<int> places_;
+  size_t place_mask_ = 0;
+  std::vector<Head> heads_;
   std::vector<std::string> names_;
 };
 

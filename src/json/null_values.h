@@ -10,7 +10,8 @@
 namespace broadhead::json {
 
 inline bool MeansNull(std::string_view string, const Options& options) {
-  return std::ranges::find(options.null_values, string) != options.null_values.end();
+  return !options.null_values.empty() &&
+         std::ranges::find(options.null_values, string) != options.null_values.end();
 }
 
 }  // namespace broadhead::json

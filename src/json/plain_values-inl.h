@@ -59,8 +59,8 @@ constexpr bool GoesOnAsFraction(char c) { return c == '.' || (c | 0x20) == 'e'; 
 HWY_INLINE const char* PlainInteger(IntegerColumn& column, int64_t slot, const char* p) {
   const bool negative = *p == '-';
   const uint32_t digits = vec::DigitBits<32>(p);
-  const int length = std::countr_one(digits | static_cast<uint32_t>(negative));
-  const int count = length - static_cast<int>(negative);
+  const int64_t length = std::countr_one(digits | static_cast<uint32_t>(negative));
+  const int64_t count = length - static_cast<int>(negative);
   const char* const end = p + length;
   if (HWY_UNLIKELY(count == 0 || count > vec::kSafeDigits || GoesOnAsFraction(*end)))
     return nullptr;
@@ -73,8 +73,8 @@ template <typename Float>
 HWY_INLINE const char* PlainFloat(FixedWidthColumn& column, int64_t slot, const char* p) {
   const bool negative = *p == '-';
   const uint32_t digits = vec::DigitBits<32>(p) | static_cast<uint32_t>(negative);
-  const int point = std::countr_one(digits);
-  const int whole_digits = point - static_cast<int>(negative);
+  const int64_t point = std::countr_one(digits);
+  const int64_t whole_digits = point - static_cast<int>(negative);
   if (HWY_UNLIKELY(whole_digits == 0 || whole_digits > std::numeric_limits<double>::digits10))
     return nullptr;
   if (HWY_UNLIKELY(p[point - whole_digits] == '0' && whole_digits > 1)) return nullptr;
@@ -88,8 +88,8 @@ HWY_INLINE const char* PlainFloat(FixedWidthColumn& column, int64_t slot, const 
   }
 
   // Adding one to the digits' bits sets the bit of the point.
-  const int length = std::countr_one(digits | (digits + 1));
-  const int fraction_digits = length - point - 1;
+  const int64_t length = std::countr_one(digits | (digits + 1));
+  const int64_t fraction_digits = length - point - 1;
   const char* const end = p + length;
   uint64_t significand = 0;
   if (HWY_UNLIKELY(fraction_digits == 0 || length == 32 || GoesOnAsFraction(*end) ||
@@ -116,9 +116,10 @@ HWY_INLINE const char* PlainBool(FixedWidthColumn& column, int64_t slot, const c
 }
 
 /// `p` is at the opening quote.
-HWY_INLINE const char* PlainTimestamp(TimestampColumn& column, int64_t slot, const char* p) {
+inline HWY_NOINLINE const char* PlainTimestamp(TimestampColumn& column, int64_t slot,
+                                               const char* p) {
   Instant instant;
-  p = ParseDateTime(p + 1, instant);
+  p = instant.ParseDateTime(p + 1, column.last_date());
   return p != nullptr && *p == '"' && column.PutPlainInstant(slot, instant) ? p + 1 : nullptr;
 }
 

@@ -26,12 +26,12 @@ struct Node;
 struct alignas(64) Gap {
   static constexpr int kLongest = 52;
 
-  Gap(std::string_view bytes, Node* member) : length(static_cast<int>(bytes.size())), next(member) {
+  Gap(std::string_view bytes, Node* member) : length(bytes.size()), next(member) {
     bytes.copy(text, kLongest);
   }
 
   char text[kLongest] = {};
-  int length;
+  uint32_t length;
   /// Null if the gap closes the object.
   Node* next;
 };
@@ -72,6 +72,8 @@ struct Node {
 
   Route route = Route::kSkip;
   Column* column = nullptr;
+  /// The number of the last object that had this key, which shows a key that comes twice.
+  int64_t last_object = 0;
   /// The items of an array, or the values of a map. For text, the whole value that it keeps.
   Node* item = nullptr;
   /// Stands for the keys that have no node of their own. Null if they are not allowed.

@@ -15,7 +15,6 @@ namespace broadhead::json {
 arrow::Result<RowReport> TapePath::Write(const Record& record, Column& column, int64_t slot) {
   record_ = &record;
   root_ = &column;
-  path_.clear();
   members_.clear();
   if (!WriteValue(column, slot, record.root())) column.Erase(slot, slot + 1);
   RowReport report = std::exchange(report_, {});
@@ -23,14 +22,20 @@ arrow::Result<RowReport> TapePath::Write(const Record& record, Column& column, i
   return report;
 }
 
-bool TapePath::WriteValue(Column& column, int64_t slot, const Token& token) {
+inline bool TapePath::WriteValue(Column& column, int64_t slot, const Token& token) {
+  if (token.kind == TokenKind::kNull) return WriteNull(column, slot, token);
+  return token.kind < TokenKind::kArray ? WriteScalar(column, slot, token)
+                                        : WriteContainer(column, slot, token);
+}
+
+bool TapePath::WriteContainer(Column& column, int64_t slot, const Token& token) {
   const Column::Kind kind = column.kind();
   if (token.kind == TokenKind::kObject) {
     if (kind == Column::Kind::kStruct)
       return WriteMembers(static_cast<StructColumn&>(column), slot, token);
     if (kind == Column::Kind::kMap)
       return WriteEntries(static_cast<ListColumn&>(column), slot, token);
-  } else if (token.kind == TokenKind::kArray) {
+  } else {
     if (kind == Column::Kind::kList || (kind == Column::Kind::kMap && options_.conversions)) {
       return WriteItems(static_cast<ListColumn&>(column), slot, token);
     }
@@ -41,26 +46,11 @@ bool TapePath::WriteValue(Column& column, int64_t slot, const Token& token) {
   return WriteScalar(column, slot, token);
 }
 
-bool TapePath::WriteChild(Column& column, int64_t slot, const Token& token, PathStep step) {
-  path_.push_back(step);
-  const bool written = WriteValue(column, slot, token);
-  path_.pop_back();
-  return written;
-}
-
 bool TapePath::WriteScalar(Column& column, int64_t slot, const Token& token) {
   Value value{token.kind, record_->Source(token), record_->Source(token)};
-  bool is_null = token.kind == TokenKind::kNull;
   if (token.kind == TokenKind::kString) {
     if (!Check(strings_.Read(*record_, token, &value.text))) return false;
-    is_null = MeansNull(value.text, options_);
-  }
-  if (is_null) {
-    column.Mark(slot, Slot::kNull);
-    if (column.nullable()) return true;
-    if (&column == root_ && column.field().name().empty())
-      return NoteMisfit(column, slot, token, Fit::kWrongKind);
-    return Reject(token, "found null, but the field is 'not null'");
+    if (MeansNull(value.text, options_)) return WriteNull(column, slot, token);
   }
 
   if ((record_->has_non_finite || record_->invalid_characters > 0) && column.takes_any_value()) {
@@ -73,17 +63,25 @@ bool TapePath::WriteScalar(Column& column, int64_t slot, const Token& token) {
   return true;
 }
 
+bool TapePath::WriteNull(Column& column, int64_t slot, const Token& token) {
+  column.Mark(slot, Slot::kNull);
+  if (column.nullable()) return true;
+  const bool is_row = &column == root_ && column.field().name().empty();
+  return is_row ? NoteMisfit(column, slot, token, Fit::kWrongKind)
+                : Reject(token, "found null, but the field is 'not null'");
+}
+
 // Of duplicate keys the last wins, and the others must not even be converted. So all keys are
 // looked up before any value is written.
 bool TapePath::FindMembers(StructColumn& column, int64_t slot, const Token& object) {
   const size_t first = members_.size();
+  int index = KeyTable::kAbsent;
   for (const Token& key : Children(object)) {
     std::string_view name;
     if (!Check(strings_.Read(*record_, key, &name))) return false;
-    const int index = column.names().Find(Key::InPaddedText(name));
+    index = column.names().Find(Key::InPaddedText(name), index + 1);
     if (index == KeyTable::kAbsent) {
       if (options_.unknown_keys == UnknownKeys::kIgnore) continue;
-      path_.push_back({&key, 0});
       return Reject(key, "the schema has no such field");
     }
     if (Column* const member = column.member(index)) members_.push_back({member, &key});
@@ -108,7 +106,7 @@ bool TapePath::WriteMembers(StructColumn& column, int64_t slot, const Token& obj
   for (size_t i = first; i < members_.size(); ++i) {
     const Member member = members_[i];
     if (member.column == nullptr) continue;
-    if (!WriteChild(*member.column, slot, ValueOfKey(*member.key), {member.key, 0})) return false;
+    if (!WriteValue(*member.column, slot, ValueOfKey(*member.key))) return false;
   }
   members_.resize(first);
   return RequireMembers(column, slot, object);
@@ -122,7 +120,7 @@ bool TapePath::WritePositions(StructColumn& column, int64_t slot, const Token& a
   int index = 0;
   for (const Token& item : Children(array)) {
     Column* const member = column.member(index);
-    if (member != nullptr && !WriteChild(*member, slot, item, {nullptr, index})) return false;
+    if (member != nullptr && !WriteValue(*member, slot, item)) return false;
     ++index;
   }
   return true;
@@ -136,11 +134,10 @@ bool TapePath::RequireMembers(const StructColumn& column, int64_t slot, const To
 
 bool TapePath::WriteItems(ListColumn& column, int64_t slot, const Token& array) {
   if (!column.Open(slot)) return Check(column.failure());
-  int64_t index = 0;
   for (const Token& item : Children(array)) {
     const int64_t item_slot = column.AddItem();
     if (item_slot == ListColumn::kNoMemory) return Check(column.failure());
-    if (!WriteChild(column.item(), item_slot, item, {nullptr, index++})) return false;
+    if (!WriteValue(column.item(), item_slot, item)) return false;
   }
   return column.HasRightLength(slot) || NoteMisfit(column, slot, array, Fit::kWrongLength);
 }
@@ -162,7 +159,7 @@ bool TapePath::WriteEntries(ListColumn& column, int64_t slot, const Token& objec
     if (*fit != Fit::kFits) return NoteMisfit(*entries.member(0), entry, *key, *fit);
     entries.Mark(entry, Slot::kValue);
     entries.member(0)->Mark(entry, Slot::kValue);
-    if (!WriteChild(*entries.member(1), entry, ValueOfKey(*key), {key, 0})) return false;
+    if (!WriteValue(*entries.member(1), entry, ValueOfKey(*key))) return false;
   }
   return true;
 }
@@ -202,22 +199,23 @@ bool TapePath::Reject(const Token& token, std::string reason, const std::string&
   return false;
 }
 
-bool TapePath::Check(arrow::Status status) {
-  if (status.ok()) return true;
-  status_ = std::move(status);
-  return false;
-}
-
 Misfit TapePath::MisfitAt(const Token& token, std::string reason, const std::string& last_name) {
   std::string path = root_->field().name();
   const auto add_name = [&](std::string_view name) {
     path.append(path.empty() ? "" : ".").append(name);
   };
-  for (const PathStep& step : path_) {
+  for (const Token* container = &record_->root(); container < &token;) {
+    const bool is_object = container->kind == TokenKind::kObject;
+    int64_t index = 0;
+    for (const Token& child : Children(*container)) {
+      container = is_object ? &ValueOfKey(child) : &child;
+      if (&token < container + container->extent) break;
+      ++index;
+    }
     std::string_view name;
-    if (step.key == nullptr) {
-      path += '[' + std::to_string(step.index) + ']';
-    } else if (Check(strings_.Read(*record_, *step.key, &name))) {
+    if (!is_object) {
+      path += '[' + std::to_string(index) + ']';
+    } else if (Check(strings_.Read(*record_, container[-1], &name))) {
       add_name(name);
     }
   }

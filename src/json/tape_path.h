@@ -45,12 +45,6 @@ class TapePath {
   arrow::Result<RowReport> Write(const Record& record, Column& column, int64_t slot);
 
  private:
-  /// One step on the way to the value being written: a key, or else an index.
-  struct PathStep {
-    const Token* key;
-    int64_t index;
-  };
-
   struct Member {
     Column* column;
     const Token* key;
@@ -58,17 +52,23 @@ class TapePath {
 
   // Each of these returns false if the row is rejected, or status_ is an error.
   bool WriteValue(Column& column, int64_t slot, const Token& token);
+  bool WriteContainer(Column& column, int64_t slot, const Token& token);
   bool WriteScalar(Column& column, int64_t slot, const Token& token);
+  bool WriteNull(Column& column, int64_t slot, const Token& token);
   bool WriteMembers(StructColumn& column, int64_t slot, const Token& object);
   bool WritePositions(StructColumn& column, int64_t slot, const Token& array);
   bool WriteItems(ListColumn& column, int64_t slot, const Token& array);
   bool WriteEntries(ListColumn& column, int64_t slot, const Token& object);
-  bool WriteChild(Column& column, int64_t slot, const Token& token, PathStep step);
   bool FindMembers(StructColumn& column, int64_t slot, const Token& object);
   bool RequireMembers(const StructColumn& column, int64_t slot, const Token& token);
-  bool NoteMisfit(Column& column, int64_t slot, const Token& token, Fit fit);
-  bool Reject(const Token& token, std::string reason, const std::string& last_name = "");
-  bool Check(arrow::Status status);
+  [[gnu::cold]] bool NoteMisfit(Column& column, int64_t slot, const Token& token, Fit fit);
+  [[gnu::cold]] bool Reject(const Token& token, std::string reason,
+                            const std::string& last_name = "");
+  bool Check(const arrow::Status& status) {
+    if (!status.ok()) [[unlikely]]
+      status_ = status;
+    return status.ok();
+  }
 
   arrow::Status MakeValid(const Token& token, bool quote_numbers, Value* value);
   Misfit MisfitAt(const Token& token, std::string reason, const std::string& last_name);
@@ -78,7 +78,6 @@ class TapePath {
   PaddedText rewritten_;
   const Record* record_ = nullptr;
   const Column* root_ = nullptr;
-  std::vector<PathStep> path_;
   /// A stack: the wanted members of each object that is being written.
   std::vector<Member> members_;
   RowReport report_;

@@ -29,8 +29,9 @@ HWY_INLINE uint32_t DigitBits(const char* p) {
   uint32_t bits = 0;
   for (int i = 0; i < kWidth; i += hn::MaxLanes(Tag())) {
     // This moves the digits to the very bottom of the signed range.
-    const auto moved = hn::Add(LoadBytes<Tag>(p + i), hn::Set(Tag(), 0x80 - '0'));
-    const auto is_digit = hn::Lt(hn::BitCast(signed_tag, moved), hn::Set(signed_tag, -128 + 10));
+    const auto moved = hn::Add(LoadBytes<Tag>(p + i), Splat<Tag>(0x80 - '0'));
+    const auto is_digit =
+        hn::Lt(hn::BitCast(signed_tag, moved), hn::BitCast(signed_tag, Splat<Tag>(0x80 + 10)));
     bits |= Bits<Tag>(hn::RebindMask(Tag(), is_digit)) << i;
   }
   return bits;
@@ -49,13 +50,14 @@ HWY_INLINE const char* SkipDigits(const char* p, const char* end) {
 
 #if HWY_TARGET == HWY_SCALAR
 
-inline uint64_t IntegerValue(const char* end, int count) {
+inline uint64_t IntegerValue(const char* end, int64_t count) {
   uint64_t value = 0;
   for (const char* p = end - count; p < end; ++p) value = value * 10 + (*p - '0');
   return value;
 }
 
-inline bool DecimalValue(const char* end, int whole_digits, int fraction_digits, uint64_t* value) {
+inline bool DecimalValue(const char* end, int64_t whole_digits, int64_t fraction_digits,
+                         uint64_t* value) {
   *value = 0;
   for (const char* p = end - fraction_digits - 1 - whole_digits; p < end; ++p) {
     if (*value >= 1'000'000'000'000'000'000) return false;
@@ -84,11 +86,11 @@ HWY_INLINE void StoreGroupsOfEight(hn::Vec<Tag> digits, uint64_t* groups) {
   const hn::Repartition<uint16_t, Tag> tag16;
   const hn::Repartition<uint32_t, Tag> tag32;
   const hn::Repartition<uint64_t, Tag> tag64;
-  const auto twos =
-      hn::ShiftRight<8>(hn::Mul(hn::BitCast(tag16, digits), hn::Set(tag16, 10 << 8 | 1)));
-  const auto fours =
-      hn::ShiftRight<16>(hn::Mul(hn::BitCast(tag32, twos), hn::Set(tag32, 100 << 16 | 1)));
-  const auto eights = hn::Add(hn::MulEven(fours, hn::Set(tag32, 10'000)),
+  const auto twos = hn::ShiftRight<8>(
+      hn::Mul(hn::BitCast(tag16, digits), hn::Load(tag16, kSplats.join_digits.data())));
+  const auto fours = hn::ShiftRight<16>(
+      hn::Mul(hn::BitCast(tag32, twos), hn::Load(tag32, kSplats.join_pairs.data())));
+  const auto eights = hn::Add(hn::MulEven(fours, hn::Load(tag32, kSplats.join_fours.data())),
                               hn::ShiftRight<32>(hn::BitCast(tag64, fours)));
   hn::StoreU(eights, tag64, groups);
 }
@@ -96,9 +98,9 @@ HWY_INLINE void StoreGroupsOfEight(hn::Vec<Tag> digits, uint64_t* groups) {
 constexpr uint64_t kGroupBase = 100'000'000;
 
 /// The value of the `count` digits before `end`, of which there are at most kSafeDigits.
-HWY_INLINE uint64_t IntegerValue(const char* end, int count) {
+HWY_INLINE uint64_t IntegerValue(const char* end, int64_t count) {
   using Tag = hn::CappedTag<uint8_t, 16>;
-  const auto digits = hn::And(LoadBytes<Tag>(end - 16), hn::Set(Tag(), 0x0F));
+  const auto digits = hn::And(LoadBytes<Tag>(end - 16), Splat<Tag>(0x0F));
   uint64_t groups[2];
   StoreGroupsOfEight<Tag>(hn::And(digits, LoadBytes<Tag>(&kKeepLast[16 + count])), groups);
   const uint64_t low = groups[0] * kGroupBase + groups[1];
@@ -110,7 +112,7 @@ HWY_INLINE uint64_t IntegerValue(const char* end, int count) {
 
 /// The value of the digits before `end`, read through the point that stands between the whole and
 /// the fraction digits, at most 31 in all. False if more than kSafeDigits follow the leading zeros.
-HWY_INLINE bool DecimalValue(const char* end, int whole_digits, int fraction_digits,
+HWY_INLINE bool DecimalValue(const char* end, int64_t whole_digits, int64_t fraction_digits,
                              uint64_t* value) {
   using Tag = hn::CappedTag<uint8_t, 32>;
   uint64_t groups[4];
@@ -120,7 +122,7 @@ HWY_INLINE bool DecimalValue(const char* end, int whole_digits, int fraction_dig
     const auto joined =
         hn::IfThenElse(in_fraction, LoadBytes<Tag>(end - 32 + i), LoadBytes<Tag>(end - 33 + i));
     const auto kept = LoadBytes<Tag>(&kKeepLast[whole_digits + fraction_digits + i]);
-    StoreGroupsOfEight<Tag>(hn::And(hn::And(joined, kept), hn::Set(Tag(), 0x0F)), groups + i / 8);
+    StoreGroupsOfEight<Tag>(hn::And(hn::And(joined, kept), Splat<Tag>(0x0F)), groups + i / 8);
   }
   *value = (groups[1] * kGroupBase + groups[2]) * kGroupBase + groups[3];
   return groups[0] * kGroupBase + groups[1] < 1000;

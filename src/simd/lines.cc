@@ -14,7 +14,30 @@ namespace broadhead::simd::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+// Counts the LFs, and notes in passing whether there is any CR.
+HWY_INLINE int64_t CountLineFeeds(std::string_view text, bool* has_cr) {
+  const hn::ScalableTag<uint8_t> tag;
+  const size_t step = hn::Lanes(tag);
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  int64_t count = 0;
+  auto nearest_to_cr = hn::Set(tag, 0xFF);
+  size_t i = 0;
+  HWY_UNROLL(4)
+  for (; i + step <= text.size(); i += step) {
+    const auto here = hn::LoadU(tag, bytes + i);
+    count += hn::CountTrue(tag, hn::Eq(here, hn::Set(tag, '\n')));
+    nearest_to_cr = hn::Min(nearest_to_cr, hn::Xor(here, hn::Set(tag, '\r')));
+  }
+  const std::string_view tail = text.substr(i);
+  *has_cr = !hn::AllFalse(tag, hn::Eq(nearest_to_cr, hn::Zero(tag))) ||
+            tail.find('\r') != std::string_view::npos;
+  return count + std::ranges::count(tail, '\n');
+}
+
 int64_t CountLineEnds(std::string_view text, bool after_cr) {
+  bool has_cr = false;
+  if (const int64_t count = CountLineFeeds(text, &has_cr); !has_cr && !after_cr) return count;
+
   const hn::ScalableTag<uint8_t> tag;
   const size_t step = hn::Lanes(tag);
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());

@@ -14,6 +14,7 @@
 #include <hwy/highway.h>
 
 #include "simd/padding.h"
+#include "simd/splats.h"
 #include "simd/utf8.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -34,7 +35,10 @@ HWY_INLINE hn::Vec<Tag> LoadBytes(const char* p) {
   return hn::LoadU(Tag(), reinterpret_cast<const uint8_t*>(p));
 }
 
-HWY_INLINE Bytes Splat(uint8_t byte) { return hn::Set(ByteTag(), byte); }
+template <class Tag = ByteTag>
+HWY_INLINE hn::Vec<Tag> Splat(uint8_t byte) {
+  return hn::Load(Tag(), kSplats.bytes[byte].data());
+}
 
 /// One bit a lane, the first lane lowest.
 template <class Tag = ByteTag>
@@ -67,12 +71,12 @@ HWY_INLINE const char* SkipWhitespace(const char* p, const char* end) {
 }
 
 /// Whether the first `length` bytes are equal. 64 bytes of each side must be readable, and `length`
-/// is at most that.
-HWY_INLINE bool StartsWith(const char* text, const char* prefix, int length) {
+/// is less than that.
+HWY_INLINE bool StartsWith(const char* text, const char* prefix, uint64_t length) {
   for (;; text += kStep, prefix += kStep, length -= kStep) {
-    const int equal = std::countr_one(Bits(hn::Eq(LoadBytes(text), LoadBytes(prefix))));
-    if (HWY_LIKELY(equal >= length)) return true;
-    if (equal < kStep) return false;
+    const uint64_t differences = Bits(hn::Ne(LoadBytes(text), LoadBytes(prefix)));
+    if (HWY_UNLIKELY(differences & ((uint64_t{1} << length) - 1))) return false;
+    if (HWY_LIKELY(length <= kStep)) return true;
   }
 }
 

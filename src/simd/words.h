@@ -61,14 +61,14 @@ class DigitPattern {
 
 /// The number that the digits at `index` and `index + 1` make.
 constexpr uint32_t TwoDigitsAt(uint64_t digits, int index) {
-  return (digits * 10 + (digits >> 8)) >> 8 * index & 0xFF;
+  return digits * (10 << 8 | 1) >> (8 * index + 8) & 0xFF;
 }
 
 /// The number that all eight digits make.
 constexpr uint32_t EightDigits(uint64_t digits) {
-  const uint64_t twos = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
-  const uint64_t fours = (twos * 100 + (twos >> 16)) & 0x0000FFFF0000FFFF;
-  return static_cast<uint32_t>(fours * 10'000 + (fours >> 32));
+  const uint64_t twos = digits * (10 << 8 | 1) >> 8 & 0x00FF00FF00FF00FF;
+  const uint64_t fours = twos * (100 << 16 | 1) >> 16 & 0x0000FFFF0000FFFF;
+  return fours * (uint64_t{10'000} << 32 | 1) >> 32;
 }
 
 }  // namespace broadhead::simd

@@ -58,6 +58,11 @@ class EncodedBytes {
 
 }  // namespace
 
+arrow::Status BytesColumn::Anticipate(int64_t length, double factor) {
+  ARROW_RETURN_NOT_OK(Column::Anticipate(length, factor));
+  return bytes_.Reserve(Scaled(offsets_.total(), factor));
+}
+
 arrow::Status BytesColumn::ReserveValues(int64_t slots) {
   ARROW_RETURN_NOT_OK(MakeRoom(0));
   return offsets_.Reserve(slots);

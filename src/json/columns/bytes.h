@@ -30,6 +30,7 @@ class BytesColumn : public Column {
     offsets_.SetTotal(offsets_.total() + length);
   }
 
+  arrow::Status Anticipate(int64_t length, double factor) override;
   int64_t SlotBytes() const override { return sizeof(int32_t); }
 
  private:

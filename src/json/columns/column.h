@@ -66,8 +66,8 @@ class Holes {
 };
 
 /// Values are written by slot number, in rising order, and a slot that is passed over is null. So a
-/// missing key or a null struct costs nothing while decoding, a key that comes twice finds its slot
-/// set, and undoing a record is clearing its slots. Finish fills in the holes, in bulk.
+/// missing key or a null struct costs nothing while decoding, and undoing a record is clearing its
+/// slots. Finish fills in the holes, in bulk.
 class Column {
  public:
   /// The classes that the decoding paths know by name.
@@ -113,10 +113,19 @@ class Column {
   /// Gives away the first `length` slots, and starts again with none set.
   arrow::Result<std::shared_ptr<arrow::ArrayData>> Finish(int64_t length);
 
+  /// Makes room for `factor` times what the first `length` slots hold.
+  virtual arrow::Status Anticipate(int64_t length, double factor) {
+    return Reserve(Scaled(length, factor));
+  }
+
   /// The memory that a slot takes whether or not it is set.
   virtual int64_t SlotBytes() const = 0;
 
  protected:
+  static int64_t Scaled(int64_t count, double factor) {
+    return static_cast<int64_t>(static_cast<double>(count) * factor);
+  }
+
   const arrow::DataType& type() const { return *type_; }
   arrow::MemoryPool* pool() const { return pool_; }
   bool conversions() const { return conversions_; }

@@ -16,6 +16,11 @@ StructColumn::StructColumn(const ColumnSpec& spec, KeyTable names,
   }
 }
 
+arrow::Status StructColumn::Anticipate(int64_t length, double factor) {
+  for (Column* column : wanted_) ARROW_RETURN_NOT_OK(column->Anticipate(length, factor));
+  return Column::Anticipate(length, factor);
+}
+
 int64_t StructColumn::SlotBytes() const {
   int64_t bytes = 0;
   for (const Column* column : wanted_) bytes += sizeof(Slot) + column->SlotBytes();
@@ -46,6 +51,11 @@ ListColumn::ListColumn(const ColumnSpec& spec, std::unique_ptr<Column> item)
   if (spec.type->id() == arrow::Type::FIXED_SIZE_LIST) {
     fixed_size_ = static_cast<const arrow::FixedSizeListType&>(*spec.type).list_size();
   }
+}
+
+arrow::Status ListColumn::Anticipate(int64_t length, double factor) {
+  ARROW_RETURN_NOT_OK(item_->Anticipate(offsets_.total(), factor));
+  return Column::Anticipate(length, factor);
 }
 
 int64_t ListColumn::SlotBytes() const {

@@ -34,7 +34,7 @@ bool MayBeCompactDate(std::string_view digits) {
                            std::string(digits.substr(4, 2)) + '-' +
                            std::string(digits.substr(6, 2)) + std::string(8, '\0');
   Instant instant;
-  return ParseDate(date.data(), instant) != nullptr && instant.exists;
+  return instant.ParseDate(date.data()) != nullptr;
 }
 
 // [-]P[nW][nD][T[nH][nM][n[.fraction]S]]. Years and months have no fixed length.
@@ -65,7 +65,7 @@ Fit ParseDuration(std::string_view text, Instant& duration) {
     auto [after, error] = std::from_chars(p, end, count);
     if (error == std::errc::result_out_of_range) return Fit::kOutOfRange;
     if (error != std::errc() || unit.in_time != in_time) continue;
-    if (unit.letter == 'S' && *after == '.') after = ParseFraction(after + 1, duration);
+    if (unit.letter == 'S' && *after == '.') after = duration.ParseFraction(after + 1);
     if (after == nullptr || *after != unit.letter) continue;
     seconds += __int128_t{count} * unit.seconds;
     p = after + 1;
@@ -80,8 +80,8 @@ Fit ParseDuration(std::string_view text, Instant& duration) {
   return duration.seconds == seconds ? Fit::kFits : Fit::kOutOfRange;
 }
 
-bool EndsAt(const char* parsed_to, std::string_view text) {
-  return parsed_to == text.data() + text.size();
+Fit WhyUnparsed(const Instant& instant) {
+  return instant.out_of_range ? Fit::kNoSuchTime : Fit::kMalformed;
 }
 
 }  // namespace
@@ -111,8 +111,8 @@ TimestampColumn::TimestampColumn(const ColumnSpec& spec) : TemporalColumn(Kind::
 
 arrow::Result<Fit> TimestampColumn::SetText(int64_t slot, std::string_view text) {
   Instant instant;
-  if (!EndsAt(ParseDateTime(text.data(), instant), text)) return Fit::kMalformed;
-  if (!IsPlain(instant) && instant.exists) {
+  if (!EndsAt(instant.ParseDateTime(text.data(), last_date()), text)) return WhyUnparsed(instant);
+  if (!IsPlain(instant)) {
     if (!conversions() || !zone_.has_value()) return Fit::kWrongKind;
     ARROW_ASSIGN_OR_RAISE(const std::optional<int64_t> offset, zone_->OffsetAt(instant.seconds));
     if (!offset.has_value()) return Fit::kUnclearLocalTime;
@@ -123,10 +123,9 @@ arrow::Result<Fit> TimestampColumn::SetText(int64_t slot, std::string_view text)
 
 arrow::Result<Fit> DateColumn::SetText(int64_t slot, std::string_view text) {
   Instant instant;
-  if (!EndsAt(ParseDateTime(text.data(), instant), text)) return Fit::kMalformed;
-  if (!instant.exists) return Fit::kNoSuchTime;
+  if (!EndsAt(instant.ParseDateTime(text.data(), last_date()), text)) return WhyUnparsed(instant);
   Instant day;
-  ParseDate(text.data(), day);
+  day.ParseDate(text.data());
   if (instant.TotalNanos() != day.TotalNanos() || instant.finer_than_nanos) return Fit::kTooPrecise;
   if (type().id() == arrow::Type::DATE64) return PutInstant(slot, day);
   Put(slot, day.seconds / kSecondsPerDay);
@@ -140,8 +139,8 @@ Fit DateColumn::CheckTicks(int64_t ticks) const {
 
 arrow::Result<Fit> TimeColumn::SetText(int64_t slot, std::string_view text) {
   Instant instant;
-  return EndsAt(ParseTime(text.data(), instant), text) ? PutInstant(slot, instant)
-                                                       : Fit::kMalformed;
+  return EndsAt(instant.ParseTime(text.data()), text) ? PutInstant(slot, instant)
+                                                      : WhyUnparsed(instant);
 }
 
 Fit TimeColumn::CheckTicks(int64_t ticks) const {

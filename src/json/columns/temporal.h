@@ -18,10 +18,11 @@ class TemporalColumn : public IntegerColumn {
 
   arrow::Result<Fit> Set(int64_t slot, const Value& value) final;
 
+  LastDate& last_date() { return last_date_; }
+
  protected:
   /// Writes the seconds and nanoseconds in the column's unit, which is a second or less.
   Fit PutInstant(int64_t slot, const Instant& instant) {
-    if (!instant.exists) return Fit::kNoSuchTime;
     if (instant.nanos % nanos_per_tick_ != 0 || instant.finer_than_nanos) return Fit::kTooPrecise;
     const __int128_t ticks =
         __int128_t{instant.seconds} * ticks_per_second_ + instant.nanos / nanos_per_tick_;
@@ -39,6 +40,7 @@ class TemporalColumn : public IntegerColumn {
 
   int64_t ticks_per_second_;
   uint32_t nanos_per_tick_;
+  LastDate last_date_;
 };
 
 class TimestampColumn final : public TemporalColumn {

@@ -42,7 +42,7 @@ int64_t InListedYears(int64_t seconds) {
 TimeZone::TimeZone(std::string name) : name_(std::move(name)) {
   const std::string padded = name_ + std::string(8, '\0');
   Instant shift;
-  if (name_ == "UTC" || ParseZone(padded.data(), shift) == padded.data() + name_.size()) {
+  if (name_ == "UTC" || shift.ParseZone(padded.data()) == padded.data() + name_.size()) {
     fixed_offset_ = -shift.seconds;
   }
 }

@@ -124,10 +124,11 @@ class StreamSummary final : public Summary, private RecordSink {
   arrow::Status AddMembers(FieldSummary& field, const Token& object, int depth) {
     ++field.objects;
     const size_t first = members_.size();
+    int index = KeyTable::kAbsent;
     for (const Token& key : Children(object)) {
       std::string_view name;
       ARROW_RETURN_NOT_OK(strings_.Read(*record_, key, &name));
-      const int index = field.names.Find(Key::InPaddedText(name));
+      index = field.names.Find(Key::InPaddedText(name), index + 1);
       FieldSummary& member = index != KeyTable::kAbsent
                                  ? *field.members[index]
                                  : field.AddMember(name, {rows_, key.offset}, options_.max_columns);

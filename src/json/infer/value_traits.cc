@@ -43,8 +43,9 @@ Traits FractionTraits(std::string_view text) {
 
 Traits StringTraits(std::string_view text) {
   Instant instant;
-  const bool is_whole = ParseDateTime(text.data(), instant) == text.data() + text.size();
-  if (!is_whole || !instant.has_seconds || !instant.exists || instant.finer_than_nanos) {
+  LastDate last_date;
+  const bool is_whole = EndsAt(instant.ParseDateTime(text.data(), last_date), text);
+  if (!is_whole || !instant.has_seconds || instant.finer_than_nanos) {
     return kString | kNotTimestamp;
   }
   Traits traits = kString | (instant.has_zone ? kWithZone : kWithoutZone);
