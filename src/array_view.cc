@@ -17,9 +17,9 @@ struct Shape {
   int width = 0;
 };
 
-const arrow::DataType& StorageOf(const arrow::DataType& type) {
-  if (type.id() != arrow::Type::EXTENSION) return type;
-  return StorageOf(*static_cast<const arrow::ExtensionType&>(type).storage_type());
+const arrow::DataType* StorageOf(const arrow::DataType* type) {
+  if (type->id() != arrow::Type::EXTENSION) return type;
+  return StorageOf(static_cast<const arrow::ExtensionType*>(type)->storage_type().get());
 }
 
 std::optional<Shape> ShapeOf(const arrow::DataType& storage) {
@@ -50,7 +50,7 @@ std::optional<Shape> ShapeOf(const arrow::DataType& storage) {
 }
 
 const arrow::DataType* FindUnsupported(const arrow::DataType& type) {
-  const arrow::DataType& storage = StorageOf(type);
+  const arrow::DataType& storage = *StorageOf(&type);
   if (!ShapeOf(storage).has_value()) return &storage;
   for (const auto& field : storage.fields()) {
     if (const arrow::DataType* unsupported = FindUnsupported(*field->type())) return unsupported;
@@ -69,7 +69,7 @@ arrow::Result<ArrayView> ArrayView::Of(const arrow::ArrayData& data) {
 
 ArrayView::ArrayView(const arrow::ArrayData& data, int64_t offset, int64_t length)
     : data_(&data),
-      storage_type_(&StorageOf(*data.type)),
+      storage_type_(StorageOf(data.type.get())),
       offset_(length == 0 ? 0 : offset),
       length_(length) {
   const Shape shape = ShapeOf(*storage_type_).value_or(Shape{Layout::kNull});
@@ -84,10 +84,6 @@ simd::Bitmap ArrayView::validity() const {
 }
 
 simd::Offsets ArrayView::offsets() const { return simd::Offsets{buffer(1), width_}.From(offset_); }
-
-std::string_view ArrayView::bytes() const {
-  return {reinterpret_cast<const char*>(buffer(2)), static_cast<size_t>(offsets()[length_])};
-}
 
 ArrayView ArrayView::elements() const {
   const arrow::ArrayData& child = *data_->child_data[0];

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <string_view>
 
 #include <arrow/array/data.h>
 #include <arrow/result.h>
@@ -48,8 +47,8 @@ class ArrayView {
   /// For kBytes and kList. The first offset need not be 0, and a null row need not be empty.
   simd::Offsets offsets() const;
 
-  /// For kBytes: all that the offsets may point into.
-  std::string_view bytes() const;
+  /// For kBytes: what the offsets point into.
+  const uint8_t* bytes() const { return buffer(2); }
 
   /// For kList: all that the offsets may point into.
   ArrayView elements() const;

@@ -36,7 +36,7 @@ class BitMatcher final : public Matcher {
   bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
     const simd::Bitmap needles = rows.Select(needles_);
     values_.From(first).ForEachWord(count, [&](int64_t w, uint64_t word) {
-      out[w] = ~(word ^ needles.Word(64 * w)) & simd::LowBits(count - 64 * w);
+      out[w] = ~(word ^ needles.Word(64 * w)) & simd::FirstBits(count - 64 * w);
     });
     return true;
   }
@@ -48,9 +48,7 @@ class BitMatcher final : public Matcher {
 class StringMatcher final : public Matcher {
  public:
   StringMatcher(const ArrayView& values, const ArrayView& needles)
-      : Matcher(values, needles),
-        values_{values.bytes(), values.offsets()},
-        needles_{needles.bytes(), needles.offsets()} {}
+      : Matcher(values, needles), values_(values), needles_(needles) {}
 
   void Find(const simd::Ranges& ranges, Rows rows, uint64_t* positions) const override {
     // A few strings are compared sooner than vectors are set up for them.
@@ -71,17 +69,20 @@ class StringMatcher final : public Matcher {
 
  private:
   struct Strings {
+    explicit Strings(const ArrayView& view)
+        : bytes(reinterpret_cast<const char*>(view.bytes())), offsets(view.offsets()) {}
+
     std::string_view operator[](int64_t i) const {
-      return {bytes.data() + offsets[i], static_cast<size_t>(offsets[i + 1] - offsets[i])};
+      return {bytes + offsets[i], static_cast<size_t>(offsets[i + 1] - offsets[i])};
     }
 
-    std::string_view bytes;
+    const char* bytes;
     simd::Offsets offsets;
   };
 
   bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
     if (rows.repeats()) {
-      return simd::EqualToString(values_.bytes.data(), values_.offsets.From(first), count,
+      return simd::EqualToString(values_.bytes, values_.offsets.From(first), count,
                                  needles_[rows.first], out);
     }
     simd::GenerateBits(count, out,

@@ -27,7 +27,7 @@ bool Matcher::Match(int64_t first, int64_t count, Rows rows, uint64_t* out) cons
   }
   values.ForEachWord(count, [&](int64_t w, uint64_t value) {
     const uint64_t needle = needles.Word(64 * w);
-    const uint64_t both_null = ~(value | needle) & simd::LowBits(count - 64 * w);
+    const uint64_t both_null = ~(value | needle) & simd::FirstBits(count - 64 * w);
     out[w] = (out[w] & value & needle) | both_null;
   });
   return true;
@@ -37,7 +37,7 @@ bool Matcher::MatchesAll(int64_t first, int64_t count, Rows rows) const {
   for (int64_t i = 0; i < count; i += 64) {
     uint64_t word = 0;
     Match(first + i, std::min<int64_t>(64, count - i), rows.From(i), &word);
-    if (word != simd::LowBits(count - i)) return false;
+    if (word != simd::FirstBits(count - i)) return false;
   }
   return true;
 }

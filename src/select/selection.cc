@@ -101,9 +101,7 @@ arrow::Status SelectRuns(const ArrayView& source, const Selection& selection,
     return Select(elements, RunSelection(elements.length(), runs), pool)
         .Value(&out.child_data.emplace_back());
   }
-  const std::string_view bytes = source.bytes();
-  return SelectValues(reinterpret_cast<const uint8_t*>(bytes.data()), 1,
-                      RunSelection(std::ssize(bytes), runs), pool)
+  return SelectValues(source.bytes(), 1, RunSelection(bounds[source.length()], runs), pool)
       .Value(&out.buffers[2]);
 }
 

@@ -42,7 +42,7 @@ template <typename Index>
 // maximum, so one comparison with this guards both ends.
 uint64_t LastIndex(const arrow::DataType& type, int64_t length) {
   const int value_bits = arrow::bit_width(type.id()) - int{arrow::is_signed_integer(type.id())};
-  return std::min<uint64_t>(length - 1, simd::LowBits(value_bits));
+  return std::min<uint64_t>(length - 1, simd::FirstBits(value_bits));
 }
 
 // Any number may lie under a null index. With those zeroed, no gather has to know of nulls.

@@ -18,7 +18,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr int64_t WordsFor(int64_t bits) { return (bits + 63) >> 6; }
 
 /// A word with its lowest `count` bits set: all of them, if `count` is 64 or more.
-constexpr uint64_t LowBits(int64_t count) {
+constexpr uint64_t FirstBits(int64_t count) {
   return count < 64 ? (uint64_t{1} << count) - 1 : ~uint64_t{0};
 }
 
@@ -84,7 +84,7 @@ class Bitmap {
         visit(w, Splice(first + 8 * w, shift));
       }
     }
-    for (; 64 * w < count; ++w) visit(w, Word(64 * w) & LowBits(count - 64 * w));
+    for (; 64 * w < count; ++w) visit(w, Word(64 * w) & FirstBits(count - 64 * w));
   }
 
  private:
@@ -115,7 +115,7 @@ template <typename Visitor>
 void ForEachClearBit(Bitmap bits, int64_t count, Visitor visit) {
   if (bits.is_filled_with_ones()) return;
   for (int64_t i = 0; i < count; i += 64) {
-    ForEachSetBit(~bits.Word(i) & LowBits(count - i), [&](int bit) { visit(i + bit); });
+    ForEachSetBit(~bits.Word(i) & FirstBits(count - i), [&](int bit) { visit(i + bit); });
   }
 }
 
@@ -149,7 +149,8 @@ class BitAppender {
 
   void Append(Bitmap bits, int64_t count) {
     for (int64_t i = 0; i < count; i += 64) {
-      Append(bits.Word(i) & LowBits(count - i), static_cast<int>(std::min<int64_t>(count - i, 64)));
+      Append(bits.Word(i) & FirstBits(count - i),
+             static_cast<int>(std::min<int64_t>(count - i, 64)));
     }
   }
 

@@ -81,7 +81,7 @@ void CompressLanes(const uint8_t* values, Mask mask, uint8_t* out) {
     const uint64_t word = *mask.words++;
 #pragma GCC unroll 16
     for (int lane = 0; lane < 64; lane += kStep<T>) {
-      const uint64_t keep = word >> lane & LowBits(kStep<T>);
+      const uint64_t keep = word >> lane & FirstBits(kStep<T>);
       PackStep<T>(values + lane * sizeof(T), keep, out);
       out += (kStep<T> == 1 ? keep : std::popcount(keep)) * sizeof(T);
     }

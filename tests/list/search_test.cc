@@ -21,8 +21,8 @@ using ArrayPtr = std::shared_ptr<arrow::Array>;
 using TypePtr = std::shared_ptr<arrow::DataType>;
 using arrow::Datum;
 
-const TypePtr kInts = arrow::list(arrow::int32());
-const TypePtr kPositions = arrow::list(arrow::uint64());
+TypePtr IntLists() { return arrow::list(arrow::int32()); }
+TypePtr PositionLists() { return arrow::list(arrow::uint64()); }
 
 struct Answers {
   ArrayPtr position;
@@ -78,7 +78,7 @@ void ExpectAnswers(const Datum& lists, const Datum& needle, const Answers& expec
 // A scalar needle is also tried as a column of copies.
 void ExpectSearch(const ArrayPtr& lists, const Datum& needle, std::string_view position,
                   std::string_view positions, std::string_view has) {
-  const Answers expected{ArrayOf(arrow::uint64(), position), ArrayOf(kPositions, positions),
+  const Answers expected{ArrayOf(arrow::uint64(), position), ArrayOf(PositionLists(), positions),
                          ArrayOf(arrow::boolean(), has)};
   const ArrayPtr column = needle.is_scalar()
                               ? Ok(arrow::MakeArrayFromScalar(*needle.scalar(), lists->length()))
@@ -164,14 +164,14 @@ TEST(ListSearch, AgreesAsMatchesComeAndGo) {
 }
 
 TEST(ListSearch, FollowsTheRulesForNulls) {
-  const ArrayPtr lists = ArrayOf(kInts, "[[5, null, 5, null], [null], [], null, [4]]");
+  const ArrayPtr lists = ArrayOf(IntLists(), "[[5, null, 5, null], [null], [], null, [4]]");
   ExpectSearch(lists, Datum(5), "[1, null, null, null, null]", "[[1, 3], [], [], null, []]",
                "[true, false, false, null, false]");
   for (const TypePtr& type : {arrow::int32(), arrow::float64(), arrow::null()}) {
     ExpectSearch(lists, arrow::MakeNullScalar(type), "[2, 1, null, null, null]",
                  "[[2, 4], [1], [], null, []]", "[null, null, null, null, null]");
   }
-  ExpectSearch(ArrayOf(kInts, "[]"), Datum(5), "[]", "[]", "[]");
+  ExpectSearch(ArrayOf(IntLists(), "[]"), Datum(5), "[]", "[]", "[]");
 }
 
 TEST(ListSearch, TakesTheNullTypeForListsAndForElements) {
@@ -184,14 +184,14 @@ TEST(ListSearch, TakesTheNullTypeForListsAndForElements) {
 }
 
 TEST(ListSearch, TellsANullInnerListFromAnEmptyOne) {
-  const ArrayPtr lists = ArrayOf(arrow::list(kInts), "[[[], [2, null], null, [2]]]");
-  ExpectSearch(lists, arrow::MakeNullScalar(kInts), "[3]", "[[3]]", "[null]");
-  ExpectSearch(lists, ScalarOf(kInts, "[]"), "[1]", "[[1]]", "[true]");
+  const ArrayPtr lists = ArrayOf(arrow::list(IntLists()), "[[[], [2, null], null, [2]]]");
+  ExpectSearch(lists, arrow::MakeNullScalar(IntLists()), "[3]", "[[3]]", "[null]");
+  ExpectSearch(lists, ScalarOf(IntLists(), "[]"), "[1]", "[[1]]", "[true]");
   ExpectSearch(lists, ScalarOf(arrow::list(arrow::int64()), "[2, null]"), "[2]", "[[2]]", "[true]");
 }
 
 TEST(ListSearch, MatchesNeedlesOfAnotherTypeExactly) {
-  const ArrayPtr lists = ArrayOf(kInts, "[[0, null, -1, 1]]");
+  const ArrayPtr lists = ArrayOf(IntLists(), "[[0, null, -1, 1]]");
   for (const Datum& needle : {Datum(int64_t{1}), Datum(1.0), Datum(uint8_t{1})}) {
     ExpectSearch(lists, needle, "[4]", "[[4]]", "[true]");
   }
@@ -206,7 +206,7 @@ TEST(ListSearch, MatchesNeedlesOfAnotherTypeExactly) {
 }
 
 TEST(ListSearch, SeeksAColumnInOneScalarList) {
-  const Datum list = ScalarOf(kInts, "[10, null, 30, 10]");
+  const Datum list = ScalarOf(IntLists(), "[10, null, 30, 10]");
   std::string needles = "[null";
   for (int i = 1; i < 300; ++i) needles += "," + std::to_string(i % 4 * 10) + (i % 5 ? "" : ".5");
   const ArrayPtr column = ArrayOf(arrow::float64(), needles + "]");
@@ -218,15 +218,15 @@ TEST(ListSearch, SeeksAColumnInOneScalarList) {
     ExpectAnswers(list, in[0], expected);
     ExpectAnswers(in[1], in[0], expected);
   });
-  ExpectAnswers(arrow::MakeNullScalar(kInts), column->Slice(0, 2),
-                {ArrayOf(arrow::uint64(), "[null, null]"), ArrayOf(kPositions, "[null, null]"),
+  ExpectAnswers(arrow::MakeNullScalar(IntLists()), column->Slice(0, 2),
+                {ArrayOf(arrow::uint64(), "[null, null]"), ArrayOf(PositionLists(), "[null, null]"),
                  ArrayOf(arrow::boolean(), "[null, null]")});
 }
 
 TEST(ListSearch, GivesAScalarForScalars) {
   const Datum list = ScalarOf(arrow::list(arrow::utf8()), R"(["a", "db", "db"])");
   EXPECT_EQ(Ok(ArrayPosition(list, Datum("db"), Datum(3))), Datum(uint64_t{3}));
-  EXPECT_EQ(Ok(ArrayPositions(list, Datum("db"))), Datum(ScalarOf(kPositions, "[2, 3]")));
+  EXPECT_EQ(Ok(ArrayPositions(list, Datum("db"))), Datum(ScalarOf(PositionLists(), "[2, 3]")));
   EXPECT_EQ(Ok(ArrayHas(list, Datum("d"))), Datum(false));
   EXPECT_TRUE(
       Same(*Ok(ArrayPosition(list, Datum("db"), ArrayOf(arrow::uint8(), "[1, 3, 4]"))).make_array(),
@@ -234,7 +234,7 @@ TEST(ListSearch, GivesAScalarForScalars) {
 }
 
 TEST(ArrayPosition, RefusesAStartOutsideItsList) {
-  ForEachLayoutAndTarget({ArrayOf(kInts, "[null, [6, 6, 6], [6]]")}, [](const Arrays& in) {
+  ForEachLayoutAndTarget({ArrayOf(IntLists(), "[null, [6, 6, 6], [6]]")}, [](const Arrays& in) {
     const auto from = [&](const Datum& start) { return ArrayPosition(in[0], Datum(6), start); };
     EXPECT_TRUE(
         Same(*Ok(from(Datum(2))).make_array(), *ArrayOf(arrow::uint64(), "[null, 2, null]")));
@@ -252,7 +252,7 @@ TEST(ArrayPosition, RefusesAStartOutsideItsList) {
 }
 
 TEST(ArrayPosition, RefusesANullStart) {
-  const ArrayPtr lists = ArrayOf(kInts, "[[6], [6]]");
+  const ArrayPtr lists = ArrayOf(IntLists(), "[[6], [6]]");
   ForEachLayoutAndTarget({ArrayOf(arrow::int64(), "[1, null]")}, [&](const Arrays& in) {
     EXPECT_TRUE(FailsWith(ArrayPosition(lists, Datum(6), in[0]), "the start is null in row 1"));
   });
@@ -273,7 +273,7 @@ TEST(ArrayPositions, RefusesAResultPast32BitOffsets) {
 }
 
 TEST(ListSearch, RefusesWrongArguments) {
-  const ArrayPtr lists = ArrayOf(kInts, "[[1]]");
+  const ArrayPtr lists = ArrayOf(IntLists(), "[[1]]");
   const arrow::Status mismatch = ArrayHas(lists, Datum("1")).status();
   EXPECT_TRUE(FailsWith(mismatch, "array_has: cannot compare int32 with string"));
   EXPECT_TRUE(mismatch.IsTypeError() && IsUsageError(mismatch));
@@ -288,7 +288,7 @@ TEST(ListSearch, RefusesWrongArguments) {
 }
 
 TEST(ListSearch, ReportsAFailedAllocation) {
-  const ArrayPtr lists = ArrayOf(kInts, "[[1, 2], null]");
+  const ArrayPtr lists = ArrayOf(IntLists(), "[[1, 2], null]");
   const Datum one(1);
   ExpectCleanOutOfMemory([&](auto* pool) { return ArrayPosition(lists, one, one, pool).status(); });
   ExpectCleanOutOfMemory([&](auto* pool) { return ArrayPositions(lists, one, pool).status(); });

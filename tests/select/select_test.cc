@@ -24,10 +24,6 @@ namespace {
 using ArrayPtr = std::shared_ptr<arrow::Array>;
 using Places = std::vector<std::optional<int64_t>>;
 
-const std::shared_ptr<arrow::DataType> kIndexTypes[] = {
-    arrow::int8(),  arrow::uint8(),  arrow::int16(), arrow::uint16(),
-    arrow::int32(), arrow::uint32(), arrow::int64(), arrow::uint64()};
-
 ArrayPtr IndicesOf(const std::shared_ptr<arrow::DataType>& type, const Places& places) {
   std::vector<bool> valid;
   std::string bytes;
@@ -70,7 +66,7 @@ void ExpectFilter(const ArrayPtr& values, const ArrayPtr& mask, const ArrayPtr& 
 TEST(CheckBounds, NamesTheFirstBadIndexWhereverItLies) {
   RandomArrays random(1);
   const ArrayPtr numbers = random.Make(arrow::int64(), 100, {.null_share = 0});
-  for (const auto& type : kIndexTypes) {
+  for (const auto& type : arrow::IntTypes()) {
     for (const double null_share : {0.0, 0.5}) {
       SCOPED_TRACE(type->ToString());
       Places places = RandomPlaces(random, 141, 100, null_share);
@@ -94,7 +90,7 @@ TEST(CheckBounds, NamesTheFirstBadIndexWhereverItLies) {
 
 TEST(CheckBounds, ANegativeIndexIsBadHoweverLongTheValuesAre) {
   const ArrayPtr numbers = RandomArrays(8).Make(arrow::int8(), 300, {.null_share = 0});
-  for (const auto& type : kIndexTypes) {
+  for (const auto& type : arrow::IntTypes()) {
     const bool is_signed = arrow::is_signed_integer(type->id());
     for (const int position : {3, 69}) {
       Places places(70, 1);
@@ -126,7 +122,7 @@ TEST(Take, AgreesWithARowByRowCopy) {
   for (const auto& type : KernelTypes()) {
     for (const double value_nulls : {0.0, 0.2}) {
       for (const double index_nulls : {0.0, 0.4}) {
-        const auto& index_type = kIndexTypes[turn++ * 3 / 2 % std::size(kIndexTypes)];
+        const auto& index_type = arrow::IntTypes()[turn++ % 9 % arrow::IntTypes().size()];
         SCOPED_TRACE(type->ToString() + " by " + index_type->ToString());
         const ArrayPtr values = random.Make(type, 120, {.null_share = value_nulls, .palette = 48});
         const Places places = RandomPlaces(random, 60 + random.Below(150), 120, index_nulls);

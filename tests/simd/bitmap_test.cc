@@ -40,7 +40,7 @@ TEST(Bitmap, ReadsFromAnyBitToTheLastByteAndNoFurther) {
       std::vector<uint64_t> copied(expected.size(), ~uint64_t{0});
       simd::CopyBits(bitmap, length, copied.data());
       ASSERT_EQ(copied, expected) << length << " bits from " << offset;
-      ASSERT_EQ(bitmap.Word(0) & simd::LowBits(length), expected[0]);
+      ASSERT_EQ(bitmap.Word(0) & simd::FirstBits(length), expected[0]);
     }
   }
 }
