@@ -14,7 +14,7 @@ namespace broadhead::list {
 
 /// Functions work on this many rows at a time, whose ranges they get as int64 on the stack, and so
 /// need no code for each kind of offset. Each block starts a word of a bitmap over the rows.
-constexpr int64_t kBlockRows = 256;
+constexpr int64_t kBlockRows = 512;
 static_assert(kBlockRows % 64 == 0);
 
 struct Block {

@@ -45,7 +45,7 @@ class Searcher {
   std::unique_ptr<compare::Matcher> matcher_;
   compare::Rows needles_;
   /// Whether the last block had its matches so early that most elements needed no look.
-  bool matches_come_early_ = true;
+  bool matches_come_early_ = false;
 };
 
 }  // namespace broadhead::list

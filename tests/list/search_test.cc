@@ -9,6 +9,7 @@
 #include <arrow/scalar.h>
 
 #include "broadhead/error.h"
+#include "list/lists.h"
 #include "support/buffers.h"
 #include "support/check.h"
 #include "support/layouts.h"
@@ -123,7 +124,7 @@ TEST(ListSearch, AgreesWithAPlainLoopOnShortLists) {
   RandomArrays random(1);
   for (const TypePtr& element : KernelTypes()) {
     const TypePtr type = random.Chance(0.3) ? arrow::large_list(element) : arrow::list(element);
-    const int64_t rows = 257 + random.Below(70);
+    const int64_t rows = list::kBlockRows + 1 + random.Below(70);
     const ArrayPtr lists = random.Make(type, rows, {.palette = 6, .max_list_length = 6});
     const ArrayPtr needles = random.Make(element, rows, {.palette = 6, .max_list_length = 2});
     ExpectAgreement(lists, needles, random);
@@ -146,11 +147,11 @@ TEST(ListSearch, AgreesAsMatchesComeAndGo) {
   const auto elements = std::make_shared<arrow::Int64Builder>();
   arrow::ListBuilder builder(arrow::default_memory_pool(), elements);
   std::string position;
-  for (int row = 0; row < 2000; ++row) {
-    const int64_t length = row == 1990 ? 140000 : 60 + random.Below(140);
+  for (int row = 0; row < 5000; ++row) {
+    const int64_t length = row == 4990 ? 140000 : 60 + random.Below(140);
     const int64_t hits[] = {random.Below(5), -1, length - 1 - random.Below(9),
                             random.Below(length)};
-    const int64_t hit = row == 1990 ? length - 1 : hits[row / 400 % 4];
+    const int64_t hit = row == 4990 ? length - 1 : hits[row / 1100 % 4];
     std::vector<int64_t> values(length, 8);
     if (hit >= 0) values[hit] = 9;
     Ok(builder.Append());
@@ -208,11 +209,11 @@ TEST(ListSearch, MatchesNeedlesOfAnotherTypeExactly) {
 TEST(ListSearch, SeeksAColumnInOneScalarList) {
   const Datum list = ScalarOf(IntLists(), "[10, null, 30, 10]");
   std::string needles = "[null";
-  for (int i = 1; i < 300; ++i) needles += "," + std::to_string(i % 4 * 10) + (i % 5 ? "" : ".5");
+  for (int i = 1; i < 600; ++i) needles += "," + std::to_string(i % 4 * 10) + (i % 5 ? "" : ".5");
   const ArrayPtr column = ArrayOf(arrow::float64(), needles + "]");
-  const ArrayPtr copies = Ok(arrow::MakeArrayFromScalar(*list.scalar(), 300));
+  const ArrayPtr copies = Ok(arrow::MakeArrayFromScalar(*list.scalar(), 600));
   const ArrayPtr as_doubles = Ok(arrow::MakeArrayFromScalar(
-      *ScalarOf(arrow::list(arrow::float64()), "[10, null, 30, 10]"), 300));
+      *ScalarOf(arrow::list(arrow::float64()), "[10, null, 30, 10]"), 600));
   const Answers expected = Reference(*as_doubles).Seek(KeysOf(*column));
   ForEachLayoutAndTarget({column, copies}, [&](const Arrays& in) {
     ExpectAnswers(list, in[0], expected);
