@@ -248,10 +248,12 @@ arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv) {
                          : Help(*subcommand->app, app.get_name(), subcommand->examples);
     return arguments;
   } catch (const CLI::ParseError& error) {
-    const auto subcommand = chosen();
-    return WrongUsage(error.what(), subcommand == subcommands.end()
-                                        ? app.get_name()
-                                        : app.get_name() + " " + subcommand->app->get_name());
+    if (const auto subcommand = chosen(); subcommand != subcommands.end()) {
+      return WrongUsage(error.what(), app.get_name() + " " + subcommand->app->get_name());
+    }
+    return WrongUsage(
+        "expected query, convert, schema or eval, found '" + std::string(argv[1]) + "'",
+        app.get_name());
   }
 
   if (version) {

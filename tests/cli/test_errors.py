@@ -59,7 +59,7 @@ def test_wrong_query(cli, events, options, words):
     ("arguments", "words"),
     [
         ([], "name a command"),
-        (["qeury", "events.jsonl"], "qeury"),
+        (["qeury", "events.jsonl"], "schema or eval, found 'qeury'"),
         (["query"], "INPUT"),
         (["convert", "events.jsonl"], "--output"),
         (["convert", "events.jsonl", "-o", "out.csv"], "--format"),

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <limits>
+#include <numeric>
 #include <random>
 
 #include <arrow/array.h>
@@ -175,8 +176,8 @@ TEST(Writer, FloatsHaveTheShortestDigitsThatReadBack) {
 }
 
 TEST(Writer, EveryFiniteHalfFloatReadsBack) {
-  std::vector<uint16_t> values;
-  for (uint16_t bits = 0; bits < 0x7C00; ++bits) values.push_back(bits);
+  std::vector<uint16_t> values(0x7C00);
+  std::iota(values.begin(), values.end(), 0);
   const Texts texts = Encode(*ArrayOfValues(arrow::float16(), values));
   for (const uint16_t bits : values) {
     ASSERT_EQ(arrow::util::Float16::FromDouble(std::stod(texts[bits])).bits(), bits) << texts[bits];
@@ -284,7 +285,7 @@ TEST(Writer, JsonTextThatIsNotOneJsonValueIsRefused) {
 }
 
 TEST(Writer, ListsInEachLayout) {
-  const Type item = arrow::utf8();
+  const Type& item = arrow::utf8();
   for (const Type& type : {arrow::list(item), arrow::large_list(item), arrow::list_view(item),
                            arrow::large_list_view(item)}) {
     ExpectAsWritten(type, {R"(["a","b"])", "[]", "null", R"([null,"c"])"});
