@@ -1,5 +1,5 @@
 // Finds the shortest decimal that rounds to a given binary float, by Raffaello Giulietti's
-// Schubfach method. std::to_chars gives the same digits, but takes about twice as long.
+// Schubfach method. std::to_chars gives the same digits, but is slower, and has no half floats.
 
 #pragma once
 
