@@ -47,7 +47,9 @@ class Walker {
     DirectRun run{.stuck = false};
     for (const char* p = text.data();;) {
       end_ = p + std::min(text_end - p, path_.options.max_record_bytes);
-      const char* const record_end = Value(root, *row, p);
+      const char* const record_end = HWY_LIKELY(root.route == Route::kStruct && *p == '{')
+                                         ? Struct(root, *row, p)
+                                         : RareValue(root, *row, p);
       if (HWY_UNLIKELY(record_end == nullptr || !IsWholeRecord(record_end))) {
         if (root.column != nullptr) root.column->Erase(*row, *row + 1);
         path_.key_hashes.clear();
@@ -73,16 +75,14 @@ class Walker {
     return IsWordCharacter(p[-1]) ? p < end_ && !IsWordCharacter(*p) : p <= end_;
   }
 
-  HWY_INLINE const char* Value(Node& node, int64_t slot, const char* p) {
-    return ValueBy(node.route, node, slot, p);
+  HWY_NOINLINE const char* RareValue(Node& node, int64_t slot, const char* p) {
+    return node.route == Route::kSkip ? Skip(node, p) : Value(node, slot, p);
   }
 
-  // The route is apart from the node, so that a loop can make it a constant.
-  HWY_INLINE const char* ValueBy(Route route, Node& node, int64_t slot, const char* p) {
-    if (route == Route::kSkip) return Skip(node, p);
+  HWY_INLINE const char* Value(Node& node, int64_t slot, const char* p) {
     Column& column = *node.column;
     const char* end = nullptr;
-    switch (route) {
+    switch (node.route) {
       case Route::kString:
         if (HWY_LIKELY(*p == '"'))
           end = PlainString(static_cast<BytesColumn&>(column), slot, p, end_);
@@ -104,7 +104,7 @@ class Walker {
           end = PlainTimestamp(static_cast<TimestampColumn&>(column), slot, p);
         break;
       case Route::kStruct:
-        if (*p == '{') return Struct(node, slot, p);
+        if (*p == '{') return NestedStruct(node, slot, p);
         break;
       case Route::kList:
         if (*p == '[') return List(node, slot, p);
@@ -131,7 +131,7 @@ class Walker {
     // A gap ends where the value began last time, and there may be more whitespace now.
     if (vec::IsWhitespace(*p)) {
       p = vec::SkipWhitespace(p, end_);
-      return p < end_ ? Value(node, slot, p) : nullptr;
+      return p < end_ ? RareValue(node, slot, p) : nullptr;
     }
     if (*p == '"' && path_.options.conversions) {
       if (const char* const end = QuotedNumber(node, slot, p)) return end;
@@ -201,28 +201,39 @@ class Walker {
       const char* const quote = ScanString(p + 1, end_).p;
       return HWY_LIKELY(*quote == '"') ? quote + 1 : nullptr;
     }
+    // Two brackets differ in one bit.
+    if ((*p | 0x20) == '{')
+      return simd::LoadWord<uint16_t>(p) == simd::WordOf("[]") && depth_left_ > 0
+                 ? p + 2
+                 : SkipContainer(node, p);
     const char* const end = ReadWord(p).end;
-    return end != nullptr ? end : SkipContainer(node, p);
+    return HWY_LIKELY(end != nullptr) ? end : SkipContainer(node, p);
   }
 
   HWY_NOINLINE const char* SkipContainer(Node& node, const char* p) {
     if (*p == '{')
-      return Members(node, p,
-                     [&](Node& member, const char* value) HWY_ATTR { return Skip(member, value); });
+      return Members(node, p, [&](Node& member, const char* value) BROADHEAD_INLINE_LAMBDA {
+        return Skip(member, value);
+      });
     if (*p == '[') {
       Node& item = node.item != nullptr ? *node.item : path_.shape.AddItem(node);
-      return Sequence(p, ']', [&](const char* value) HWY_ATTR { return Skip(item, value); });
+      return Sequence(p, ']',
+                      [&](const char* value) BROADHEAD_INLINE_LAMBDA { return Skip(item, value); });
     }
     if (!vec::IsWhitespace(*p)) return nullptr;
     p = vec::SkipWhitespace(p, end_);
     return p < end_ ? Skip(node, p) : nullptr;
   }
 
-  HWY_NOINLINE const char* Struct(Node& node, int64_t slot, const char* p) {
+  HWY_NOINLINE const char* NestedStruct(Node& node, int64_t slot, const char* p) {
+    return Struct(node, slot, p);
+  }
+
+  HWY_INLINE const char* Struct(Node& node, int64_t slot, const char* p) {
     auto& column = static_cast<StructColumn&>(*node.column);
     column.Mark(slot, Slot::kValue);
     const int64_t object = ++path_.objects;
-    p = Members(node, p, [&](Node& member, const char* value) HWY_ATTR {
+    p = Members(node, p, [&](Node& member, const char* value) BROADHEAD_INLINE_LAMBDA {
       if (member.route == Route::kSkip) return Skip(member, value);
       const bool seen = std::exchange(member.last_object, object) == object;
       return HWY_UNLIKELY(seen) ? nullptr : Value(member, slot, value);
@@ -234,7 +245,7 @@ class Walker {
     auto& column = static_cast<ListColumn&>(*node.column);
     if (!column.Open(slot)) return nullptr;
     Node& item = *node.item;
-    p = Sequence(p, ']', [&](const char* value) HWY_ATTR {
+    p = Sequence(p, ']', [&](const char* value) BROADHEAD_INLINE_LAMBDA {
       const int64_t item_slot = column.AddItem();
       return item_slot != ListColumn::kNoMemory ? Value(item, item_slot, value) : nullptr;
     });
@@ -246,7 +257,7 @@ class Walker {
     if (!column.Open(slot)) return nullptr;
     std::vector<uint64_t>& hashes = path_.key_hashes;
     const size_t first = hashes.size();
-    p = Sequence(p, '}', [&](const char* key) HWY_ATTR { return Entry(node, key); });
+    p = Sequence(p, '}', [&](const char* key) BROADHEAD_INLINE_LAMBDA { return Entry(node, key); });
     if (p == nullptr || HasDuplicates(std::span(hashes).subspan(first))) return nullptr;
     hashes.resize(first);
     return p;
@@ -262,7 +273,7 @@ class Walker {
       return nullptr;
     entries.Mark(slot, Slot::kValue);
     path_.key_hashes.push_back(Key::InPaddedText(key.text).Hash());
-    return Value(*map.item, slot, p);
+    return RareValue(*map.item, slot, p);
   }
 
   // Returns the start of the key's value.
@@ -301,12 +312,15 @@ class Walker {
   template <typename Member>
   HWY_INLINE const char* Members(Node& object, const char* p, Member member) {
     if (HWY_UNLIKELY(--depth_left_ < 0)) return nullptr;
+    const bool guessing = object.order.IsWorthGuessing();
     for (Guesses* guesses = &object.first;;) {
       if (HWY_UNLIKELY(p >= end_)) return nullptr;
+      vec::ReadAhead(p);
       const Gap& gap = guesses->likeliest;
-      const Landing landing = HWY_LIKELY(vec::StartsWith(p, gap.text, gap.length))
+      const Landing landing = HWY_LIKELY(guessing && vec::StartsWith(p, gap.text, gap.length))
                                   ? Landing{p + gap.length, gap.next}
-                                  : CrossUnlikelyGap(object, *guesses, p);
+                              : guessing ? CrossUnlikelyGap(object, *guesses, p)
+                                         : ParseGap(object, p, guesses == &object.first);
       if (landing.member == nullptr) {
         ++depth_left_;
         return landing.p;
@@ -323,6 +337,7 @@ class Walker {
       if (LosesPatience()) std::swap(guesses.likeliest, guesses.second);
       return landing;
     }
+    object.order.NoteMiss(object.members.size());
     const Landing landing = ParseGap(object, p, &guesses == &object.first);
     if (landing.p != nullptr && landing.p - p <= Gap::kLongest &&
         (guesses.has_room() || LosesPatience())) {
@@ -337,7 +352,22 @@ class Walker {
     return true;
   }
 
-  HWY_INLINE Landing ParseGap(Node& object, const char* p, bool is_first) {
+  HWY_NOINLINE Landing ParseGap(Node& object, const char* p, bool is_first) {
+    // Nearly always a key that is known and plain, after a comma and before a colon.
+    const char* const quote = vec::SkipWhitespace(p + 1, end_);
+    if (HWY_LIKELY(*quote == '"' && (*p == ',' || is_first))) {
+      const char* const name = quote + 1;
+      const size_t length = vec::AsciiRun(name, [&] { return end_ - name; }, vec::Discard{});
+      if (HWY_LIKELY(simd::LoadWord<uint16_t>(name + length) == simd::WordOf("\":"))) {
+        const int index = object.names.Find(Key::InPaddedText({name, length}));
+        if (HWY_LIKELY(index != KeyTable::kAbsent))
+          return {vec::SkipWhitespace(name + length + 2, end_), object.members[index]};
+      }
+    }
+    return ParseAnyGap(object, p, is_first);
+  }
+
+  HWY_NOINLINE Landing ParseAnyGap(Node& object, const char* p, bool is_first) {
     p = vec::SkipWhitespace(is_first ? p + 1 : p, end_);
     if (*p == '}') return {p + 1, nullptr};
     if (!is_first) {

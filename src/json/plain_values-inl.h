@@ -46,8 +46,9 @@ inline HWY_NOINLINE const char* FinishString(BytesColumn& column, int64_t slot, 
 HWY_INLINE const char* PlainString(BytesColumn& column, int64_t slot, const char* p,
                                    const char* end) {
   ++p;
-  const int64_t length =
-      vec::AsciiRun(p, std::min(end - p, column.room()), vec::CopyTo{column.end()});
+  if (HWY_UNLIKELY(column.room() <= 0)) return FinishString(column, slot, p, end, 0);
+  const auto limit = [&] { return std::min(end - p, column.room()); };
+  const int64_t length = vec::AsciiRun(p, limit, vec::CopyTo{column.end()});
   if (HWY_UNLIKELY(p[length] != '"')) return FinishString(column, slot, p + length, end, length);
   column.Commit(slot, length);
   return p + length + 1;
@@ -56,7 +57,7 @@ HWY_INLINE const char* PlainString(BytesColumn& column, int64_t slot, const char
 constexpr bool GoesOnAsFraction(char c) { return c == '.' || (c | 0x20) == 'e'; }
 
 /// An integer of up to 19 digits.
-HWY_INLINE const char* PlainInteger(IntegerColumn& column, int64_t slot, const char* p) {
+inline HWY_NOINLINE const char* LongInteger(IntegerColumn& column, int64_t slot, const char* p) {
   const bool negative = *p == '-';
   const uint32_t digits = vec::DigitBits<32>(p);
   const int64_t length = std::countr_one(digits | static_cast<uint32_t>(negative));
@@ -66,6 +67,19 @@ HWY_INLINE const char* PlainInteger(IntegerColumn& column, int64_t slot, const c
     return nullptr;
   if (HWY_UNLIKELY(end[-count] == '0' && count > 1)) return nullptr;
   return column.PutInteger(slot, negative, vec::IntegerValue(end, count)) ? end : nullptr;
+}
+
+HWY_INLINE const char* PlainInteger(IntegerColumn& column, int64_t slot, const char* p) {
+  // Most have no sign and fit one ordinary register, which takes half the instructions.
+  constexpr simd::DigitPattern kEight("00000000");
+  const uint64_t digits = kEight.Digits(p);
+  const uint64_t count = std::countr_zero(kEight.Breaks(digits)) / 8;
+  const bool leading_zero = (digits & 0xFF) == 0 && count > 1;
+  if (HWY_UNLIKELY(count == 0 || leading_zero || IsWordCharacter(p[count]))) {
+    return *p == 'n' ? nullptr : LongInteger(column, slot, p);
+  }
+  return column.PutInteger(slot, false, simd::EightDigits(digits << (64 - 8 * count))) ? p + count
+                                                                                       : nullptr;
 }
 
 /// A number of up to 19 digits with no exponent.
@@ -107,12 +121,9 @@ HWY_INLINE const char* PlainFloat(FixedWidthColumn& column, int64_t slot, const 
 }
 
 HWY_INLINE const char* PlainBool(FixedWidthColumn& column, int64_t slot, const char* p) {
-  // Which of the two it is cannot be predicted, so there is no branch on that.
-  const int is_false = *p == 'f' ? 1 : 0;
-  static constexpr uint32_t kEndings[] = {simd::WordOf("true"), simd::WordOf("alse")};
-  if (HWY_UNLIKELY(simd::LoadWord<uint32_t>(p + is_false) != kEndings[is_false])) return nullptr;
-  column.Put(slot, is_false == 0);
-  return p + 4 + is_false;
+  const Word word = ScanBool(p);
+  column.Put(slot, word.kind == TokenKind::kTrue);
+  return word.end;
 }
 
 /// `p` is at the opening quote.

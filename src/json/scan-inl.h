@@ -9,7 +9,6 @@
 
 #include <cstdint>
 #include <string_view>
-#include <type_traits>
 
 #include <hwy/highway.h>
 
@@ -38,10 +37,10 @@ struct StringStop {
 template <bool kCopy>
 HWY_NOINLINE StringStop ScanCharacters(const char* p, const char* end, char* out) {
   int64_t saved = 0;
-  for (;;) {
+  while (p < end) {
     if (*p == '\\') {
       const Escape escape = ReadEscape(p);
-      if (escape.verdict != Escape::Verdict::kValid || p >= end) return {p, saved};
+      if (escape.verdict != Escape::Verdict::kValid) break;
       char unused[4];
       char* const value = kCopy ? out : unused;
       const int64_t written = simd::EncodeUtf8(escape.code_point, value) - value;
@@ -59,17 +58,19 @@ HWY_NOINLINE StringStop ScanCharacters(const char* p, const char* end, char* out
     }();
     // UTF-8 is checked only from the first byte that calls for it.
     const bool ascii = static_cast<uint8_t>(*p) < 0x80;
-    const int64_t run =
-        ascii ? vec::AsciiRun(p, end - p, output) : vec::Utf8Run(p, end - p, output);
+    const int64_t run = ascii ? vec::AsciiRun(
+                                    p, [&] { return end - p; }, output)
+                              : vec::Utf8Run(p, end - p, output);
     p += run;
     if constexpr (kCopy) out += run;
-    if (run == 0 || *p == '"') return {p, saved};
+    if (run == 0 || *p == '"') break;
   }
+  return {p, saved};
 }
 
 /// As ScanCharacters, with the usual string, all plain ASCII, handled in line.
 HWY_INLINE StringStop ScanString(const char* p, const char* end) {
-  p += vec::AsciiRun(p, end - p, vec::Discard{});
+  p += vec::AsciiRun(p, [&] { return end - p; }, vec::Discard{});
   return HWY_LIKELY(*p == '"') ? StringStop{p, 0} : ScanCharacters<false>(p, end, nullptr);
 }
 
@@ -110,12 +111,17 @@ HWY_INLINE Word ScanNumber(const char* start, const char* end) {
   return {p, kind};
 }
 
+// Which of the two it is cannot be predicted, so there is no branch on that.
+HWY_INLINE Word ScanBool(const char* p) {
+  static constexpr uint32_t kEndings[] = {simd::WordOf("true"), simd::WordOf("alse")};
+  const int64_t is_false = *p == 'f' ? 1 : 0;
+  if (HWY_UNLIKELY(simd::LoadWord<uint32_t>(p + is_false) != kEndings[is_false])) return {};
+  return {p + 4 + is_false, is_false != 0 ? TokenKind::kFalse : TokenKind::kTrue};
+}
+
 HWY_INLINE Word ScanWord(const char* p, const char* end) {
   if (*p < 'a') return ScanNumber(p, end);
-  if (HasFour(p, "null")) return {p + 4, TokenKind::kNull};
-  if (HasFour(p, "true")) return {p + 4, TokenKind::kTrue};
-  if (HasFour(p, "fals") && p[4] == 'e') return {p + 5, TokenKind::kFalse};
-  return {};
+  return HasFour(p, "null") ? Word{p + 4, TokenKind::kNull} : ScanBool(p);
 }
 
 }  // namespace broadhead::json::HWY_NAMESPACE

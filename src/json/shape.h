@@ -53,6 +53,30 @@ struct Guesses {
   int lessons = 0;
 };
 
+/// Whether an object's keys come in an order that can be guessed. A wrong guess costs more than
+/// none.
+class KeyOrder {
+ public:
+  /// Asked once an object.
+  bool IsWorthGuessing() { return --objects_until_guessing_ < 0; }
+
+  void NoteMiss(size_t known_keys) {
+    if (++misses_ < kMissesPerVerdict) return;
+    const int64_t objects = -objects_until_guessing_;
+    const bool misses_dominate = misses_ > objects * (1 + static_cast<int64_t>(known_keys) / 3);
+    objects_until_guessing_ = misses_dominate ? kRestObjects : 0;
+    misses_ = 0;
+  }
+
+ private:
+  static constexpr int64_t kMissesPerVerdict = 2048;
+  static constexpr int64_t kRestObjects = 16'384;
+
+  /// Below zero it counts the objects since the last verdict.
+  int64_t objects_until_guessing_ = 0;
+  int64_t misses_ = 0;
+};
+
 /// A place where values stand: a column, or a field that is skipped.
 struct Node {
   /// The spelling that is decoded in line. All others go through Column::Set.
@@ -78,13 +102,14 @@ struct Node {
   Node* item = nullptr;
   /// Stands for the keys that have no node of their own. Null if they are not allowed.
   Node* stranger = nullptr;
-  std::vector<Node*> members;
+  KeyOrder order;
 
   /// From the end of this value to the next one in the same object.
   Guesses after{"}"};
   /// From the start of this value, if it is an object, to its first member's value.
   Guesses first{"{}"};
   KeyTable names;
+  std::vector<Node*> members;
 };
 
 /// The nodes of a schema, and of as many skipped fields as are worth remembering.

@@ -31,3 +31,6 @@
 // affect other users of Highway in the process.
 #define BROADHEAD_DISPATCH(function) \
   HWY_DISPATCH_TABLE(function)[::broadhead::simd::DispatchIndex()]
+
+// After the parameters of a lambda in vector code, which must not be left as a call.
+#define BROADHEAD_INLINE_LAMBDA HWY_ATTR __attribute__((always_inline))

@@ -9,7 +9,6 @@
 
 #include <bit>
 #include <cstdint>
-#include <type_traits>
 
 #include <hwy/highway.h>
 
@@ -22,10 +21,8 @@ namespace broadhead::simd::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-#ifndef BH_W
-#define BH_W 32
-#endif
-using ByteTag = hn::CappedTag<uint8_t, BH_W>;
+// Most strings are short, and 64 bytes a step measured no faster.
+using ByteTag = hn::CappedTag<uint8_t, 32>;
 using Bytes = hn::Vec<ByteTag>;
 using ByteMask = hn::Mask<ByteTag>;
 constexpr int kStep = hn::MaxLanes(ByteTag());
@@ -42,8 +39,8 @@ HWY_INLINE hn::Vec<Tag> Splat(uint8_t byte) {
 
 /// One bit a lane, the first lane lowest.
 template <class Tag = ByteTag>
-HWY_INLINE auto Bits(hn::Mask<Tag> mask) {
-  std::conditional_t<(hn::MaxLanes(Tag()) > 32), uint64_t, uint32_t> bits = 0;
+HWY_INLINE uint32_t Bits(hn::Mask<Tag> mask) {
+  uint32_t bits = 0;
   hn::StoreMaskBits(Tag(), mask, reinterpret_cast<uint8_t*>(&bits));
   return bits;
 }
@@ -65,7 +62,7 @@ HWY_INLINE const char* SkipWhitespace(const char* p, const char* end) {
     const Bytes bytes = LoadBytes(p);
     const ByteMask space = hn::Or(hn::Or(hn::Eq(bytes, Splat(' ')), hn::Eq(bytes, Splat('\n'))),
                                   hn::Or(hn::Eq(bytes, Splat('\r')), hn::Eq(bytes, Splat('\t'))));
-    if (const auto other = Bits(hn::Not(space))) return p + std::countr_zero(other);
+    if (const uint32_t other = Bits(hn::Not(space))) return p + std::countr_zero(other);
   }
   return p;
 }
@@ -126,15 +123,25 @@ struct CopyTo {
   }
 };
 
+/// Asks for the text that a scan at `p` will come to soon.
+HWY_INLINE void ReadAhead(const char* p) { __builtin_prefetch(p + 1024); }
+
 /// The bytes at `p` before the first quote, backslash, control character or byte outside ASCII. It
-/// stops looking once it has passed `limit` of them.
-template <class Output>
-HWY_INLINE int64_t AsciiRun(const char* p, int64_t limit, Output output) {
-  int64_t length = 0;
-  for (; HWY_LIKELY(length < limit); length += kStep) {
+/// takes one step in any case, and no more once it has passed `limit()` bytes.
+template <class Limit, class Output>
+HWY_INLINE int64_t AsciiRun(const char* p, Limit limit, Output output) {
+  // Most strings end here, and do not pay for working out the limit.
+  const Bytes first = LoadBytes(p);
+  output.Put(first, 0);
+  if (const uint32_t stops = Bits(EndsAscii(first)); HWY_LIKELY(stops != 0))
+    return std::countr_zero(stops);
+
+  int64_t length = kStep;
+  for (const int64_t most = limit(); HWY_LIKELY(length < most); length += kStep) {
+    ReadAhead(p + length);
     const Bytes bytes = LoadBytes(p + length);
     output.Put(bytes, length);
-    if (const auto stops = Bits(EndsAscii(bytes))) return length + std::countr_zero(stops);
+    if (const uint32_t stops = Bits(EndsAscii(bytes))) return length + std::countr_zero(stops);
   }
   return length;
 }
@@ -149,8 +156,8 @@ HWY_INLINE int64_t Utf8Run(const char* p, int64_t limit, Output output) {
   for (; length < limit; length += kStep) {
     const Bytes bytes = LoadBytes(p + length);
     output.Put(bytes, length);
-    const auto stops = Bits(EndsUtf8(bytes));
-    const auto up_to_first_stop = stops ^ (stops - 1);
+    const uint32_t stops = Bits(EndsUtf8(bytes));
+    const uint32_t up_to_first_stop = stops ^ (stops - 1);
     if (HWY_UNLIKELY(Bits(Utf8Errors(p + length)) & up_to_first_stop)) break;
     if (stops != 0) return length + std::countr_zero(stops);
   }

@@ -32,9 +32,6 @@ constexpr uint64_t FirstBytes(size_t count) {
   return ((uint64_t{1} << 4 * count) << 4 * count) - 1;
 }
 
-/// Gathers the lowest bit of each byte.
-constexpr uint8_t LowBits(uint64_t word) { return (word & kEveryByte) * 0x0102040810204080 >> 56; }
-
 /// A shape of up to eight characters, such as "00:00", in which each 0 stands for any digit.
 class DigitPattern {
  public:

@@ -73,7 +73,7 @@ void BytesColumn::EraseValues(int64_t begin, int64_t end) {
     offsets_.SetTotal(offsets_.start(first));
 }
 
-arrow::Status BytesColumn::FinishValues(const Holes& holes, arrow::ArrayData& data) {
+arrow::Status BytesColumn::FinishValues(Holes holes, arrow::ArrayData& data) {
   const int64_t total = offsets_.total();
   ARROW_RETURN_NOT_OK(offsets_.Finish(holes, data.length).Value(&data.buffers.emplace_back()));
   return bytes_.Release(total).Value(&data.buffers.emplace_back());

@@ -36,7 +36,7 @@ class BytesColumn : public Column {
  private:
   arrow::Status ReserveValues(int64_t slots) override;
   void EraseValues(int64_t begin, int64_t end) override;
-  arrow::Status FinishValues(const Holes& holes, arrow::ArrayData& data) override;
+  arrow::Status FinishValues(Holes holes, arrow::ArrayData& data) override;
 
   Offsets offsets_;
   Storage<char> bytes_;

@@ -5,10 +5,9 @@
 
 #include <arrow/array/data.h>
 #include <arrow/type.h>
-#include <arrow/util/bitmap_ops.h>
 
 #include "json/columns/layouts.h"
-#include "simd/words.h"
+#include "simd/flags.h"
 
 namespace broadhead::json {
 namespace {
@@ -33,7 +32,7 @@ arrow::Status Column::Grow(int64_t slots) {
   const int64_t capacity = std::max({slots, capacity_ * 2, ExpectedAfter(last_length_)});
   ARROW_RETURN_NOT_OK(ReserveValues(capacity));
   ARROW_RETURN_NOT_OK(slots_.Reserve(capacity));
-  std::memset(&slots_[capacity_], 0, capacity - capacity_ + simd::kCopyOverrun);
+  std::memset(&slots_[capacity_], 0, capacity - capacity_);
   capacity_ = capacity;
   return arrow::Status::OK();
 }
@@ -48,34 +47,30 @@ int64_t Column::FirstValue(int64_t begin, int64_t end) const {
   return std::find(slots_.data() + begin, slots_.data() + end, Slot::kValue) - slots_.data();
 }
 
-arrow::Result<std::shared_ptr<arrow::Buffer>> Column::PackLowBits(const void* bytes,
-                                                                  int64_t count) const {
+arrow::Result<int64_t> Column::Pack(const uint8_t* flags, int64_t count,
+                                    std::shared_ptr<arrow::Buffer>* bitmap) const {
   const int64_t size = (count + 7) / 8;
-  Storage<uint8_t> bitmap(pool_);
-  ARROW_RETURN_NOT_OK(bitmap.Reserve(size));
-  uint8_t* const bits = bitmap.data();
-  for (int64_t i = 0; i < size; ++i) {
-    bits[i] = simd::LowBits(simd::LoadWord(static_cast<const char*>(bytes) + 8 * i));
-  }
-  if (count % 8 != 0) bits[size - 1] &= (1 << count % 8) - 1;
-  return bitmap.Release(size);
+  Storage<uint8_t> bits(pool_);
+  ARROW_RETURN_NOT_OK(bits.Reserve(size));
+  const int64_t set = simd::PackFlags(flags, count, bits.data());
+  ARROW_RETURN_NOT_OK(bits.Release(size).Value(bitmap));
+  return set;
 }
 
 arrow::Result<std::shared_ptr<arrow::ArrayData>> Column::Finish(int64_t length) {
   ARROW_RETURN_NOT_OK(Reserve(length));
-  std::shared_ptr<arrow::Buffer> validity;
-  if (!AllHoldValues(slots_.data(), length)) {
-    ARROW_ASSIGN_OR_RAISE(validity, PackLowBits(slots_.data(), length));
-  }
+  const Holes holes =
+      AllHoldValues(slots_.data(), length) ? nullptr : reinterpret_cast<Holes>(slots_.data());
   auto data = std::make_shared<arrow::ArrayData>(type_, length, /*null_count=*/0);
   data->buffers.reserve(3);
+  std::shared_ptr<arrow::Buffer>& validity = data->buffers.emplace_back();
   // A field that is not nullable has holes only under a null parent, and Parquet refuses nulls
   // there.
-  data->buffers.push_back(nullable_ ? validity : nullptr);
-  if (data->buffers[0] != nullptr) {
-    data->null_count = length - arrow::internal::CountSetBits(validity->data(), 0, length);
+  if (holes != nullptr && nullable_) {
+    ARROW_ASSIGN_OR_RAISE(const int64_t values, Pack(holes, length, &validity));
+    data->null_count = length - values;
   }
-  ARROW_RETURN_NOT_OK(FinishValues({validity ? validity->data() : nullptr, length}, *data));
+  ARROW_RETURN_NOT_OK(FinishValues(holes, *data));
   capacity_ = 0;
   last_length_ = length;
   return ToLayout(std::move(data), field_->type(), pool_);

@@ -8,7 +8,6 @@
 
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
-#include <arrow/util/bit_run_reader.h>
 
 #include "broadhead/json/options.h"
 #include "json/record.h"
@@ -42,28 +41,8 @@ struct ColumnSpec {
   arrow::MemoryPool* pool;
 };
 
-/// The slots of a finished column that hold no value.
-class Holes {
- public:
-  /// No bitmap means no holes.
-  Holes(const uint8_t* validity, int64_t length) : validity_(validity), length_(length) {}
-
-  /// Calls `fill(begin, end)` for each run of them.
-  template <typename Fill>
-  void ForEachRun(Fill fill) const {
-    if (validity_ == nullptr) return;
-    arrow::internal::BitRunReader runs(validity_, 0, length_);
-    for (int64_t begin = 0; begin < length_;) {
-      const arrow::internal::BitRun run = runs.NextRun();
-      if (!run.set) fill(begin, begin + run.length);
-      begin += run.length;
-    }
-  }
-
- private:
-  const uint8_t* validity_;
-  int64_t length_;
-};
+/// The slots of a finished column, one byte each, if any of them holds no value; otherwise null.
+using Holes = const uint8_t*;
 
 /// Values are written by slot number, in rising order, and a slot that is passed over is null. So a
 /// missing key or a null struct costs nothing while decoding, and undoing a record is clearing its
@@ -133,14 +112,15 @@ class Column {
   /// `end` if there is none.
   int64_t FirstValue(int64_t begin, int64_t end) const;
 
-  /// A bitmap of the lowest bit of each byte. Reads up to the next multiple of eight bytes.
-  arrow::Result<std::shared_ptr<arrow::Buffer>> PackLowBits(const void* bytes, int64_t count) const;
+  /// Packs the lowest bit of each byte into `bitmap`, and returns how many are set.
+  arrow::Result<int64_t> Pack(const uint8_t* flags, int64_t count,
+                              std::shared_ptr<arrow::Buffer>* bitmap) const;
 
  private:
   virtual arrow::Status ReserveValues(int64_t slots) = 0;
   virtual void EraseValues(int64_t /*begin*/, int64_t /*end*/) {}
   /// Adds the buffers after the validity, and the children.
-  virtual arrow::Status FinishValues(const Holes& holes, arrow::ArrayData& data) = 0;
+  virtual arrow::Status FinishValues(Holes holes, arrow::ArrayData& data) = 0;
 
   arrow::Status Grow(int64_t slots);
 

@@ -3,14 +3,15 @@
 #include <arrow/array/data.h>
 #include <arrow/type.h>
 
+#include "simd/flags.h"
+
 namespace broadhead::json {
 
 FixedWidthColumn::FixedWidthColumn(Kind kind, const ColumnSpec& spec)
     : Column(kind, spec), width_((spec.type->bit_width() + 7) / 8), values_(spec.pool) {}
 
-arrow::Status FixedWidthColumn::FinishValues(const Holes& holes, arrow::ArrayData& data) {
-  holes.ForEachRun(
-      [&](int64_t begin, int64_t end) { std::memset(At(begin), 0, (end - begin) * width_); });
+arrow::Status FixedWidthColumn::FinishValues(Holes holes, arrow::ArrayData& data) {
+  if (holes != nullptr) simd::ZeroUnflagged(holes, data.length, width_, values_.data());
   return values_.Release(data.length * width_).Value(&data.buffers.emplace_back());
 }
 
@@ -21,12 +22,12 @@ arrow::Result<Fit> BoolColumn::Set(int64_t slot, const Value& value) {
   return Fit::kFits;
 }
 
-arrow::Status BoolColumn::FinishValues(const Holes& holes, arrow::ArrayData& data) {
+arrow::Status BoolColumn::FinishValues(Holes holes, arrow::ArrayData& data) {
   ARROW_RETURN_NOT_OK(FixedWidthColumn::FinishValues(holes, data));
-  return PackLowBits(data.buffers[1]->data(), data.length).Value(&data.buffers[1]);
+  return Pack(data.buffers[1]->data(), data.length, &data.buffers[1]).status();
 }
 
-arrow::Status NullColumn::FinishValues(const Holes& /*holes*/, arrow::ArrayData& data) {
+arrow::Status NullColumn::FinishValues(Holes /*holes*/, arrow::ArrayData& data) {
   data.buffers = {nullptr};
   data.null_count = data.length;
   return arrow::Status::OK();

@@ -27,7 +27,7 @@ class FixedWidthColumn : public Column {
  protected:
   char* At(int64_t slot) const { return &values_[slot * width_]; }
 
-  arrow::Status FinishValues(const Holes& holes, arrow::ArrayData& data) override;
+  arrow::Status FinishValues(Holes holes, arrow::ArrayData& data) override;
 
  private:
   arrow::Status ReserveValues(int64_t slots) override { return values_.Reserve(slots * width_); }
@@ -43,7 +43,7 @@ class BoolColumn final : public FixedWidthColumn {
   arrow::Result<Fit> Set(int64_t slot, const Value& value) override;
 
  private:
-  arrow::Status FinishValues(const Holes& holes, arrow::ArrayData& data) override;
+  arrow::Status FinishValues(Holes holes, arrow::ArrayData& data) override;
 };
 
 /// No value fits it.
@@ -55,7 +55,7 @@ class NullColumn final : public Column {
 
  private:
   arrow::Status ReserveValues(int64_t /*slots*/) override { return arrow::Status::OK(); }
-  arrow::Status FinishValues(const Holes& holes, arrow::ArrayData& data) override;
+  arrow::Status FinishValues(Holes holes, arrow::ArrayData& data) override;
 };
 
 }  // namespace broadhead::json

@@ -2,11 +2,11 @@
 
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 
 #include "json/columns/column.h"
+#include "simd/flags.h"
 
 namespace broadhead::json {
 
@@ -30,15 +30,12 @@ class Offsets {
 
   arrow::Status Reserve(int64_t slots) { return starts_.Reserve(slots + 1); }
 
-  arrow::Result<std::shared_ptr<arrow::Buffer>> Finish(const Holes& holes, int64_t length) {
+  arrow::Result<std::shared_ptr<arrow::Buffer>> Finish(Holes holes, int64_t length) {
     ARROW_RETURN_NOT_OK(CheckTotal(total_));
     ARROW_RETURN_NOT_OK(Reserve(length));
     Start(length);
     total_ = 0;
-    int32_t* const starts = starts_.data();
-    holes.ForEachRun([&](int64_t begin, int64_t end) {
-      std::fill(starts + begin, starts + end, int32_t{starts[end]});
-    });
+    if (holes != nullptr) simd::BackfillUnflagged(holes, length, starts_.data());
     return starts_.Release(length + 1);
   }
 
