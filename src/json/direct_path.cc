@@ -312,15 +312,14 @@ class Walker {
   template <typename Member>
   HWY_INLINE const char* Members(Node& object, const char* p, Member member) {
     if (HWY_UNLIKELY(--depth_left_ < 0)) return nullptr;
-    const bool guessing = object.order.IsWorthGuessing();
+    object.order.NoteObject();
     for (Guesses* guesses = &object.first;;) {
       if (HWY_UNLIKELY(p >= end_)) return nullptr;
       vec::ReadAhead(p);
       const Gap& gap = guesses->likeliest;
-      const Landing landing = HWY_LIKELY(guessing && vec::StartsWith(p, gap.text, gap.length))
+      const Landing landing = HWY_LIKELY(vec::StartsWith(p, gap.text, gap.length))
                                   ? Landing{p + gap.length, gap.next}
-                              : guessing ? CrossUnlikelyGap(object, *guesses, p)
-                                         : ParseGap(object, p, guesses == &object.first);
+                                  : CrossUnlikelyGap(object, *guesses, p);
       if (landing.member == nullptr) {
         ++depth_left_;
         return landing.p;
@@ -332,13 +331,18 @@ class Walker {
   }
 
   HWY_NOINLINE Landing CrossUnlikelyGap(Node& object, Guesses& guesses, const char* p) {
+    const bool is_first = &guesses == &object.first;
+    if (object.order.is_random()) return ParseGap(object, p, is_first);
     if (const Gap& gap = guesses.second; vec::StartsWith(p, gap.text, gap.length)) {
       const Landing landing{p + gap.length, gap.next};
       if (LosesPatience()) std::swap(guesses.likeliest, guesses.second);
       return landing;
     }
-    object.order.NoteMiss(object.members.size());
-    const Landing landing = ParseGap(object, p, &guesses == &object.first);
+    const Landing landing = ParseGap(object, p, is_first);
+    if (object.order.NoteMiss(object.members.size())) {
+      object.ForgetGuesses();
+      return landing;
+    }
     if (landing.p != nullptr && landing.p - p <= Gap::kLongest &&
         (guesses.has_room() || LosesPatience())) {
       guesses.Learn({{p, landing.p}, landing.member});

@@ -37,6 +37,7 @@ struct StringStop {
 template <bool kCopy>
 HWY_NOINLINE StringStop ScanCharacters(const char* p, const char* end, char* out) {
   int64_t saved = 0;
+  bool ascii = true;
   while (p < end) {
     if (*p == '\\') {
       const Escape escape = ReadEscape(p);
@@ -57,7 +58,7 @@ HWY_NOINLINE StringStop ScanCharacters(const char* p, const char* end, char* out
       }
     }();
     // UTF-8 is checked only from the first byte that calls for it.
-    const bool ascii = static_cast<uint8_t>(*p) < 0x80;
+    ascii = ascii && static_cast<uint8_t>(*p) < 0x80;
     const int64_t run = ascii ? vec::AsciiRun(
                                     p, [&] { return end - p; }, output)
                               : vec::Utf8Run(p, end - p, output);

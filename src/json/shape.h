@@ -57,23 +57,25 @@ struct Guesses {
 /// none.
 class KeyOrder {
  public:
-  /// Asked once an object.
-  bool IsWorthGuessing() { return --objects_until_guessing_ < 0; }
+  void NoteObject() { ++objects_; }
 
-  void NoteMiss(size_t known_keys) {
-    if (++misses_ < kMissesPerVerdict) return;
-    const int64_t objects = -objects_until_guessing_;
-    const bool misses_dominate = misses_ > objects * (1 + static_cast<int64_t>(known_keys) / 3);
-    objects_until_guessing_ = misses_dominate ? kRestObjects : 0;
+  bool is_random() const { return objects_ < 0; }
+
+  /// Returns true if this makes the order count as random, which it then does for a while.
+  bool NoteMiss(size_t known_keys) {
+    if (++misses_ < kMissesPerVerdict) return false;
+    const bool misses_dominate = misses_ > objects_ * (1 + static_cast<int64_t>(known_keys) / 3);
+    objects_ = misses_dominate ? -kRestObjects : 0;
     misses_ = 0;
+    return misses_dominate;
   }
 
  private:
   static constexpr int64_t kMissesPerVerdict = 2048;
   static constexpr int64_t kRestObjects = 16'384;
 
-  /// Below zero it counts the objects since the last verdict.
-  int64_t objects_until_guessing_ = 0;
+  /// Since the last verdict; below zero during a rest.
+  int64_t objects_ = 0;
   int64_t misses_ = 0;
 };
 
@@ -93,6 +95,12 @@ struct Node {
     kMap,
     kNone,
   };
+
+  /// Of the gaps within this value, if it is an object.
+  void ForgetGuesses() {
+    first = Guesses("{}");
+    for (Node* member : members) member->after = Guesses("}");
+  }
 
   Route route = Route::kSkip;
   Column* column = nullptr;

@@ -33,7 +33,7 @@ class CarefulReader {
     const char* p = std::max(start + 1, text_ + state_.token_read_to);
     for (;;) {
       // The scan may run on by a step, and here nothing past the end may count.
-      if (constexpr int kMargin = vec::kStep + kLongestEscape; end_ - p > kMargin) {
+      if (constexpr int kMargin = vec::kWideStep + kLongestEscape; end_ - p > kMargin) {
         const StringStop stop = ScanCharacters<false>(p, end_ - kMargin, nullptr);
         p = stop.p;
         state_.token_escaped |= stop.saved != 0;

@@ -25,21 +25,18 @@ constexpr int kSafeDigits = 19;
 template <int kWidth>
 HWY_INLINE uint32_t DigitBits(const char* p) {
   using Tag = hn::CappedTag<uint8_t, kWidth>;
-  const hn::RebindToSigned<Tag> signed_tag;
   uint32_t bits = 0;
   for (int i = 0; i < kWidth; i += hn::MaxLanes(Tag())) {
     // This moves the digits to the very bottom of the signed range.
-    const auto moved = hn::Add(LoadBytes<Tag>(p + i), Splat<Tag>(0x80 - '0'));
-    const auto is_digit =
-        hn::Lt(hn::BitCast(signed_tag, moved), hn::BitCast(signed_tag, Splat<Tag>(0x80 + 10)));
-    bits |= Bits<Tag>(hn::RebindMask(Tag(), is_digit)) << i;
+    const auto moved = hn::Add(LoadBytes(Tag(), p + i), Splat(Tag(), 0x80 - '0'));
+    bits |= Bits(Tag(), SignedBelow(Tag(), moved, 0x80 + 10)) << i;
   }
   return bits;
 }
 
 /// The first byte that is not a digit; or a place at or past `end`.
 HWY_INLINE const char* SkipDigits(const char* p, const char* end) {
-  constexpr int kWidth = kStep == 1 ? 1 : 32;
+  constexpr int kWidth = kNarrowStep == 1 ? 1 : 32;
   int run = 0;
   do {
     run = std::countr_one(DigitBits<kWidth>(p));
@@ -100,9 +97,9 @@ constexpr uint64_t kGroupBase = 100'000'000;
 /// The value of the `count` digits before `end`, of which there are at most kSafeDigits.
 HWY_INLINE uint64_t IntegerValue(const char* end, int64_t count) {
   using Tag = hn::CappedTag<uint8_t, 16>;
-  const auto digits = hn::And(LoadBytes<Tag>(end - 16), Splat<Tag>(0x0F));
+  const auto digits = hn::And(LoadBytes(Tag(), end - 16), Splat(Tag(), 0x0F));
   uint64_t groups[2];
-  StoreGroupsOfEight<Tag>(hn::And(digits, LoadBytes<Tag>(&kKeepLast[16 + count])), groups);
+  StoreGroupsOfEight<Tag>(hn::And(digits, LoadBytes(Tag(), &kKeepLast[16 + count])), groups);
   const uint64_t low = groups[0] * kGroupBase + groups[1];
   if (HWY_LIKELY(count <= 16)) return low;
   uint64_t high = 0;
@@ -118,11 +115,11 @@ HWY_INLINE bool DecimalValue(const char* end, int64_t whole_digits, int64_t frac
   uint64_t groups[4];
   for (int i = 0; i < 32; i += hn::MaxLanes(Tag())) {
     // Taking the whole digits from one byte further back closes up the point.
-    const auto in_fraction = hn::MaskFromVec(LoadBytes<Tag>(&kKeepLast[fraction_digits + i]));
+    const auto in_fraction = hn::MaskFromVec(LoadBytes(Tag(), &kKeepLast[fraction_digits + i]));
     const auto joined =
-        hn::IfThenElse(in_fraction, LoadBytes<Tag>(end - 32 + i), LoadBytes<Tag>(end - 33 + i));
-    const auto kept = LoadBytes<Tag>(&kKeepLast[whole_digits + fraction_digits + i]);
-    StoreGroupsOfEight<Tag>(hn::And(hn::And(joined, kept), Splat<Tag>(0x0F)), groups + i / 8);
+        hn::IfThenElse(in_fraction, LoadBytes(Tag(), end - 32 + i), LoadBytes(Tag(), end - 33 + i));
+    const auto kept = LoadBytes(Tag(), &kKeepLast[whole_digits + fraction_digits + i]);
+    StoreGroupsOfEight<Tag>(hn::And(hn::And(joined, kept), Splat(Tag(), 0x0F)), groups + i / 8);
   }
   *value = (groups[1] * kGroupBase + groups[2]) * kGroupBase + groups[3];
   return groups[0] * kGroupBase + groups[1] < 1000;

@@ -9,6 +9,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 
 #include <hwy/highway.h>
 
@@ -21,34 +22,42 @@ namespace broadhead::simd::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Most strings are short, and 64 bytes a step measured no faster.
-using ByteTag = hn::CappedTag<uint8_t, 32>;
-using Bytes = hn::Vec<ByteTag>;
-using ByteMask = hn::Mask<ByteTag>;
-constexpr int kStep = hn::MaxLanes(ByteTag());
+/// For searches that mostly end at once.
+using NarrowTag = hn::CappedTag<uint8_t, 32>;
+/// For those that mostly go on.
+using WideTag = hn::CappedTag<uint8_t, 64>;
+constexpr int kNarrowStep = hn::MaxLanes(NarrowTag());
+constexpr int kWideStep = hn::MaxLanes(WideTag());
 
-template <class Tag = ByteTag>
-HWY_INLINE hn::Vec<Tag> LoadBytes(const char* p) {
-  return hn::LoadU(Tag(), reinterpret_cast<const uint8_t*>(p));
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> LoadBytes(Tag tag, const char* p) {
+  return hn::LoadU(tag, reinterpret_cast<const uint8_t*>(p));
 }
 
-template <class Tag = ByteTag>
-HWY_INLINE hn::Vec<Tag> Splat(uint8_t byte) {
-  return hn::Load(Tag(), kSplats.bytes[byte].data());
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> Splat(Tag tag, uint8_t byte) {
+  return hn::Load(tag, kSplats.bytes[byte].data());
 }
 
-/// One bit a lane, the first lane lowest.
-template <class Tag = ByteTag>
-HWY_INLINE uint32_t Bits(hn::Mask<Tag> mask) {
-  uint32_t bits = 0;
-  hn::StoreMaskBits(Tag(), mask, reinterpret_cast<uint8_t*>(&bits));
-  return bits;
+template <class Tag>
+HWY_INLINE hn::Mask<Tag> Is(Tag tag, hn::Vec<Tag> bytes, uint8_t byte) {
+  return hn::Eq(bytes, Splat(tag, byte));
 }
 
 /// Compares as signed bytes, where 0x80 to 0xFF lie below 0x00.
-HWY_INLINE ByteMask SignedBelow(Bytes bytes, uint8_t bound) {
-  const hn::RebindToSigned<ByteTag> tag;
-  return hn::RebindMask(ByteTag(), hn::Lt(hn::BitCast(tag, bytes), hn::BitCast(tag, Splat(bound))));
+template <class Tag>
+HWY_INLINE hn::Mask<Tag> SignedBelow(Tag tag, hn::Vec<Tag> bytes, uint8_t bound) {
+  const hn::RebindToSigned<Tag> as_signed;
+  return hn::RebindMask(
+      tag, hn::Lt(hn::BitCast(as_signed, bytes), hn::BitCast(as_signed, Splat(tag, bound))));
+}
+
+/// One bit a lane, the first lane lowest.
+template <class Tag>
+HWY_INLINE auto Bits(Tag tag, hn::Mask<Tag> mask) {
+  std::conditional_t<(hn::MaxLanes(Tag()) > 32), uint64_t, uint32_t> bits = 0;
+  hn::StoreMaskBits(tag, mask, reinterpret_cast<uint8_t*>(&bits));
+  return bits;
 }
 
 constexpr bool IsWhitespace(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
@@ -58,11 +67,12 @@ HWY_INLINE const char* SkipWhitespace(const char* p, const char* end) {
   // None and a single one are by far the most common runs.
   if (HWY_LIKELY(static_cast<uint8_t>(p[0]) > ' ')) return p;
   if (static_cast<uint8_t>(p[1]) > ' ' && IsWhitespace(p[0])) return p + 1;
-  for (; p < end; p += kStep) {
-    const Bytes bytes = LoadBytes(p);
-    const ByteMask space = hn::Or(hn::Or(hn::Eq(bytes, Splat(' ')), hn::Eq(bytes, Splat('\n'))),
-                                  hn::Or(hn::Eq(bytes, Splat('\r')), hn::Eq(bytes, Splat('\t'))));
-    if (const uint32_t other = Bits(hn::Not(space))) return p + std::countr_zero(other);
+  const NarrowTag tag;
+  for (; p < end; p += kNarrowStep) {
+    const auto bytes = LoadBytes(tag, p);
+    const auto space = hn::Or(hn::Or(Is(tag, bytes, ' '), Is(tag, bytes, '\n')),
+                              hn::Or(Is(tag, bytes, '\r'), Is(tag, bytes, '\t')));
+    if (const auto other = Bits(tag, hn::Not(space))) return p + std::countr_zero(other);
   }
   return p;
 }
@@ -70,11 +80,14 @@ HWY_INLINE const char* SkipWhitespace(const char* p, const char* end) {
 /// Whether the first `length` bytes are equal. 64 bytes of each side must be readable, and `length`
 /// is less than that.
 HWY_INLINE bool StartsWith(const char* text, const char* prefix, uint64_t length) {
-  for (;; text += kStep, prefix += kStep, length -= kStep) {
-    const uint64_t differences = Bits(hn::Ne(LoadBytes(text), LoadBytes(prefix)));
-    if (HWY_UNLIKELY(differences & ((uint64_t{1} << length) - 1))) return false;
-    if (HWY_LIKELY(length <= kStep)) return true;
+  const NarrowTag tag;
+  for (uint64_t i = 0; i < 64; i += kNarrowStep) {
+    const uint64_t differences =
+        Bits(tag, hn::Ne(LoadBytes(tag, text + i), LoadBytes(tag, prefix + i)));
+    if (HWY_UNLIKELY(differences & ((uint64_t{1} << (length - i)) - 1))) return false;
+    if (HWY_LIKELY(length <= i + kNarrowStep)) break;
   }
+  return true;
 }
 
 // Flipping bit 1 moves the quote next to the control characters, so that one comparison finds both:
@@ -83,43 +96,49 @@ HWY_INLINE bool StartsWith(const char* text, const char* prefix, uint64_t length
 //   byte ^ 2   00 .. 1F   22       23       20       21     .. 7F
 //
 // A signed comparison also finds the bytes from 0x80 up.
-HWY_INLINE ByteMask EndsAscii(Bytes bytes) {
-  return hn::Or(SignedBelow(hn::Xor(bytes, Splat(2)), 0x21), hn::Eq(bytes, Splat('\\')));
-}
-
-HWY_INLINE ByteMask EndsUtf8(Bytes bytes) {
-  return hn::AndNot(SignedBelow(bytes, 0), EndsAscii(bytes));
+template <class Tag>
+HWY_INLINE hn::Mask<Tag> EndsAscii(Tag tag, hn::Vec<Tag> bytes) {
+  return hn::Or(SignedBelow(tag, hn::Xor(bytes, Splat(tag, 2)), 0x21), Is(tag, bytes, '\\'));
 }
 
 /// Marks each byte at `p` that cannot follow the three before it in UTF-8.
-HWY_INLINE ByteMask Utf8Errors(const char* p) {
-  const Bytes byte = LoadBytes(p);
-  const Bytes previous = LoadBytes(p - 1);
-  // Subtracting leaves the top bit on just those lead bytes whose character reaches this far.
-  const Bytes reaches = hn::Or(hn::SaturatedSub(previous, Splat(0xC0 - 0x80)),
-                               hn::Or(hn::SaturatedSub(LoadBytes(p - 2), Splat(0xE0 - 0x80)),
-                                      hn::SaturatedSub(LoadBytes(p - 3), Splat(0xF0 - 0x80))));
-  const ByteMask misplaced = hn::Xor(SignedBelow(reaches, 0), SignedBelow(byte, 0xC0));
-  const ByteMask never_used = hn::Or(SignedBelow(hn::SaturatedSub(byte, Splat(0xF5 - 0x80)), 0),
-                                     hn::Eq(hn::And(byte, Splat(0xFE)), Splat(0xC0)));
+template <class Tag>
+HWY_INLINE hn::Mask<Tag> Utf8Errors(Tag tag, const char* p) {
+  // Leaves the top bit on just the bytes from `least` up.
+  const auto at_least = [&](hn::Vec<Tag> bytes, uint8_t least) BROADHEAD_INLINE_LAMBDA {
+    return hn::SaturatedSub(bytes, Splat(tag, least - 0x80));
+  };
+  const auto byte = LoadBytes(tag, p);
+  const auto previous = LoadBytes(tag, p - 1);
+  const auto must_continue =
+      hn::Or(at_least(previous, 0xC0),
+             hn::Or(at_least(LoadBytes(tag, p - 2), 0xE0), at_least(LoadBytes(tag, p - 3), 0xF0)));
+  const auto continues = hn::AndNot(at_least(byte, 0xC0), byte);
+  const auto never_used =
+      hn::Or(at_least(byte, 0xF5), hn::AndNot(at_least(byte, 0xC2), at_least(byte, 0xC0)));
+  const auto misplaced = SignedBelow(tag, hn::Or(hn::Xor(must_continue, continues), never_used), 0);
   // Each half of the second byte's range is closed to one lead: E0 80..9F and F0 80..8F are
   // overlong, ED A0..BF is a surrogate, and F4 90..BF is past U+10FFFF.
-  const Bytes barred_lead3 = hn::IfThenElse(SignedBelow(byte, 0xA0), Splat(0xE0), Splat(0xED));
-  const Bytes barred_lead4 = hn::IfThenElse(SignedBelow(byte, 0x90), Splat(0xF0), Splat(0xF4));
-  const ByteMask barred = hn::Or(hn::Eq(previous, barred_lead3), hn::Eq(previous, barred_lead4));
-  return hn::Or(misplaced, hn::Or(never_used, barred));
+  const auto barred_lead3 =
+      hn::IfThenElse(SignedBelow(tag, byte, 0xA0), Splat(tag, 0xE0), Splat(tag, 0xED));
+  const auto barred_lead4 =
+      hn::IfThenElse(SignedBelow(tag, byte, 0x90), Splat(tag, 0xF0), Splat(tag, 0xF4));
+  return hn::Or(misplaced, hn::Or(hn::Eq(previous, barred_lead3), hn::Eq(previous, barred_lead4)));
 }
 
 /// Where a scan of text leaves the bytes that it passes.
 struct Discard {
-  HWY_INLINE void Put(Bytes /*bytes*/, int64_t /*offset*/) const {}
+  template <class Tag>
+  HWY_INLINE void Put(Tag /*tag*/, hn::Vec<Tag> /*bytes*/, int64_t /*offset*/) const {}
 };
 
 struct CopyTo {
   char* out;
 
-  HWY_INLINE void Put(Bytes bytes, int64_t offset) const {
-    hn::StoreU(bytes, ByteTag(), reinterpret_cast<uint8_t*>(out + offset));
+  template <class Tag>
+  HWY_INLINE void Put(Tag tag, hn::Vec<Tag> bytes, int64_t offset) const {
+    __builtin_prefetch(out + offset + 256, /*for writing*/ 1);
+    hn::StoreU(bytes, tag, reinterpret_cast<uint8_t*>(out + offset));
   }
 };
 
@@ -131,17 +150,20 @@ HWY_INLINE void ReadAhead(const char* p) { __builtin_prefetch(p + 1024); }
 template <class Limit, class Output>
 HWY_INLINE int64_t AsciiRun(const char* p, Limit limit, Output output) {
   // Most strings end here, and do not pay for working out the limit.
-  const Bytes first = LoadBytes(p);
-  output.Put(first, 0);
-  if (const uint32_t stops = Bits(EndsAscii(first)); HWY_LIKELY(stops != 0))
+  const NarrowTag narrow;
+  const auto first = LoadBytes(narrow, p);
+  output.Put(narrow, first, 0);
+  if (const auto stops = Bits(narrow, EndsAscii(narrow, first)); HWY_LIKELY(stops != 0))
     return std::countr_zero(stops);
 
-  int64_t length = kStep;
-  for (const int64_t most = limit(); HWY_LIKELY(length < most); length += kStep) {
+  const WideTag tag;
+  int64_t length = kNarrowStep;
+  for (const int64_t most = limit(); HWY_LIKELY(length < most); length += kWideStep) {
     ReadAhead(p + length);
-    const Bytes bytes = LoadBytes(p + length);
-    output.Put(bytes, length);
-    if (const uint32_t stops = Bits(EndsAscii(bytes))) return length + std::countr_zero(stops);
+    const auto bytes = LoadBytes(tag, p + length);
+    output.Put(tag, bytes, length);
+    if (const auto stops = Bits(tag, EndsAscii(tag, bytes)))
+      return length + std::countr_zero(stops);
   }
   return length;
 }
@@ -152,13 +174,15 @@ template <class Output>
 HWY_INLINE int64_t Utf8Run(const char* p, int64_t limit, Output output) {
   // What precedes `p` must not vouch for a stray continuation byte.
   if (IsContinuationByte(*p)) return 0;
+  const WideTag tag;
   int64_t length = 0;
-  for (; length < limit; length += kStep) {
-    const Bytes bytes = LoadBytes(p + length);
-    output.Put(bytes, length);
-    const uint32_t stops = Bits(EndsUtf8(bytes));
-    const uint32_t up_to_first_stop = stops ^ (stops - 1);
-    if (HWY_UNLIKELY(Bits(Utf8Errors(p + length)) & up_to_first_stop)) break;
+  for (; length < limit; length += kWideStep) {
+    ReadAhead(p + length);
+    const auto bytes = LoadBytes(tag, p + length);
+    output.Put(tag, bytes, length);
+    const auto stops = Bits(tag, hn::AndNot(SignedBelow(tag, bytes, 0), EndsAscii(tag, bytes)));
+    const auto up_to_first_stop = stops ^ (stops - 1);
+    if (HWY_UNLIKELY(Bits(tag, Utf8Errors(tag, p + length)) & up_to_first_stop)) break;
     if (stops != 0) return length + std::countr_zero(stops);
   }
   // The last character may be unfinished, so leave it out.
