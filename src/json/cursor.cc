@@ -1,15 +1,17 @@
 #include "json/cursor.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "json/syntax_error.h"
 #include "simd/lines.h"
 
 namespace broadhead::json {
 
-void Cursor::Position::Pass(std::string_view text) {
+void Cursor::Position::Pass(std::string_view text, const Prefix& known) {
   if (text.empty()) return;
-  const int64_t line_ends = simd::CountLineEnds(text, after_cr);
+  const int64_t line_ends =
+      known.line_ends + simd::CountLineEnds(text.substr(known.bytes), after_cr && known.bytes == 0);
   if (line_ends > 0 || IsLineEnd(text[0])) {
     line_start = offset + (text.rend() - std::find_if(text.rbegin(), text.rend(), IsLineEnd));
   }
@@ -19,7 +21,8 @@ void Cursor::Position::Pass(std::string_view text) {
 }
 
 void Cursor::CountLines() {
-  counted_.Pass({rest_.data() - uncounted_, static_cast<size_t>(uncounted_)});
+  counted_.Pass({rest_.data() - uncounted_, static_cast<size_t>(uncounted_)},
+                std::exchange(foretold_, {}));
   uncounted_ = 0;
 }
 
@@ -32,7 +35,7 @@ void Cursor::AdvanceUnseen(int64_t bytes) {
 Place Cursor::PlaceAt(int64_t ahead, const std::string& source) {
   CountLines();
   Position position = counted_;
-  position.Pass(rest_.substr(0, ahead));
+  position.Pass(rest_.substr(0, ahead), {});
   return position.ToPlace(source);
 }
 

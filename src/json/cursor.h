@@ -10,7 +10,7 @@
 
 namespace broadhead::json {
 
-/// Lines are counted in bulk, some way behind the reading, so that no scanner has to.
+/// Lines are counted in bulk, some way behind the reading, unless the reader has counted them.
 class Cursor {
  public:
   explicit Cursor(int64_t start_offset)
@@ -36,6 +36,12 @@ class Cursor {
     uncounted_ += bytes;
   }
 
+  /// Spares the counting of the next `bytes`, which end with a record and are about to be passed.
+  void Foretell(int64_t bytes, int64_t line_ends) {
+    CountLines();
+    foretold_ = {bytes, line_ends};
+  }
+
   /// Passes bytes that editors do not show, and so give no column.
   void AdvanceUnseen(int64_t bytes);
 
@@ -50,16 +56,22 @@ class Cursor {
   /// The place where the last window was closed.
   Place ClosedAt(const std::string& source) const { return counted_.ToPlace(source); }
 
+ private:
   static constexpr int64_t kCountingStride = 16 << 10;
 
- private:
+  /// The start of a text, whose line ends are known.
+  struct Prefix {
+    int64_t bytes = 0;
+    int64_t line_ends = 0;
+  };
+
   struct Position {
     int64_t offset = 0;
     int64_t line = 1;
     int64_t line_start = 0;
     bool after_cr = false;
 
-    void Pass(std::string_view text);
+    void Pass(std::string_view text, const Prefix& known);
     Place ToPlace(const std::string& source) const {
       return {source, line, offset - line_start + 1, offset};
     }
@@ -69,6 +81,7 @@ class Cursor {
 
   std::string_view rest_;
   int64_t uncounted_ = 0;
+  Prefix foretold_;
   Position counted_;
 };
 

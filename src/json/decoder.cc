@@ -92,8 +92,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
     if (options_.force_tape) return DirectRun{};
     ARROW_RETURN_NOT_OK(PrepareRow(cursor));
     const DirectPath::Limits limits{
-        .bytes = std::min(Cursor::kCountingStride,
-                          batch_start_ + options_.batch_bytes - cursor.offset()),
+        .bytes = batch_start_ + options_.batch_bytes - cursor.offset(),
         .end_row = std::clamp(most_rows_, rows_ + 1, columns_->capacity())};
     const int64_t rows_before = rows_;
     const DirectRun run = direct_path_->Run(cursor.rest(), in_array, limits, &rows_);

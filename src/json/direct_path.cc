@@ -57,12 +57,13 @@ class Walker {
         return run;
       }
       run.bytes = record_end - text.data();
+      run.line_ends = lines_.may_be_short == 0 ? lines_.line_feeds : DirectRun::kUncounted;
       if (++*row == limits.end_row || run.bytes >= limits.bytes) return run;
 
-      p = vec::SkipWhitespace(record_end, text_end);
+      p = vec::SkipWhitespace(record_end, text_end, lines_);
       if (in_array) {
         if (*p != ',') return run;
-        p = vec::SkipWhitespace(p + 1, text_end);
+        p = vec::SkipWhitespace(p + 1, text_end, lines_);
       }
       // Only objects follow one another here, which leaves all other punctuation to the framer.
       if (p >= text_end || *p != '{') return run;
@@ -70,6 +71,10 @@ class Walker {
   }
 
  private:
+  HWY_INLINE const char* SkipWhitespace(const char* p) {
+    return vec::SkipWhitespace(p, end_, lines_);
+  }
+
   // A number at the very end of the text may yet go on.
   HWY_INLINE bool IsWholeRecord(const char* p) const {
     return IsWordCharacter(p[-1]) ? p < end_ && !IsWordCharacter(*p) : p <= end_;
@@ -130,7 +135,7 @@ class Walker {
   HWY_NOINLINE const char* OtherSpelling(Node& node, int64_t slot, const char* p) {
     // A gap ends where the value began last time, and there may be more whitespace now.
     if (vec::IsWhitespace(*p)) {
-      p = vec::SkipWhitespace(p, end_);
+      p = SkipWhitespace(p);
       return p < end_ ? RareValue(node, slot, p) : nullptr;
     }
     if (*p == '"' && path_.options.conversions) {
@@ -221,7 +226,7 @@ class Walker {
                       [&](const char* value) BROADHEAD_INLINE_LAMBDA { return Skip(item, value); });
     }
     if (!vec::IsWhitespace(*p)) return nullptr;
-    p = vec::SkipWhitespace(p, end_);
+    p = SkipWhitespace(p);
     return p < end_ ? Skip(node, p) : nullptr;
   }
 
@@ -279,23 +284,23 @@ class Walker {
   // Returns the start of the key's value.
   HWY_INLINE const char* ReadKey(const char* p, json::Value* key) {
     if (*p != '"' || !ReadString(p, key)) return nullptr;
-    p = vec::SkipWhitespace(p + key->source.size(), end_);
-    return *p == ':' ? vec::SkipWhitespace(p + 1, end_) : nullptr;
+    p = SkipWhitespace(p + key->source.size());
+    return *p == ':' ? SkipWhitespace(p + 1) : nullptr;
   }
 
   // Walks from an opening bracket over elements that commas separate.
   template <typename Element>
   HWY_INLINE const char* Sequence(const char* p, char closing, Element element) {
     if (HWY_UNLIKELY(--depth_left_ < 0)) return nullptr;
-    p = vec::SkipWhitespace(p + 1, end_);
+    p = SkipWhitespace(p + 1);
     while (*p != closing) {
       if (HWY_UNLIKELY(p >= end_)) return nullptr;
       p = element(p);
       if (HWY_UNLIKELY(p == nullptr)) return nullptr;
-      p = vec::SkipWhitespace(p, end_);
+      p = SkipWhitespace(p);
       if (*p == closing) break;
       if (HWY_UNLIKELY(*p != ',')) return nullptr;
-      p = vec::SkipWhitespace(p + 1, end_);
+      p = SkipWhitespace(p + 1);
       if (HWY_UNLIKELY(*p == closing)) return nullptr;
     }
     ++depth_left_;
@@ -308,6 +313,11 @@ class Walker {
     Node* member;
   };
 
+  HWY_INLINE Landing Cross(const Gap& gap, const char* p) {
+    lines_.line_feeds += gap.line_feeds;
+    return {p + gap.length, gap.next};
+  }
+
   // Walks from an object's opening brace, guessing each gap.
   template <typename Member>
   HWY_INLINE const char* Members(Node& object, const char* p, Member member) {
@@ -318,7 +328,7 @@ class Walker {
       vec::ReadAhead(p);
       const Gap& gap = guesses->likeliest;
       const Landing landing = HWY_LIKELY(vec::StartsWith(p, gap.text, gap.length))
-                                  ? Landing{p + gap.length, gap.next}
+                                  ? Cross(gap, p)
                                   : CrossUnlikelyGap(object, *guesses, p);
       if (landing.member == nullptr) {
         ++depth_left_;
@@ -334,18 +344,19 @@ class Walker {
     const bool is_first = &guesses == &object.first;
     if (object.order.is_random()) return ParseGap(object, p, is_first);
     if (const Gap& gap = guesses.second; vec::StartsWith(p, gap.text, gap.length)) {
-      const Landing landing{p + gap.length, gap.next};
+      const Landing landing = Cross(gap, p);
       if (LosesPatience()) std::swap(guesses.likeliest, guesses.second);
       return landing;
     }
+    const int64_t line_feeds_before = lines_.line_feeds;
     const Landing landing = ParseGap(object, p, is_first);
     if (object.order.NoteMiss(object.members.size())) {
       object.ForgetGuesses();
       return landing;
     }
-    if (landing.p != nullptr && landing.p - p <= Gap::kLongest &&
+    if (landing.p != nullptr && landing.p - p <= Gap::kLongest && lines_.may_be_short == 0 &&
         (guesses.has_room() || LosesPatience())) {
-      guesses.Learn({{p, landing.p}, landing.member});
+      guesses.Learn({{p, landing.p}, landing.member, lines_.line_feeds - line_feeds_before});
     }
     return landing;
   }
@@ -358,25 +369,25 @@ class Walker {
 
   HWY_NOINLINE Landing ParseGap(Node& object, const char* p, bool is_first) {
     // Nearly always a key that is known and plain, after a comma and before a colon.
-    const char* const quote = vec::SkipWhitespace(p + 1, end_);
+    const char* const quote = p[1] == ' ' ? p + 2 : p + 1;
     if (HWY_LIKELY(*quote == '"' && (*p == ',' || is_first))) {
       const char* const name = quote + 1;
       const size_t length = vec::AsciiRun(name, [&] { return end_ - name; }, vec::Discard{});
       if (HWY_LIKELY(simd::LoadWord<uint16_t>(name + length) == simd::WordOf("\":"))) {
         const int index = object.names.Find(Key::InPaddedText({name, length}));
         if (HWY_LIKELY(index != KeyTable::kAbsent))
-          return {vec::SkipWhitespace(name + length + 2, end_), object.members[index]};
+          return {SkipWhitespace(name + length + 2), object.members[index]};
       }
     }
     return ParseAnyGap(object, p, is_first);
   }
 
   HWY_NOINLINE Landing ParseAnyGap(Node& object, const char* p, bool is_first) {
-    p = vec::SkipWhitespace(is_first ? p + 1 : p, end_);
+    p = SkipWhitespace(is_first ? p + 1 : p);
     if (*p == '}') return {p + 1, nullptr};
     if (!is_first) {
       if (*p != ',') return {};
-      p = vec::SkipWhitespace(p + 1, end_);
+      p = SkipWhitespace(p + 1);
     }
     json::Value key{};
     p = ReadKey(p, &key);
@@ -389,6 +400,7 @@ class Walker {
 
   DirectPath& path_;
   const char* end_ = nullptr;
+  vec::LineCount lines_;
   int depth_left_;
   bool skipped_non_finite_ = false;
 };

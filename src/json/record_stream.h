@@ -21,8 +21,11 @@ namespace broadhead::json {
 
 /// What the direct path took from the front of a text.
 struct DirectRun {
+  static constexpr int64_t kUncounted = -1;
+
   /// Up to the end of its last whole record.
   int64_t bytes = 0;
+  int64_t line_ends = kUncounted;
   /// Whether it tried the record after that, and could not finish it.
   bool stuck = true;
 };

@@ -26,12 +26,14 @@ struct Node;
 struct alignas(64) Gap {
   static constexpr int kLongest = 52;
 
-  Gap(std::string_view bytes, Node* member) : length(bytes.size()), next(member) {
+  Gap(std::string_view bytes, Node* member, int64_t line_feed_count = 0)
+      : length(bytes.size()), line_feeds(line_feed_count), next(member) {
     bytes.copy(text, kLongest);
   }
 
   char text[kLongest] = {};
-  uint32_t length;
+  uint16_t length;
+  uint16_t line_feeds;
   /// Null if the gap closes the object.
   Node* next;
 };

@@ -62,17 +62,41 @@ HWY_INLINE auto Bits(Tag tag, hn::Mask<Tag> mask) {
 
 constexpr bool IsWhitespace(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
+/// The line ends in the whitespace that has been skipped.
+struct LineCount {
+  HWY_INLINE void Add(uint32_t lf_bits, uint32_t cr_bits) {
+    line_feeds += std::popcount(lf_bits);
+    may_be_short |= cr_bits & ~(lf_bits >> 1);
+  }
+
+  int64_t line_feeds = 0;
+  /// Not zero if a CR may have ended a line by itself.
+  uint32_t may_be_short = 0;
+};
+
+struct NoLineCount {
+  HWY_INLINE void Add(uint32_t /*lf_bits*/, uint32_t /*cr_bits*/) const {}
+};
+
 /// The first byte that is not a space, tab or line end; or a place at or past `end`.
-HWY_INLINE const char* SkipWhitespace(const char* p, const char* end) {
+template <class Lines = NoLineCount>
+HWY_INLINE const char* SkipWhitespace(const char* p, const char* end, Lines&& lines = {}) {
   // None and a single one are by far the most common runs.
   if (HWY_LIKELY(static_cast<uint8_t>(p[0]) > ' ')) return p;
-  if (static_cast<uint8_t>(p[1]) > ' ' && IsWhitespace(p[0])) return p + 1;
+  if (static_cast<uint8_t>(p[1]) > ' ' && (p[0] == ' ' || p[0] == '\n')) {
+    lines.Add(p[0] == '\n' ? 1 : 0, 0);
+    return p + 1;
+  }
   const NarrowTag tag;
   for (; p < end; p += kNarrowStep) {
     const auto bytes = LoadBytes(tag, p);
-    const auto space = hn::Or(hn::Or(Is(tag, bytes, ' '), Is(tag, bytes, '\n')),
-                              hn::Or(Is(tag, bytes, '\r'), Is(tag, bytes, '\t')));
-    if (const auto other = Bits(tag, hn::Not(space))) return p + std::countr_zero(other);
+    const auto lf = Is(tag, bytes, '\n');
+    const auto cr = Is(tag, bytes, '\r');
+    const auto space = hn::Or(hn::Or(lf, cr), hn::Or(Is(tag, bytes, ' '), Is(tag, bytes, '\t')));
+    const uint32_t others = Bits(tag, hn::Not(space));
+    const uint32_t skipped = others ^ (others - 1);
+    lines.Add(Bits(tag, lf) & skipped, Bits(tag, cr) & skipped);
+    if (others != 0) return p + std::countr_zero(others);
   }
   return p;
 }
