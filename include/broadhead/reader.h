@@ -5,8 +5,10 @@
 
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +17,7 @@
 #include <arrow/util/cancel.h>
 
 #include "broadhead/field_path.h"
+#include "broadhead/json/decoder.h"
 #include "broadhead/json/options.h"
 
 namespace broadhead {
@@ -22,10 +25,37 @@ namespace broadhead {
 /// Takes a sentence, safe to print, about something that the user should know and is no error.
 using NoticeHandler = std::function<void(const std::string&)>;
 
+/// How far a pass over the inputs has come. Each pass counts from 0.
+struct ReadProgress {
+  enum class Phase { kInferring, kDecoding };
+
+  Phase phase = Phase::kDecoding;
+  /// Bytes as they are stored, compressed or not. A pipe has no total.
+  int64_t stored_bytes = 0;
+  std::optional<int64_t> total_stored_bytes;
+  int64_t json_bytes = 0;
+  int64_t rows = 0;
+  int64_t rejected_rows = 0;
+};
+
+/// All callbacks are called on the thread that opens the reader or asks it for a batch.
 struct ReadOptions {
-  /// If null, the schema is inferred from every row, which takes a pass of its own. An input that
-  /// cannot be read twice, such as a pipe, is then copied to a temporary file.
+  /// If null, the schema is inferred from every row. An input that cannot be read twice, such as a
+  /// pipe, is then copied to a temporary file.
   std::shared_ptr<arrow::Schema> schema;
+
+  /// Infers from only this many rows. A later key or type then makes a bad row.
+  std::optional<int64_t> infer_rows;
+
+  /// If not empty, the name of a last column that holds the path of each row's input.
+  std::string filename_column;
+
+  /// How many threads may work at once: the caller's, and the rest from Arrow's CPU pool. 0 stands
+  /// for the pool's capacity.
+  int threads = 0;
+
+  /// About how much text a thread takes at a time. No batch holds rows of two such splits.
+  int64_t split_bytes = int64_t{4} << 20;
 
   /// The fields to decode; an empty path stands for all. They keep their order and nesting in the
   /// schema. The others must still be valid JSON, but need not fit their types.
@@ -37,6 +67,12 @@ struct ReadOptions {
   /// Hears of fields that inference left as text and, when reading ends, of the counts of rows and
   /// values that were skipped or changed.
   NoticeHandler on_notice;
+
+  /// Hears of each bad row that was let pass, in input order. A failure ends the reading.
+  std::function<arrow::Status(const json::Reject&)> on_reject;
+
+  /// Called about once a batch.
+  std::function<void(const ReadProgress&)> on_progress;
 
   /// Asked between pieces of input, and while waiting for one.
   arrow::StopToken stop_token;

@@ -49,7 +49,7 @@ arrow::Result<json::Inference> Infer(std::vector<Input>& inputs, Input::Pass pas
 }
 
 arrow::Result<JsonSource> JsonSource::Make(std::vector<Input> inputs, ReadOptions options,
-                                           arrow::MemoryPool* pool) {
+                                           const Consumer& /*consumer*/, arrow::MemoryPool* pool) {
   if (options.schema == nullptr) {
     ARROW_ASSIGN_OR_RAISE(auto inference, Infer(inputs, Input::Pass::kMoreFollow, options, pool));
     options.schema = inference.schema;
@@ -62,9 +62,12 @@ JsonSource::JsonSource(std::vector<Input> inputs, ReadOptions options, arrow::Me
     : inputs_(std::move(inputs)), options_(std::move(options)), pool_(pool) {}
 
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> JsonSource::Open(
-    const std::vector<FieldPath>& fields) && {
+    const std::vector<FieldPath>& fields, std::optional<size_t> only_input) {
   ARROW_ASSIGN_OR_RAISE(options_.json.projection, Prune(*schema(), fields));
-  return OpenSerialReader(std::move(inputs_), std::move(options_), pool_);
+  if (only_input) return OpenSerialReader({inputs_[*only_input]}, options_, pool_);
+  return OpenSerialReader(inputs_, options_, pool_);
 }
+
+bool IsWrongGuess(const arrow::Status& /*status*/) { return false; }
 
 }  // namespace broadhead::io

@@ -11,8 +11,8 @@ namespace broadhead {
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenJson(
     const std::vector<std::string>& inputs, const ReadOptions& options, arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options.stop_token));
-  ARROW_ASSIGN_OR_RAISE(auto source, io::JsonSource::Make(std::move(found), options, pool));
-  return std::move(source).Open(options.fields);
+  ARROW_ASSIGN_OR_RAISE(auto source, io::JsonSource::Make(std::move(found), options, {}, pool));
+  return source.Open(options.fields);
 }
 
 arrow::Result<std::shared_ptr<arrow::Table>> ReadJson(const std::vector<std::string>& inputs,

@@ -116,7 +116,7 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> Start(const Plan& plan,
                                                                std::vector<io::Input> inputs,
                                                                const ReadOptions& options,
                                                                arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(auto source, io::JsonSource::Make(std::move(inputs), options, pool));
+  ARROW_ASSIGN_OR_RAISE(auto source, io::JsonSource::Make(std::move(inputs), options, {}, pool));
   // First against all fields, since the one that a misspelt name was meant for is not among those
   // that the query uses.
   ARROW_RETURN_NOT_OK(plan.Bind(*source.schema()));
