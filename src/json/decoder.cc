@@ -79,6 +79,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
   bool full() const override { return IsFull(stream_.end_offset()); }
   Place place() const override { return stream_.place(); }
   Framing framing() const override { return stream_.framing(); }
+  RowShape row_shape() const override { return row_shape_; }
   bool between_records() const override { return stream_.between_records(); }
   const std::shared_ptr<arrow::Schema>& schema() const override { return schema_; }
   const Statistics& statistics() const override { return statistics_; }
@@ -112,7 +113,8 @@ class BatchDecoder final : public Decoder, private RecordSink {
       DataError error{cursor.PlaceAt(report.misfit->offset, options_.source),
                       std::move(report.misfit->path), std::move(report.misfit->reason),
                       Excerpt(bytes, report.misfit->offset), /*is_misfit=*/true};
-      if (options_.on_bad_row == OnBadRow::kFail) return error.ToStatus();
+      if (options_.on_bad_row == OnBadRow::kFail || options_.misfit_is_fatal)
+        return error.ToStatus();
       AddReject(std::move(error), bytes, !report.rejected);
     }
     if (report.rejected) return arrow::Status::OK();
@@ -147,6 +149,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
       const bool is_value = options_.row_shape == RowShape::kValue ||
                             (options_.row_shape == RowShape::kAuto && cursor.rest()[0] != '{' &&
                              HasOnlyValueColumn(columns_->names()));
+      row_shape_ = is_value ? RowShape::kValue : RowShape::kMembers;
       root_ = is_value ? columns_->member(0) : columns_.get();
       direct_path_ = std::make_unique<DirectPath>(root_, options_, pool_);
     }
@@ -176,6 +179,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
   const std::shared_ptr<arrow::Schema> schema_;
   arrow::MemoryPool* const pool_;
   const std::unique_ptr<StructColumn> columns_;
+  RowShape row_shape_ = options_.row_shape;
   /// What a record is decoded into, which the first record decides. Null if it is not wanted.
   Column* root_ = nullptr;
   std::unique_ptr<DirectPath> direct_path_;
@@ -204,6 +208,17 @@ Statistics& Statistics::operator+=(const Statistics& other) {
   replaced_characters += other.replaced_characters;
   quoted_numbers += other.quoted_numbers;
   handovers += other.handovers;
+  return *this;
+}
+
+Statistics& Statistics::operator-=(const Statistics& other) {
+  rows -= other.rows;
+  rejected_rows -= other.rejected_rows;
+  nulled_values -= other.nulled_values;
+  duplicate_keys -= other.duplicate_keys;
+  replaced_characters -= other.replaced_characters;
+  quoted_numbers -= other.quoted_numbers;
+  handovers -= other.handovers;
   return *this;
 }
 

@@ -53,6 +53,7 @@ struct Statistics {
   int64_t handovers = 0;
 
   Statistics& operator+=(const Statistics& other);
+  Statistics& operator-=(const Statistics& other);
   bool operator==(const Statistics&) const = default;
 };
 
@@ -109,6 +110,9 @@ class Decoder {
 
   /// The framing in force: kAuto only until the text has shown which it has.
   virtual Framing framing() const = 0;
+
+  /// The row shape in force: kAuto only until the first record. Reset keeps it.
+  virtual RowShape row_shape() const = 0;
 
   /// Whether the bytes so far end outside of any record, array of records or envelope.
   virtual bool between_records() const = 0;

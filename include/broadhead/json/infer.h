@@ -12,6 +12,7 @@
 #include <arrow/type_fwd.h>
 
 #include "broadhead/error.h"
+#include "broadhead/field_path.h"
 #include "broadhead/json/options.h"
 
 namespace broadhead::json {
@@ -21,6 +22,8 @@ struct Inference {
   RowShape row_shape = RowShape::kMembers;
   /// One sentence for each field that fell back to text, with the first place that caused it.
   std::vector<std::string> warnings;
+  /// The field of each warning. Lists and maps on the way to it add no name.
+  std::vector<FieldPath> warned_fields;
   /// Whether this is also the inference of any longer input that decodes without a misfit or an
   /// unknown key. If so, the start of an input can stand in for the whole until proved wrong.
   bool stable = false;
@@ -55,6 +58,7 @@ class Summary {
   /// As in Decoder.
   virtual Place place() const = 0;
   virtual Framing framing() const = 0;
+  virtual RowShape row_shape() const = 0;
   virtual bool between_records() const = 0;
 
   /// Decides the types. Columns stand in the order first seen.

@@ -92,6 +92,7 @@ class TypeChooser {
   arrow::Result<Inference> Choose(const FieldSummary& records, RowShape row_shape) && {
     const std::string value(kValueColumn);
     inference_.row_shape = row_shape;
+    if (row_shape == RowShape::kValue) names_.push_back(value);
     inference_.schema =
         arrow::schema(row_shape == RowShape::kValue
                           ? arrow::FieldVector{arrow::field(value, TypeOf(records, value, {}))}
@@ -151,7 +152,9 @@ class TypeChooser {
     for (const int index : order) {
       if (columns_ > options_.max_columns) break;
       const std::string& name = object.names.name(index);
+      names_.push_back(name);
       fields.push_back(arrow::field(name, TypeOf(*object.members[index], prefix + name, depth)));
+      names_.pop_back();
     }
     return fields;
   }
@@ -173,6 +176,7 @@ class TypeChooser {
                                   std::to_string(origin.line) + ": field " + Printable(path) + " " +
                                   why + ", so it is read as " +
                                   (as_json ? "JSON text" : "strings"));
+    inference_.warned_fields.push_back(names_);
     return Leaf(as_json ? arrow::extension::json() : arrow::utf8());
   }
 
@@ -185,6 +189,8 @@ class TypeChooser {
   const std::vector<std::string>& sources_;
   const Options& options_;
   Inference inference_;
+  /// The way to the field whose type is being chosen.
+  FieldPath names_;
   int64_t columns_ = 0;
 };
 

@@ -21,7 +21,7 @@ class StreamSummary final : public Summary, private RecordSink {
         sources_{options_.source} {}
 
   arrow::Status Feed(std::string_view bytes) override { return stream_.Feed(bytes).status(); }
-  arrow::Status Finish() override { return stream_.Finish(); }
+  arrow::Status Finish() override { return HasSample() ? arrow::Status::OK() : stream_.Finish(); }
 
   arrow::Status Merge(const Summary& summary) override {
     const auto& later = static_cast<const StreamSummary&>(summary);
@@ -55,6 +55,7 @@ class StreamSummary final : public Summary, private RecordSink {
   int64_t rows() const override { return rows_; }
   Place place() const override { return stream_.place(); }
   Framing framing() const override { return stream_.framing(); }
+  RowShape row_shape() const override { return row_shape_; }
   bool between_records() const override { return stream_.between_records(); }
 
  private:
@@ -63,7 +64,11 @@ class StreamSummary final : public Summary, private RecordSink {
     const Token* value;
   };
 
+  bool HasSample() const { return rows_ >= options_.sample_rows; }
+  bool IsFull(int64_t /*end_offset*/) const override { return HasSample(); }
+
   arrow::Status Take(const Record& record, Cursor& cursor, bool /*was_cut*/) override {
+    if (HasSample()) return arrow::Status::OK();
     const bool is_object = record.root().kind == TokenKind::kObject;
     if (row_shape_ == RowShape::kAuto)
       row_shape_ = is_object ? RowShape::kMembers : RowShape::kValue;
