@@ -117,8 +117,10 @@ class Walker {
       case Route::kMap:
         if (*p == '{') return Map(node, slot, p);
         break;
-      default:
+      case Route::kNone:
         break;
+      default:
+        __builtin_unreachable();
     }
     if (HWY_LIKELY(end != nullptr)) {
       column.Mark(slot, Slot::kValue);
@@ -313,6 +315,10 @@ class Walker {
     Node* member;
   };
 
+  static HWY_INLINE bool IsAt(const Gap& gap, const char* p) {
+    return vec::StartsWith(p, gap.text, gap.length, gap.head_bits);
+  }
+
   HWY_INLINE Landing Cross(const Gap& gap, const char* p) {
     lines_.line_feeds += gap.line_feeds;
     return {p + gap.length, gap.next};
@@ -327,9 +333,8 @@ class Walker {
       if (HWY_UNLIKELY(p >= end_)) return nullptr;
       vec::ReadAhead(p);
       const Gap& gap = guesses->likeliest;
-      const Landing landing = HWY_LIKELY(vec::StartsWith(p, gap.text, gap.length))
-                                  ? Cross(gap, p)
-                                  : CrossUnlikelyGap(object, *guesses, p);
+      const Landing landing =
+          HWY_LIKELY(IsAt(gap, p)) ? Cross(gap, p) : CrossUnlikelyGap(object, *guesses, p);
       if (landing.member == nullptr) {
         ++depth_left_;
         return landing.p;
@@ -343,7 +348,7 @@ class Walker {
   HWY_NOINLINE Landing CrossUnlikelyGap(Node& object, Guesses& guesses, const char* p) {
     const bool is_first = &guesses == &object.first;
     if (object.order.is_random()) return ParseGap(object, p, is_first);
-    if (const Gap& gap = guesses.second; vec::StartsWith(p, gap.text, gap.length)) {
+    if (const Gap& gap = guesses.second; IsAt(gap, p)) {
       const Landing landing = Cross(gap, p);
       if (LosesPatience()) std::swap(guesses.likeliest, guesses.second);
       return landing;

@@ -73,13 +73,15 @@ HWY_INLINE const char* PlainInteger(IntegerColumn& column, int64_t slot, const c
   // Most have no sign and fit one ordinary register, which takes half the instructions.
   constexpr simd::DigitPattern kEight("00000000");
   const uint64_t digits = kEight.Digits(p);
-  const uint64_t count = std::countr_zero(kEight.Breaks(digits)) / 8;
-  const bool leading_zero = (digits & 0xFF) == 0 && count > 1;
-  if (HWY_UNLIKELY(count == 0 || leading_zero || IsWordCharacter(p[count]))) {
+  const uint64_t count = simd::DigitPattern::BytesBefore(kEight.Breaks(digits));
+  const uint64_t value = simd::EightDigits(digits << (-8 * count % 64));
+  // A value below the least of its length has a leading zero.
+  static constexpr uint64_t kLeast[] = {UINT64_MAX, 0,       10,        100,       1'000,
+                                        10'000,     100'000, 1'000'000, 10'000'000};
+  if (HWY_UNLIKELY(value < kLeast[count] || IsWordCharacter(p[count]))) {
     return *p == 'n' ? nullptr : LongInteger(column, slot, p);
   }
-  return column.PutInteger(slot, false, simd::EightDigits(digits << (64 - 8 * count))) ? p + count
-                                                                                       : nullptr;
+  return column.PutInteger(slot, false, value) ? p + count : nullptr;
 }
 
 /// A number of up to 19 digits with no exponent.

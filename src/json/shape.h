@@ -24,14 +24,19 @@ struct Node;
 /// key, the colon and the whitespace, of validating the key, and of looking it up. A gap is only
 /// ever bytes that were parsed the long way at the same place, so a match cannot be wrong.
 struct alignas(64) Gap {
-  static constexpr int kLongest = 52;
+  static constexpr int kLongest = 48;
 
   Gap(std::string_view bytes, Node* member, int64_t line_feed_count = 0)
-      : length(bytes.size()), line_feeds(line_feed_count), next(member) {
+      : head_bits((uint64_t{1} << bytes.size()) - 1),
+        length(bytes.size()),
+        line_feeds(line_feed_count),
+        next(member) {
     bytes.copy(text, kLongest);
   }
 
   char text[kLongest] = {};
+  /// One for each of the first 32 bytes that the gap has.
+  uint32_t head_bits;
   uint16_t length;
   uint16_t line_feeds;
   /// Null if the gap closes the object.

@@ -101,15 +101,18 @@ HWY_INLINE const char* SkipWhitespace(const char* p, const char* end, Lines&& li
   return p;
 }
 
-/// Whether the first `length` bytes are equal. 64 bytes of each side must be readable, and `length`
-/// is less than that.
-HWY_INLINE bool StartsWith(const char* text, const char* prefix, uint64_t length) {
+/// Whether the first `length` bytes are equal, for a length under 64. `head_bits` has one bit for
+/// each of them among the first 32. Reads 64 bytes of each side at most.
+HWY_INLINE bool StartsWith(const char* text, const char* prefix, uint64_t length,
+                           uint32_t head_bits) {
   const NarrowTag tag;
-  for (uint64_t i = 0; i < 64; i += kNarrowStep) {
-    const uint64_t differences =
-        Bits(tag, hn::Ne(LoadBytes(tag, text + i), LoadBytes(tag, prefix + i)));
-    if (HWY_UNLIKELY(differences & ((uint64_t{1} << (length - i)) - 1))) return false;
-    if (HWY_LIKELY(length <= i + kNarrowStep)) break;
+  const auto equal_at = [&](uint64_t i) BROADHEAD_INLINE_LAMBDA {
+    return Bits(tag, hn::Eq(LoadBytes(tag, text + i), LoadBytes(tag, prefix + i)));
+  };
+  constexpr uint32_t kLanes = (uint64_t{1} << kNarrowStep) - 1;
+  if (HWY_UNLIKELY(~equal_at(0) & head_bits & kLanes)) return false;
+  for (uint64_t i = kNarrowStep; HWY_UNLIKELY(i < length); i += kNarrowStep) {
+    if (~equal_at(i) & kLanes & ((uint64_t{1} << (length - i)) - 1)) return false;
   }
   return true;
 }

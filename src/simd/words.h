@@ -50,6 +50,11 @@ class DigitPattern {
     return ((digits + headroom_) | digits) & (0x80 * kEveryByte);
   }
 
+  /// How many bytes come before the first break: eight if there is none.
+  static uint64_t BytesBefore(uint64_t breaks) {
+    return (__builtin_ctzll(breaks >> 1 | uint64_t{1} << 63) + uint64_t{1}) / 8;
+  }
+
  private:
   uint64_t shape_;
   uint64_t used_;
