@@ -126,11 +126,11 @@ class Walker {
       column.Mark(slot, Slot::kValue);
       return end;
     }
-    return HasFour(p, "null") ? Null(column, slot, p + 4) : OtherSpelling(node, slot, p);
+    return HasFour(p, "null") ? Null(column, p + 4) : OtherSpelling(node, slot, p);
   }
 
-  static HWY_INLINE const char* Null(Column& column, int64_t slot, const char* end) {
-    column.Mark(slot, Slot::kNull);
+  // A slot that is left unset is null.
+  static HWY_INLINE const char* Null(const Column& column, const char* end) {
     return column.nullable() ? end : nullptr;
   }
 
@@ -149,7 +149,7 @@ class Walker {
     if (!ReadValue(node, p, &value)) return nullptr;
     const char* const end = p + value.source.size();
     if (value.kind == TokenKind::kString && MeansNull(value.text, path_.options))
-      return Null(column, slot, end);
+      return Null(column, end);
     return Set(column, slot, value) ? end : nullptr;
   }
 
