@@ -108,7 +108,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
     if (root_ != nullptr) {
       ARROW_ASSIGN_OR_RAISE(report, tape_path_.Write(record, *root_, rows_));
     }
-    if (report.misfit.has_value()) {
+    if (report.misfit != nullptr) {
       const std::string_view bytes = record.Source(record.root());
       DataError error{cursor.PlaceAt(report.misfit->offset, options_.source),
                       std::move(report.misfit->path), std::move(report.misfit->reason),

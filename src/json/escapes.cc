@@ -31,6 +31,15 @@ char* Unescape(std::string_view content, char* out) {
   return Rewrite(content, /*keep_valid_escapes=*/false, out);
 }
 
+char* UnescapeValid(std::string_view content, char* out) {
+  for (size_t plain = 0; (plain = content.find('\\')) != std::string_view::npos;) {
+    const Escape escape = ReadEscape(content.data() + plain);
+    out = simd::EncodeUtf8(escape.code_point, out + content.copy(out, plain));
+    content.remove_prefix(plain + escape.length);
+  }
+  return out + content.copy(out, content.size());
+}
+
 char* ReplaceInvalidText(std::string_view content, char* out) {
   return Rewrite(content, /*keep_valid_escapes=*/true, out);
 }

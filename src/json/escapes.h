@@ -76,6 +76,9 @@ constexpr int kMostGrowth = 3;
 /// times as much.
 char* Unescape(std::string_view content, char* out);
 
+/// As Unescape, and quicker, for content that is known to be valid UTF-8.
+char* UnescapeValid(std::string_view content, char* out);
+
 /// As Unescape, but valid escapes stay as they are written.
 char* ReplaceInvalidText(std::string_view content, char* out);
 

@@ -36,11 +36,12 @@ class Key {
  private:
   friend class KeyTable;
 
+  [[gnu::visibility("hidden")]] static constexpr uint64_t kOnesThenZeros[] = {UINT64_MAX,
+                                                                              UINT64_MAX, 0, 0};
   // Differs from run to run, so that no input can be built to make all its keys collide.
   static const uint64_t kSeed;
 
   Key(std::string_view name, const char* head) : name_(name) {
-    static constexpr uint64_t kOnesThenZeros[] = {UINT64_MAX, UINT64_MAX, 0, 0};
     const char* const mask = reinterpret_cast<const char*>(kOnesThenZeros) + kHeadBytes -
                              std::min(name.size(), kHeadBytes);
     head_[0] = simd::LoadWord(head) & simd::LoadWord(mask);
@@ -81,7 +82,7 @@ class KeyTable {
   int Add(std::string_view name);
 
  private:
-  struct Head {
+  struct alignas(32) Head {
     uint64_t words[2];
     size_t length;
   };

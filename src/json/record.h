@@ -59,17 +59,19 @@ inline const Token& ValueOfKey(const Token& key) { return (&key)[1]; }
 
 struct Record {
   /// Padded. The tokens' offsets count from here.
-  const char* text;
+  std::string_view text;
   const Token* tokens;
   /// Invalid sequences that InvalidText::kReplace let through.
   int64_t invalid_characters;
   bool has_non_finite;
 
   const Token& root() const { return tokens[0]; }
-  std::string_view Source(const Token& token) const { return {text + token.offset, token.length}; }
+  std::string_view Source(const Token& token) const {
+    return {text.data() + token.offset, token.length};
+  }
   /// What stands between a string's quotes.
   std::string_view Content(const Token& token) const {
-    return {text + token.offset + 1, token.length - 2};
+    return {text.data() + token.offset + 1, token.length - 2};
   }
 };
 
@@ -78,20 +80,22 @@ class StringReader {
  public:
   explicit StringReader(arrow::MemoryPool* pool) : unescaped_(pool) {}
 
+  /// `content` stands between the quotes, and is valid UTF-8.
   arrow::Status Read(std::string_view content, bool escaped, std::string_view* value) {
     *value = content;
-    return escaped ? Unescape(value) : arrow::Status::OK();
+    return escaped ? Unescape(/*is_valid=*/true, value) : arrow::Status::OK();
   }
 
   arrow::Status Read(const Record& record, const Token& token, std::string_view* value) {
-    return Read(record.Content(token), token.escaped, value);
+    *value = record.Content(token);
+    return token.escaped ? Unescape(record.invalid_characters == 0, value) : arrow::Status::OK();
   }
 
   /// For each name in the object, in the order first seen, the last key that spells it.
   arrow::Result<std::vector<const Token*>> LastOfEachKey(const Record& record, const Token& object);
 
  private:
-  arrow::Status Unescape(std::string_view* text);
+  arrow::Status Unescape(bool is_valid, std::string_view* text);
 
   PaddedText unescaped_;
 };

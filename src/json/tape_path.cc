@@ -6,11 +6,26 @@
 
 #include <arrow/type.h>
 
+#include "json/columns/bytes.h"
 #include "json/escapes.h"
 #include "json/misfit.h"
 #include "json/null_values.h"
 
 namespace broadhead::json {
+
+[[gnu::always_inline]] inline bool TapePath::WriteValue(Column& column, int64_t slot,
+                                                        const Token& token) {
+  if (token.kind == TokenKind::kString && column.kind() == Column::Kind::kString &&
+      !token.escaped && options_.null_values.empty()) {
+    if (!Check(static_cast<TextColumn&>(column).Append(slot, record_->Content(token))))
+      return false;
+    column.Mark(slot, Slot::kValue);
+    return true;
+  }
+  if (token.kind == TokenKind::kNull) return WriteNull(column, slot, token);
+  return token.kind < TokenKind::kArray ? WriteScalar(column, slot, token)
+                                        : WriteContainer(column, slot, token);
+}
 
 arrow::Result<RowReport> TapePath::Write(const Record& record, Column& column, int64_t slot) {
   record_ = &record;
@@ -20,12 +35,6 @@ arrow::Result<RowReport> TapePath::Write(const Record& record, Column& column, i
   RowReport report = std::exchange(report_, {});
   ARROW_RETURN_NOT_OK(std::exchange(status_, {}));
   return report;
-}
-
-inline bool TapePath::WriteValue(Column& column, int64_t slot, const Token& token) {
-  if (token.kind == TokenKind::kNull) return WriteNull(column, slot, token);
-  return token.kind < TokenKind::kArray ? WriteScalar(column, slot, token)
-                                        : WriteContainer(column, slot, token);
 }
 
 bool TapePath::WriteContainer(Column& column, int64_t slot, const Token& token) {
@@ -75,18 +84,26 @@ bool TapePath::WriteNull(Column& column, int64_t slot, const Token& token) {
 // looked up before any value is written.
 bool TapePath::FindMembers(StructColumn& column, int64_t slot, const Token& object) {
   const size_t first = members_.size();
-  int index = KeyTable::kAbsent;
+  int next_in_order = 0;
+  bool in_order = true;
   for (const Token& key : Children(object)) {
     std::string_view name;
     if (!Check(strings_.Read(*record_, key, &name))) return false;
-    index = column.names().Find(Key::InPaddedText(name), index + 1);
+    const int index = column.names().Find(Key::InPaddedText(name), next_in_order);
     if (index == KeyTable::kAbsent) {
       if (options_.unknown_keys == UnknownKeys::kIgnore) continue;
       return Reject(key, "the schema has no such field");
     }
+    in_order = in_order && index >= next_in_order;
+    next_in_order = index + 1;
     if (Column* const member = column.member(index)) members_.push_back({member, &key});
   }
-  // Going backwards, a key finds its slot marked if it comes again.
+  if (!in_order) DropDuplicates(first, slot);
+  return true;
+}
+
+// Going backwards, a key finds its slot marked if it comes again.
+void TapePath::DropDuplicates(size_t first, int64_t slot) {
   for (size_t i = members_.size(); i-- > first;) {
     Column*& member = members_[i].column;
     if (member->state(slot) == Slot::kUnset) {
@@ -96,7 +113,6 @@ bool TapePath::FindMembers(StructColumn& column, int64_t slot, const Token& obje
       member = nullptr;
     }
   }
-  return true;
 }
 
 bool TapePath::WriteMembers(StructColumn& column, int64_t slot, const Token& object) {
@@ -199,7 +215,8 @@ bool TapePath::Reject(const Token& token, std::string reason, const std::string&
   return false;
 }
 
-Misfit TapePath::MisfitAt(const Token& token, std::string reason, const std::string& last_name) {
+std::unique_ptr<Misfit> TapePath::MisfitAt(const Token& token, std::string reason,
+                                           const std::string& last_name) {
   std::string path = root_->field().name();
   const auto add_name = [&](std::string_view name) {
     path.append(path.empty() ? "" : ".").append(name);
@@ -220,7 +237,7 @@ Misfit TapePath::MisfitAt(const Token& token, std::string reason, const std::str
     }
   }
   if (!last_name.empty()) add_name(last_name);
-  return {token.offset, std::move(path), std::move(reason)};
+  return std::make_unique<Misfit>(Misfit{token.offset, std::move(path), std::move(reason)});
 }
 
 }  // namespace broadhead::json

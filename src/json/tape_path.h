@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -27,7 +27,7 @@ struct Misfit {
 /// What became of a record.
 struct RowReport {
   /// The misfit that rejects the row, or else the first that was made null.
-  std::optional<Misfit> misfit;
+  std::unique_ptr<Misfit> misfit;
   bool rejected = false;
   int64_t nulled_values = 0;
   int64_t duplicate_keys = 0;
@@ -60,6 +60,7 @@ class TapePath {
   bool WriteItems(ListColumn& column, int64_t slot, const Token& array);
   bool WriteEntries(ListColumn& column, int64_t slot, const Token& object);
   bool FindMembers(StructColumn& column, int64_t slot, const Token& object);
+  void DropDuplicates(size_t first, int64_t slot);
   bool RequireMembers(const StructColumn& column, int64_t slot, const Token& token);
   [[gnu::cold]] bool NoteMisfit(Column& column, int64_t slot, const Token& token, Fit fit);
   [[gnu::cold]] bool Reject(const Token& token, std::string reason,
@@ -71,7 +72,8 @@ class TapePath {
   }
 
   arrow::Status MakeValid(const Token& token, bool quote_numbers, Value* value);
-  Misfit MisfitAt(const Token& token, std::string reason, const std::string& last_name);
+  std::unique_ptr<Misfit> MisfitAt(const Token& token, std::string reason,
+                                   const std::string& last_name);
 
   const Options& options_;
   StringReader strings_;

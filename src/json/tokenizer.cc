@@ -129,7 +129,8 @@ class Pass {
   // Returns true if it stopped only for want of room.
   HWY_INLINE bool Run(const Token* tokens_end) {
     bool going = state_.token_read_to == 0 || ResumeToken();
-    while (going && next_token_ + kMostTokensPerStep <= tokens_end) going = Step();
+    const Token* const last_step = tokens_end - kMostTokensPerStep;
+    while (going && next_token_ <= last_step) going = Step();
     state_.position = p_ - text_;
     state_.token_count = next_token_ - tokens_;
     state_.expect = expect_;
@@ -141,6 +142,12 @@ class Pass {
  private:
   // Takes a member or an item with the punctuation before it, entering wherever the last step left.
   HWY_INLINE bool Step() {
+    vec::ReadAhead(p_);
+    if (expect_ == Expect::kAfterMember && HasPair(",\"")) {
+      ++p_;
+      expect_ = Expect::kNextKey;
+      return Member();
+    }
     if (!SkipWhitespace()) return false;
     switch (expect_) {
       case Expect::kAfterMember:
@@ -162,6 +169,10 @@ class Pass {
     }
   }
 
+  HWY_INLINE bool HasPair(std::string_view pair) const {
+    return simd::LoadWord<uint16_t>(p_) == simd::WordOf(pair) && p_ + 1 < end_;
+  }
+
   HWY_INLINE bool SkipWhitespace() {
     p_ = vec::SkipWhitespace(p_, end_);
     if (HWY_LIKELY(p_ < end_)) return true;
@@ -181,7 +192,8 @@ class Pass {
     if (HWY_UNLIKELY(*p_ != '"')) return Fail(Fault::kUnexpected);
     if (!String()) return false;
     expect_ = Expect::kColon;
-    return SkipWhitespace() && Punctuation(':', Expect::kValue) && Value();
+    return (HWY_LIKELY(*p_ == ':' && p_ < end_) || SkipWhitespace()) &&
+           Punctuation(':', Expect::kValue) && Value();
   }
 
   HWY_INLINE bool Value() {

@@ -50,7 +50,7 @@ class Tokenizer {
 
   /// After kComplete.
   Record record(std::string_view text) const {
-    return {text.data(), tokens_.data(), state_.invalid_characters, state_.has_non_finite};
+    return {text, tokens_.data(), state_.invalid_characters, state_.has_non_finite};
   }
 
   /// After kFailed.

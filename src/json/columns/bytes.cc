@@ -86,9 +86,7 @@ TextColumn::TextColumn(Kind kind, const ColumnSpec& spec)
 
 arrow::Result<Fit> TextColumn::Set(int64_t slot, const Value& value) {
   if (strings_only_ && value.kind != TokenKind::kString) return Fit::kWrongKind;
-  const std::string_view text = kind() == Kind::kJson ? value.source : value.text;
-  ARROW_RETURN_NOT_OK(MakeRoom(text.size()));
-  Commit(slot, text.copy(end(), text.size()));
+  ARROW_RETURN_NOT_OK(Append(slot, kind() == Kind::kJson ? value.source : value.text));
   return Fit::kFits;
 }
 

@@ -30,6 +30,13 @@ class BytesColumn : public Column {
     offsets_.SetTotal(offsets_.total() + length);
   }
 
+  arrow::Status Append(int64_t slot, std::string_view value) {
+    if (room() < std::ssize(value)) [[unlikely]]
+      ARROW_RETURN_NOT_OK(MakeRoom(value.size()));
+    Commit(slot, value.copy(end(), value.size()));
+    return arrow::Status::OK();
+  }
+
   arrow::Status Anticipate(int64_t length, double factor) override;
   int64_t SlotBytes() const override { return sizeof(int32_t); }
 
