@@ -22,6 +22,7 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 include(cmake/Arrow.cmake)
+include(cmake/Isal.cmake)
 find_package(hwy 1.0.3 REQUIRED)
 find_package(FastFloat REQUIRED)
 
@@ -33,7 +34,8 @@ target_compile_options(broadhead PRIVATE -fno-semantic-interposition)
 target_include_directories(broadhead PUBLIC include PRIVATE src)
 target_link_libraries(broadhead
   PUBLIC Arrow::arrow_shared
-  PRIVATE ArrowCompute::arrow_compute_shared Parquet::parquet_shared hwy::hwy FastFloat::fast_float)
+  PRIVATE ArrowCompute::arrow_compute_shared Parquet::parquet_shared hwy::hwy FastFloat::fast_float
+          ISAL::isal)
 set_source_files_properties(src/version.cc PROPERTIES
   COMPILE_DEFINITIONS BROADHEAD_VERSION="${PROJECT_VERSION}")
 

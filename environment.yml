@@ -14,11 +14,13 @@ dependencies:
   - libparquet
   - libhwy
   - fast_float
+  - isa-l
   - cli11
   - python >=3.11
   # Tests and the benchmark
   - ccache
   - gtest
   - simdjson
+  - zlib
   - pyarrow
   - pytest

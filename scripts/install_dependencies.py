@@ -19,8 +19,16 @@ VENV = ROOT / ".venv"
 
 # Each group also has a file of pins in requirements/.
 APT_PACKAGES = {
-    "build": ["g++", "cmake", "ninja-build", "libhwy-dev", "libfast-float-dev", "libcli11-dev"],
-    "test": ["ccache", "libgtest-dev", "libsimdjson-dev"],
+    "build": [
+        "g++",
+        "cmake",
+        "ninja-build",
+        "libhwy-dev",
+        "libfast-float-dev",
+        "libisal-dev",
+        "libcli11-dev",
+    ],
+    "test": ["ccache", "libgtest-dev", "libsimdjson-dev", "zlib1g-dev"],
     "lint": [],
 }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 
@@ -50,6 +51,18 @@ arrow::Result<std::shared_ptr<Descriptor>> Descriptor::Duplicate(int number, std
   return std::make_shared<Descriptor>(copy, std::move(name), std::move(stop_token));
 }
 
+arrow::Result<std::shared_ptr<Descriptor>> Descriptor::MakeSpool(const std::string& original,
+                                                                 arrow::StopToken stop_token) {
+  const char* chosen = std::getenv("TMPDIR");
+  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  std::string name = "the temporary copy of " + original + " in " + folder;
+  std::string path = folder + "/broadhead-XXXXXX";
+  const int number = ::mkostemp(path.data(), O_CLOEXEC);
+  if (number < 0) return SystemError(errno, "write", name);
+  ::unlink(path.c_str());
+  return std::make_shared<Descriptor>(number, std::move(name), std::move(stop_token));
+}
+
 Descriptor::Descriptor(int number, std::string name, arrow::StopToken stop_token)
     : number_(number), name_(std::move(name)), stop_token_(std::move(stop_token)) {}
 
@@ -69,13 +82,30 @@ arrow::Result<int64_t> Descriptor::Seek(int64_t offset, int whence) {
   return position;
 }
 
-arrow::Result<int64_t> Descriptor::ReadSome(void* out, int64_t size) {
+arrow::Result<std::optional<int64_t>> Descriptor::ReadSome(std::span<char> out, Deadline deadline) {
   while (true) {
-    ARROW_RETURN_NOT_OK(Await(POLLIN));
-    const int64_t count = ::read(number_, out, std::min<size_t>(size, kMaxTransfer));
+    ARROW_ASSIGN_OR_RAISE(const bool ready, Await(POLLIN, deadline));
+    if (!ready) return std::nullopt;
+    const int64_t count = ::read(number_, out.data(), std::min(out.size(), kMaxTransfer));
     if (count >= 0) return count;
     if (!WorthRetrying(errno)) return SystemError(errno, "read", name_);
   }
+}
+
+arrow::Result<int64_t> Descriptor::ReadAt(int64_t offset, std::span<char> out) const {
+  int64_t total = 0;
+  while (total < std::ssize(out)) {
+    ARROW_RETURN_NOT_OK(stop_token_.Poll());
+    const size_t size = std::min<size_t>(out.size() - total, kMaxTransfer);
+    const int64_t count = ::pread(number_, out.data() + total, size, offset + total);
+    if (count == 0) break;
+    if (count > 0) {
+      total += count;
+    } else if (errno != EINTR) {
+      return SystemError(errno, "read", name_);
+    }
+  }
+  return total;
 }
 
 arrow::Status Descriptor::WriteAll(std::string_view bytes) {
@@ -85,7 +115,7 @@ arrow::Status Descriptor::WriteAll(std::string_view bytes) {
     if (count >= 0) {
       bytes.remove_prefix(count);
     } else if (WorthRetrying(errno)) {
-      ARROW_RETURN_NOT_OK(Await(POLLOUT));
+      ARROW_RETURN_NOT_OK(Await(POLLOUT, kNoDeadline));
     } else {
       return SystemError(errno, "write", name_);
     }
@@ -98,15 +128,20 @@ arrow::Status Descriptor::Close() {
   return SystemError(errno, "write", name_);
 }
 
-arrow::Status Descriptor::Await(int16_t event) const {
+arrow::Result<bool> Descriptor::Await(int16_t event, Deadline deadline) const {
+  using std::chrono::milliseconds;
   // A stop need not come with a signal, so no wait is longer than this.
-  constexpr int kMillisecondsBetweenLooks = 100;
+  constexpr milliseconds kTimeBetweenLooks(100);
   pollfd request = {.fd = number_, .events = event, .revents = 0};
   while (true) {
     ARROW_RETURN_NOT_OK(stop_token_.Poll());
-    const int ready = ::poll(&request, 1, kMillisecondsBetweenLooks);
-    if (ready > 0) return arrow::Status::OK();
+    const Deadline now = Deadline::clock::now();
+    const auto wait =
+        std::chrono::ceil<milliseconds>(std::clamp(deadline, now, now + kTimeBetweenLooks) - now);
+    const int ready = ::poll(&request, 1, static_cast<int>(wait.count()));
+    if (ready > 0) return true;
     if (ready < 0 && !WorthRetrying(errno)) return SystemError(errno, "wait for", name_);
+    if (ready == 0 && deadline <= now + wait) return false;
   }
 }
 

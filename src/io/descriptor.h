@@ -9,11 +9,15 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include <arrow/result.h>
 #include <arrow/util/cancel.h>
+
+#include "io/deadline.h"
 
 namespace broadhead::io {
 
@@ -35,6 +39,11 @@ class Descriptor {
   static arrow::Result<std::shared_ptr<Descriptor>> Duplicate(int number, std::string name,
                                                               arrow::StopToken stop_token);
 
+  /// An empty file in TMPDIR, for a copy of `original`. It has no name, so that nothing is left
+  /// however the process ends.
+  static arrow::Result<std::shared_ptr<Descriptor>> MakeSpool(const std::string& original,
+                                                              arrow::StopToken stop_token);
+
   /// Takes over `number`.
   Descriptor(int number, std::string name, arrow::StopToken stop_token);
   Descriptor(const Descriptor&) = delete;
@@ -47,15 +56,18 @@ class Descriptor {
   arrow::Result<struct stat> Stat() const;
   arrow::Result<int64_t> Seek(int64_t offset, int whence);
 
-  /// Waits for at least one byte. Returns 0 at the end.
-  arrow::Result<int64_t> ReadSome(void* out, int64_t size);
+  /// Waits for at least one byte. Returns 0 at the end, and nothing if the deadline passed first.
+  arrow::Result<std::optional<int64_t>> ReadSome(std::span<char> out, Deadline deadline);
+  /// Fills `out` unless the file ends first. Several threads may call it at once.
+  arrow::Result<int64_t> ReadAt(int64_t offset, std::span<char> out) const;
   arrow::Status WriteAll(std::string_view bytes);
 
   /// Some file systems report a failed write only here.
   arrow::Status Close();
 
  private:
-  arrow::Status Await(int16_t event) const;
+  /// Returns false if the deadline passed first.
+  arrow::Result<bool> Await(int16_t event, Deadline deadline) const;
 
   int number_;
   std::string name_;

@@ -1,142 +1,152 @@
 #include "io/input.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-#include <optional>
 #include <utility>
 
 #include <arrow/buffer.h>
-#include <arrow/io/interfaces.h>
 
 #include "broadhead/error.h"
-#include "broadhead/text.h"
+#include "io/codecs/unwrap.h"
+#include "io/file_range.h"
+#include "io/store.h"
 
 namespace broadhead::io {
 namespace {
 
-constexpr std::string_view kStandardInput = "-";
+ByteCounter NewCounter() { return std::make_shared<ByteCounter::element_type>(0); }
 
-/// A file with no name, so that nothing is left however the process ends.
-arrow::Result<std::shared_ptr<Descriptor>> MakeSpool(const std::string& input_name,
-                                                     const arrow::StopToken& stop_token) {
-  const char* chosen = std::getenv("TMPDIR");
-  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-  std::string name = "the copy of " + input_name + " that inference keeps in " + folder;
-  std::string path = folder + "/broadhead-XXXXXX";
-  const int number = ::mkostemp(path.data(), O_CLOEXEC);
-  if (number < 0) return SystemError(errno, "write", name);
-  ::unlink(path.c_str());
-  return std::make_shared<Descriptor>(number, std::move(name), stop_token);
-}
-
-arrow::Status Changed(const std::string& name, std::string_view how) {
-  return arrow::Status::IOError(Printable(name), " ", how, " while it was being read");
+Content ContentOf(Format::Kind kind) {
+  switch (kind) {
+    case Format::Kind::kParquet:
+      return Content::kParquet;
+    case Format::Kind::kArrowFile:
+      return Content::kArrowFile;
+    case Format::Kind::kArrowStream:
+      return Content::kArrowStream;
+    default:
+      return Content::kJson;
+  }
 }
 
 }  // namespace
 
-class Input::Stream final : public arrow::io::InputStream {
- public:
-  /// Gives exactly `length` bytes, if that is known. Writes what it reads to `copy`, if any.
-  Stream(std::shared_ptr<Descriptor> source, std::optional<int64_t> length,
-         std::shared_ptr<Descriptor> copy)
-      : source_(std::move(source)), length_(length), copy_(std::move(copy)) {}
-
-  arrow::Result<int64_t> Read(int64_t size, void* out) override {
-    if (closed()) return arrow::Status::Invalid("the input is closed");
-    if (length_) size = std::min(size, *length_ - position_);
-    if (size == 0) return 0;
-    ARROW_ASSIGN_OR_RAISE(const int64_t count, source_->ReadSome(out, size));
-    if (count == 0 && length_) return Changed(source_->name(), "shrank");
-    if (copy_ != nullptr) {
-      ARROW_RETURN_NOT_OK(copy_->WriteAll({static_cast<char*>(out), static_cast<size_t>(count)}));
-    }
-    position_ += count;
-    return count;
+struct Input::State {
+  arrow::Result<std::unique_ptr<Unwrapping>> Open(Pass pass, ByteCounter counter) const {
+    ARROW_ASSIGN_OR_RAISE(auto stored, store->Open(pass == Pass::kMoreFollow, std::move(counter)));
+    const Store::Origin& origin = store->origin();
+    return std::make_unique<Unwrapping>(std::move(stored), origin.name, origin.stop_token);
   }
 
-  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(int64_t size) override {
-    ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> buffer, arrow::AllocateBuffer(size));
-    ARROW_ASSIGN_OR_RAISE(const int64_t count, Read(size, buffer->mutable_data()));
-    return arrow::SliceBuffer(buffer, 0, count);
+  ByteCounter RestartProgress() const {
+    *progress = 0;
+    return progress;
   }
 
-  arrow::Status Close() override {
-    source_ = copy_ = nullptr;
-    return arrow::Status::OK();
-  }
+  std::shared_ptr<Store> store;
+  arrow::MemoryPool* pool = nullptr;
+  ByteCounter progress = NewCounter();
 
-  bool closed() const override { return source_ == nullptr; }
-  arrow::Result<int64_t> Tell() const override { return position_; }
-  int64_t position() const { return position_; }
-
- private:
-  std::shared_ptr<Descriptor> source_;
-  std::optional<int64_t> length_;
-  std::shared_ptr<Descriptor> copy_;
-  int64_t position_ = 0;
+  std::optional<Content> content;
+  bool is_verbatim = false;
+  /// What OpenSeekable read from a pipe.
+  std::shared_ptr<Descriptor> copy;
 };
 
-arrow::Result<Input> Input::Find(const std::string& path, arrow::StopToken stop_token) {
-  Input input;
-  const bool standard = path == kStandardInput;
-  input.path_ = path;
-  input.name_ = standard ? "standard input" : path;
-  input.stop_token_ = std::move(stop_token);
-  const bool readable =
-      standard ? ::fstat(STDIN_FILENO, &input.status_) == 0
-               : ::stat(path.c_str(), &input.status_) == 0 && ::access(path.c_str(), R_OK) == 0;
-  if (!readable) return SystemError(errno, "read", input.name_);
-  if (S_ISDIR(input.status_.st_mode)) return SystemError(EISDIR, "read", input.name_);
-  return input;
+arrow::Result<Input> Input::Find(const std::string& path, arrow::StopToken stop_token,
+                                 arrow::MemoryPool* pool) {
+  auto state = std::make_shared<State>();
+  ARROW_ASSIGN_OR_RAISE(state->store, Store::Find(path, std::move(stop_token)));
+  state->pool = pool;
+  return Input(std::move(state));
 }
 
-arrow::Result<std::shared_ptr<arrow::io::InputStream>> Input::Open(Pass pass) {
-  if (first_pass_ != nullptr) {
-    ARROW_ASSIGN_OR_RAISE(auto source, Reopen());
-    ARROW_RETURN_NOT_OK(source->Seek(start_, SEEK_SET));
-    if (pass == Pass::kLast) spool_ = nullptr;
-    return std::make_shared<Stream>(std::move(source), first_pass_->position(), nullptr);
+const std::string& Input::name() const { return state_->store->origin().name; }
+
+bool Input::Is(const struct stat& file) const {
+  return SameFile(state_->store->origin().status, file);
+}
+
+std::optional<int64_t> Input::stored_size() const { return state_->store->size(); }
+
+int64_t Input::stored_bytes_read() const { return *state_->progress; }
+
+arrow::Result<Content> Input::content() {
+  if (state_->content) return *state_->content;
+  ARROW_ASSIGN_OR_RAISE(const auto stream, state_->Open(Pass::kMoreFollow, NewCounter()));
+  ARROW_ASSIGN_OR_RAISE(const auto kind, stream->Examine(kNoDeadline));
+  state_->is_verbatim = stream->is_verbatim();
+  return state_->content.emplace(ContentOf(kind.value_or(Format::Kind::kText)));
+}
+
+arrow::Result<std::shared_ptr<Input::Stream>> Input::Open(Pass pass) {
+  ARROW_ASSIGN_OR_RAISE(auto source, state_->Open(pass, state_->RestartProgress()));
+  return std::make_shared<Stream>(std::move(source), state_->pool);
+}
+
+arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> Input::OpenRandomAccess() {
+  if (is_pipe()) return nullptr;
+  ARROW_RETURN_NOT_OK(content());
+  if (!state_->is_verbatim) return nullptr;
+  return state_->store->OpenRandomAccess(state_->RestartProgress(), state_->pool);
+}
+
+arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> Input::OpenSeekable() {
+  ARROW_ASSIGN_OR_RAISE(auto file, OpenRandomAccess());
+  if (file != nullptr) return file;
+
+  std::shared_ptr<Descriptor> copy = state_->copy;
+  if (copy == nullptr) {
+    ARROW_RETURN_NOT_OK(content());
+    ARROW_ASSIGN_OR_RAISE(copy, Descriptor::MakeSpool(name(), state_->store->origin().stop_token));
+    ARROW_ASSIGN_OR_RAISE(PieceReader pieces, PieceReader::Make(state_->pool));
+    ARROW_ASSIGN_OR_RAISE(const auto stream, Open(Pass::kLast));
+    while (true) {
+      ARROW_ASSIGN_OR_RAISE(const std::string_view piece, pieces.Next(*stream));
+      if (piece.empty()) break;
+      ARROW_RETURN_NOT_OK(copy->WriteAll(piece));
+    }
+    if (is_pipe()) state_->copy = copy;
   }
-
-  ARROW_ASSIGN_OR_RAISE(auto source, OpenSource());
-  if (pass == Pass::kLast) return std::make_shared<Stream>(source, std::nullopt, nullptr);
-  ARROW_ASSIGN_OR_RAISE(status_, source->Stat());
-  if (S_ISREG(status_.st_mode)) {
-    ARROW_ASSIGN_OR_RAISE(start_, source->Seek(0, SEEK_CUR));
-  } else {
-    ARROW_ASSIGN_OR_RAISE(spool_, MakeSpool(name_, stop_token_));
-  }
-  first_pass_ = std::make_shared<Stream>(std::move(source), std::nullopt, spool_);
-  return first_pass_;
+  ARROW_ASSIGN_OR_RAISE(const struct stat status, copy->Stat());
+  return OpenFileRange(std::move(copy), 0, status.st_size, NewCounter(), state_->pool);
 }
 
-arrow::Result<std::shared_ptr<Descriptor>> Input::OpenSource() const {
-  if (path_ == kStandardInput) return Descriptor::Duplicate(STDIN_FILENO, name_, stop_token_);
-  return Descriptor::Open(path_, O_RDONLY, 0, name_, stop_token_);
+arrow::Result<std::optional<int64_t>> Input::Stream::ReadSome(std::span<char> out,
+                                                              Deadline deadline) {
+  if (closed()) return arrow::Status::Invalid("the input is closed");
+  if (out.empty()) return 0;
+  ARROW_ASSIGN_OR_RAISE(const auto count, source_->ReadSome(out, deadline));
+  position_ += count.value_or(0);
+  return count;
 }
 
-arrow::Result<std::shared_ptr<Descriptor>> Input::Reopen() const {
-  if (spool_ != nullptr) return spool_;
-  ARROW_ASSIGN_OR_RAISE(auto source, OpenSource());
-  ARROW_ASSIGN_OR_RAISE(const struct stat now, source->Stat());
-  if (!Is(now)) return Changed(name_, "was replaced");
-  return source;
+arrow::Result<int64_t> Input::Stream::Read(int64_t size, void* out) {
+  ARROW_ASSIGN_OR_RAISE(const auto count,
+                        ReadSome(std::span(static_cast<char*>(out), size), kNoDeadline));
+  return count.value_or(0);
+}
+
+arrow::Result<std::shared_ptr<arrow::Buffer>> Input::Stream::Read(int64_t size) {
+  ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> buffer, arrow::AllocateBuffer(size, pool_));
+  ARROW_ASSIGN_OR_RAISE(const int64_t count, Read(size, buffer->mutable_data()));
+  return arrow::SliceBuffer(buffer, 0, count);
+}
+
+arrow::Status Input::Stream::Close() {
+  source_ = nullptr;
+  return arrow::Status::OK();
 }
 
 arrow::Result<std::vector<Input>> FindInputs(const std::vector<std::string>& paths,
-                                             const arrow::StopToken& stop_token) {
+                                             const arrow::StopToken& stop_token,
+                                             arrow::MemoryPool* pool) {
   if (paths.empty()) return AsUsageError(arrow::Status::Invalid("there is no input to read"));
   if (std::ranges::count(paths, kStandardInput) > 1) {
     return AsUsageError(arrow::Status::Invalid("standard input (-) can be read only once"));
   }
   std::vector<Input> inputs;
   for (const std::string& path : paths) {
-    ARROW_ASSIGN_OR_RAISE(Input input, Input::Find(path, stop_token));
+    ARROW_ASSIGN_OR_RAISE(Input input, Input::Find(path, stop_token, pool));
     inputs.push_back(std::move(input));
   }
   return inputs;
@@ -151,6 +161,14 @@ arrow::Result<PieceReader> PieceReader::Make(arrow::MemoryPool* pool) {
 arrow::Result<std::string_view> PieceReader::Next(arrow::io::InputStream& stream) {
   ARROW_ASSIGN_OR_RAISE(const int64_t count, stream.Read(buffer_->size(), buffer_->mutable_data()));
   return std::string_view(buffer_->data_as<char>(), count);
+}
+
+arrow::Result<std::optional<std::string_view>> PieceReader::Next(Input::Stream& stream,
+                                                                 Deadline deadline) {
+  ARROW_ASSIGN_OR_RAISE(const auto count,
+                        stream.ReadSome(buffer_->mutable_span_as<char>(), deadline));
+  if (!count) return std::nullopt;
+  return std::string_view(buffer_->data_as<char>(), *count);
 }
 
 }  // namespace broadhead::io

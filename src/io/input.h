@@ -4,59 +4,103 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include <arrow/io/type_fwd.h>
+#include <arrow/io/interfaces.h>
 #include <arrow/result.h>
 #include <arrow/util/cancel.h>
 
+#include "io/byte_stream.h"
 #include "io/descriptor.h"
 
 namespace broadhead::io {
 
+enum class Content { kJson, kParquet, kArrowFile, kArrowStream };
+
+/// A copy stands for the same input. One thread at a time may open it, and a pipe has one pass at
+/// a time; any thread may ask for its name, its size and its progress.
 class Input {
  public:
   enum class Pass {
+    /// A pipe gives what earlier passes read, then goes on without keeping anything.
     kLast,
-    /// It is read to its end, and the next pass then gives the same bytes: it leaves out what a
-    /// file has gained meanwhile, and reads a pipe's bytes from a copy.
+    /// It may stop anywhere, as a sample does, and the next pass starts over. A pipe's bytes are
+    /// kept for that, the first few megabytes in memory and the rest in a temporary file.
     kMoreFollow,
   };
 
-  /// Checks that `path` can be read, but does not hold it open: there may be many thousands.
-  static arrow::Result<Input> Find(const std::string& path, arrow::StopToken stop_token);
-
-  /// For messages.
-  const std::string& name() const { return name_; }
-
-  bool Is(const struct stat& file) const { return SameFile(status_, file); }
-
-  /// A read of the stream returns as soon as there is any byte, and with none only at the end.
-  arrow::Result<std::shared_ptr<arrow::io::InputStream>> Open(Pass pass);
-
- private:
   class Stream;
 
-  Input() = default;
+  /// Checks that `path` can be read, but does not hold it open: there may be many thousands.
+  static arrow::Result<Input> Find(const std::string& path, arrow::StopToken stop_token,
+                                   arrow::MemoryPool* pool = arrow::default_memory_pool());
 
-  arrow::Result<std::shared_ptr<Descriptor>> OpenSource() const;
-  arrow::Result<std::shared_ptr<Descriptor>> Reopen() const;
+  /// For messages.
+  const std::string& name() const;
 
-  std::string path_;
-  std::string name_;
-  struct stat status_ = {};
-  arrow::StopToken stop_token_;
+  bool Is(const struct stat& file) const;
 
-  std::shared_ptr<Stream> first_pass_;
-  /// Where the first pass began; standard input may be a file that is partly read.
-  int64_t start_ = 0;
-  std::shared_ptr<Descriptor> spool_;
+  /// Whether it is anything but a regular file, so that a read may have to wait.
+  bool is_pipe() const { return !stored_size(); }
+
+  /// Before decompression; unknown for a pipe.
+  std::optional<int64_t> stored_size() const;
+
+  /// How many stored bytes have been read since the input was last opened, in whichever way.
+  int64_t stored_bytes_read() const;
+
+  /// What is there once any compression is off. It waits for a pipe's first bytes, and loses none.
+  arrow::Result<Content> content();
+
+  /// The bytes from the start, decompressed, and as UTF-8 if they are UTF-16. Once a pass has
+  /// reached the end of a file, later ones leave out what the file has gained.
+  arrow::Result<std::shared_ptr<Stream>> Open(Pass pass);
+
+  /// The same bytes, if they are stored just so in a regular file that is not empty; else null.
+  /// ReadAt is thread-safe. The first call fixes the size, for passes too.
+  arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenRandomAccess();
+
+  /// The same for any input, from a temporary copy if need be. For a pipe it can be called again,
+  /// but no pass can follow.
+  arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenSeekable();
+
+ private:
+  struct State;
+
+  explicit Input(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<State> state_;
 };
 
-/// Fails on the first path that cannot be read.
-arrow::Result<std::vector<Input>> FindInputs(const std::vector<std::string>& paths,
-                                             const arrow::StopToken& stop_token);
+/// Unlike Arrow's own streams, a read returns as soon as there is any byte. It returns with none
+/// only at the end.
+class Input::Stream final : public arrow::io::InputStream {
+ public:
+  Stream(std::unique_ptr<ByteStream> source, arrow::MemoryPool* pool)
+      : source_(std::move(source)), pool_(pool) {}
+
+  /// Gives nothing if the deadline passed before a byte came. The read can then be tried again.
+  arrow::Result<std::optional<int64_t>> ReadSome(std::span<char> out, Deadline deadline);
+
+  arrow::Result<int64_t> Read(int64_t size, void* out) override;
+  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(int64_t size) override;
+  arrow::Status Close() override;
+  bool closed() const override { return source_ == nullptr; }
+  arrow::Result<int64_t> Tell() const override { return position_; }
+
+ private:
+  std::unique_ptr<ByteStream> source_;
+  arrow::MemoryPool* pool_;
+  int64_t position_ = 0;
+};
+
+/// Expands globs and folders. Fails on the first path that cannot be read or names no file.
+arrow::Result<std::vector<Input>> FindInputs(
+    const std::vector<std::string>& paths, const arrow::StopToken& stop_token,
+    arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 /// Reads a stream in pieces that stay in the cache until they are decoded.
 class PieceReader {
@@ -65,6 +109,9 @@ class PieceReader {
 
   /// Empty at the end. The piece lasts until the next call.
   arrow::Result<std::string_view> Next(arrow::io::InputStream& stream);
+
+  /// The same, or nothing if the deadline passed before a byte came.
+  arrow::Result<std::optional<std::string_view>> Next(Input::Stream& stream, Deadline deadline);
 
  private:
   explicit PieceReader(std::shared_ptr<arrow::Buffer> buffer) : buffer_(std::move(buffer)) {}

@@ -1,0 +1,27 @@
+// A stretch of a regular file, read from any thread.
+
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+#include <arrow/io/type_fwd.h>
+
+#include "io/descriptor.h"
+
+namespace broadhead::io {
+
+/// Counts bytes as they are read, for another thread to watch.
+using ByteCounter = std::shared_ptr<std::atomic<int64_t>>;
+
+/// The `size` bytes from `start`. It is an error if the file no longer has them.
+std::shared_ptr<arrow::io::RandomAccessFile> OpenFileRange(std::shared_ptr<Descriptor> file,
+                                                           int64_t start, int64_t size,
+                                                           ByteCounter counter,
+                                                           arrow::MemoryPool* pool);
+
+/// "NAME HOW while it was being read".
+arrow::Status FileChanged(std::string_view name, std::string_view how);
+
+}  // namespace broadhead::io
