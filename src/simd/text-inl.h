@@ -170,7 +170,7 @@ struct CopyTo {
 };
 
 /// Asks for the text that a scan at `p` will come to soon.
-HWY_INLINE void ReadAhead(const char* p) { __builtin_prefetch(p + 1024); }
+HWY_INLINE void ReadAhead(const char* p) { __builtin_prefetch(p + 2048); }
 
 /// The bytes at `p` before the first quote, backslash, control character or byte outside ASCII. It
 /// takes one step in any case, and no more once it has passed `limit()` bytes.
