@@ -1,11 +1,9 @@
 #include "io/input.h"
 
-#include <algorithm>
 #include <utility>
 
 #include <arrow/buffer.h>
 
-#include "broadhead/error.h"
 #include "io/codecs/unwrap.h"
 #include "io/file_range.h"
 #include "io/store.h"
@@ -135,21 +133,6 @@ arrow::Result<std::shared_ptr<arrow::Buffer>> Input::Stream::Read(int64_t size) 
 arrow::Status Input::Stream::Close() {
   source_ = nullptr;
   return arrow::Status::OK();
-}
-
-arrow::Result<std::vector<Input>> FindInputs(const std::vector<std::string>& paths,
-                                             const arrow::StopToken& stop_token,
-                                             arrow::MemoryPool* pool) {
-  if (paths.empty()) return AsUsageError(arrow::Status::Invalid("there is no input to read"));
-  if (std::ranges::count(paths, kStandardInput) > 1) {
-    return AsUsageError(arrow::Status::Invalid("standard input (-) can be read only once"));
-  }
-  std::vector<Input> inputs;
-  for (const std::string& path : paths) {
-    ARROW_ASSIGN_OR_RAISE(Input input, Input::Find(path, stop_token, pool));
-    inputs.push_back(std::move(input));
-  }
-  return inputs;
 }
 
 arrow::Result<PieceReader> PieceReader::Make(arrow::MemoryPool* pool) {

@@ -13,6 +13,7 @@
 #include <arrow/result.h>
 #include <arrow/util/cancel.h>
 
+#include "broadhead/reader.h"
 #include "io/byte_stream.h"
 #include "io/descriptor.h"
 
@@ -97,10 +98,12 @@ class Input::Stream final : public arrow::io::InputStream {
   int64_t position_ = 0;
 };
 
-/// Expands globs and folders. Fails on the first path that cannot be read or names no file.
-arrow::Result<std::vector<Input>> FindInputs(
-    const std::vector<std::string>& paths, const arrow::StopToken& stop_token,
-    arrow::MemoryPool* pool = arrow::default_memory_pool());
+/// Expands globs and folders. Fails on the first path that cannot be read or yields no file.
+///
+/// `on_notice` hears of files in a folder that are left out although they might hold data. Without
+/// it such a file is an error, since none may be dropped in silence.
+arrow::Result<std::vector<Input>> FindInputs(const std::vector<std::string>& paths,
+    const arrow::StopToken& stop_token, arrow::MemoryPool* pool = arrow::default_memory_pool(), const NoticeHandler& on_notice = {});
 
 /// Reads a stream in pieces that stay in the cache until they are decoded.
 class PieceReader {

@@ -1,0 +1,138 @@
+// Turns the paths, patterns and folders that a user names into inputs.
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "broadhead/error.h"
+#include "broadhead/text.h"
+#include "io/file_names.h"
+#include "io/glob.h"
+#include "io/input.h"
+#include "io/store.h"
+
+namespace broadhead::io {
+namespace {
+
+bool IsFolderOrPattern(const std::string& path) {
+  if (path == kStandardInput) return false;
+  struct stat status = {};
+  if (::stat(path.c_str(), &status) == 0) return S_ISDIR(status.st_mode);
+  return HasWildcard(path) && ::lstat(path.c_str(), &status) != 0;
+}
+
+bool IsRegularFile(const std::string& path) {
+  struct stat status = {};
+  return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/// Whether a file is Parquet or Arrow, starts with an object or an array, or is blank.
+arrow::Result<bool> LooksLikeData(Input& input) {
+  const arrow::Result<Content> content = input.content();
+  // An unsupported format is invalid; damage is an I/O error.
+  if (content.status().IsInvalid()) return false;
+  ARROW_RETURN_NOT_OK(content);
+  if (*content != Content::kJson) return true;
+
+  constexpr std::string_view kBlankOrByteOrderMark = " \t\r\n\xEF\xBB\xBF";
+  std::array<char, 256> buffer{};
+  ARROW_ASSIGN_OR_RAISE(const auto stream, input.Open(Input::Pass::kMoreFollow));
+  while (true) {
+    ARROW_ASSIGN_OR_RAISE(const int64_t count, stream->Read(buffer.size(), buffer.data()));
+    if (count == 0) return true;
+    const std::string_view piece(buffer.data(), count);
+    const size_t first = piece.find_first_not_of(kBlankOrByteOrderMark);
+    if (first != std::string_view::npos) return piece[first] == '{' || piece[first] == '[';
+  }
+}
+
+std::string DescribeStrays(const std::vector<std::string>& strays) {
+  constexpr size_t kMostNamed = 3;
+  std::string text = strays.size() == 1
+                         ? "1 file that does not look like data: "
+                         : std::to_string(strays.size()) + " files that do not look like data: ";
+  for (size_t i = 0; i < std::min(strays.size(), kMostNamed); ++i) {
+    text += (i > 0 ? ", " : "") + Printable(strays[i]);
+  }
+  return strays.size() > kMostNamed ? text + ", ..." : text;
+}
+
+class Finder {
+ public:
+  Finder(arrow::StopToken stop_token, arrow::MemoryPool* pool)
+      : stop_token_(std::move(stop_token)), pool_(pool) {}
+
+  arrow::Status Add(const std::string& path) {
+    if (!IsFolderOrPattern(path)) return AddFile(path);
+    ARROW_ASSIGN_OR_RAISE(const std::vector<Match> matches, Glob(path, stop_token_));
+    const size_t count_before = inputs_.size();
+    for (const Match& match : matches) {
+      // A file named "-" is not standard input.
+      const std::string file = match.path == kStandardInput ? "./-" : match.path;
+      ARROW_RETURN_NOT_OK(match.is_chosen ? AddFile(file) : AddIfData(file));
+    }
+    if (inputs_.size() > count_before) return arrow::Status::OK();
+    if (!HasWildcard(path)) {
+      return arrow::Status::IOError("the folder ", Printable(path), " has no data file");
+    }
+    return arrow::Status::IOError("no ", matches.empty() ? "" : "data ", "file matches ",
+                                  Printable(path));
+  }
+
+  /// Files that were left out although they might hold data.
+  const std::vector<std::string>& strays() const { return strays_; }
+
+  std::vector<Input> Finish() && { return std::move(inputs_); }
+
+ private:
+  arrow::Status AddFile(const std::string& path) {
+    ARROW_ASSIGN_OR_RAISE(Input input, Input::Find(path, stop_token_, pool_));
+    inputs_.push_back(std::move(input));
+    return arrow::Status::OK();
+  }
+
+  arrow::Status AddIfData(const std::string& path) {
+    const NameSays says = JudgeFileName(std::string_view(path).substr(path.rfind('/') + 1));
+    if (says == NameSays::kNoData) return arrow::Status::OK();
+    if (says == NameSays::kData) return AddFile(path);
+    if (says == NameSays::kNothing && IsRegularFile(path)) {
+      ARROW_ASSIGN_OR_RAISE(Input probe, Input::Find(path, stop_token_, pool_));
+      ARROW_ASSIGN_OR_RAISE(const bool is_data, LooksLikeData(probe));
+      if (is_data) return AddFile(path);
+    }
+    strays_.push_back(path);
+    return arrow::Status::OK();
+  }
+
+  arrow::StopToken stop_token_;
+  arrow::MemoryPool* pool_;
+  std::vector<Input> inputs_;
+  std::vector<std::string> strays_;
+};
+
+}  // namespace
+
+arrow::Result<std::vector<Input>> FindInputs(const std::vector<std::string>& paths,
+                                             const arrow::StopToken& stop_token,
+                                             arrow::MemoryPool* pool,
+                                             const NoticeHandler& on_notice) {
+  if (paths.empty()) return AsUsageError(arrow::Status::Invalid("there is no input to read"));
+  if (std::ranges::count(paths, kStandardInput) > 1) {
+    return AsUsageError(arrow::Status::Invalid("standard input (-) can be read only once"));
+  }
+  Finder finder(stop_token, pool);
+  for (const std::string& path : paths) ARROW_RETURN_NOT_OK(finder.Add(path));
+  if (!finder.strays().empty()) {
+    const std::string strays = DescribeStrays(finder.strays());
+    if (!on_notice) {
+      return arrow::Status::Invalid("found ", strays,
+                                    "; choose the files with a pattern such as '**/*.jsonl'");
+    }
+    on_notice("left out " + strays);
+  }
+  return std::move(finder).Finish();
+}
+
+}  // namespace broadhead::io
