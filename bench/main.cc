@@ -9,6 +9,7 @@
 
 #include "broadhead/version.h"
 #include "decode_races.h"
+#include "inflate_races.h"
 #include "list_races.h"
 #include "race.h"
 #include "select_races.h"
@@ -34,6 +35,7 @@ int Main(int argc, char** argv) {
   Track track(filter, rounds);
   RunDecodeRaces(track, corpus);
 
+  RunInflateRaces(track);
   RunSelectRaces(track);
   RunListRaces(track);
 

@@ -19,9 +19,9 @@ constexpr std::string_view kNoDataEndings[] = {".crc",    ".md5", ".sha1", ".sha
 constexpr std::string_view kLeftoverEndings[] = {"~",     ".bak",        ".orig",     ".tmp",
                                                  ".part", ".crdownload", "._copying_"};
 /// With any ending that is not data's.
-constexpr std::string_view kNoDataStems[] = {
-    "_success", "_metadata", "_common_metadata", "md5sums", "sha256sums", "readme",
-    "license",  "licence",   "copying"};
+constexpr std::string_view kNoDataStems[] = {"_success", "_metadata",  "_common_metadata",
+                                             "md5sums",  "sha256sums", "readme",
+                                             "license",  "licence",    "copying"};
 constexpr std::string_view kNoDataNames[] = {"thumbs.db", "desktop.ini"};
 constexpr std::string_view kMarkerBeginnings[] = {"_started_", "_committed_"};
 constexpr std::string_view kBookkeepingFolders[] = {"_temporary", "_spark_metadata", "__MACOSX",

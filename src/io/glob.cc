@@ -139,7 +139,6 @@ bool HasWildcard(std::string_view text) {
 
 arrow::Result<std::vector<Match>> Glob(const std::string& pattern,
                                        const arrow::StopToken& stop_token) {
-
   fs::path start;
   std::vector<std::string> names;
   for (const fs::path& name : fs::path(pattern)) {

@@ -103,7 +103,9 @@ class Input::Stream final : public arrow::io::InputStream {
 /// `on_notice` hears of files in a folder that are left out although they might hold data. Without
 /// it such a file is an error, since none may be dropped in silence.
 arrow::Result<std::vector<Input>> FindInputs(const std::vector<std::string>& paths,
-    const arrow::StopToken& stop_token, arrow::MemoryPool* pool = arrow::default_memory_pool(), const NoticeHandler& on_notice = {});
+                                             const arrow::StopToken& stop_token,
+                                             arrow::MemoryPool* pool = arrow::default_memory_pool(),
+                                             const NoticeHandler& on_notice = {});
 
 /// Reads a stream in pieces that stay in the cache until they are decoded.
 class PieceReader {
