@@ -1,47 +1,48 @@
 #include "io/json_source.h"
 
+#include <algorithm>
 #include <utility>
 
-#include <arrow/io/interfaces.h>
 #include <arrow/type.h>
 
+#include "io/inference.h"
+#include "io/pipeline/pipeline.h"
+#include "io/progress.h"
 #include "io/projection.h"
-#include "io/serial_reader.h"
 
 namespace broadhead::io {
 namespace {
 
-arrow::Result<std::unique_ptr<json::Summary>> Summarise(Input& input, Input::Pass pass,
-                                                        json::Options options, PieceReader& pieces,
-                                                        arrow::MemoryPool* pool) {
-  options.source = input.name();
-  ARROW_ASSIGN_OR_RAISE(auto summary, json::Summary::Make(options, pool));
-  ARROW_ASSIGN_OR_RAISE(const auto stream, input.Open(pass));
-  while (true) {
-    ARROW_ASSIGN_OR_RAISE(const std::string_view piece, pieces.Next(*stream));
-    if (piece.empty()) break;
-    ARROW_RETURN_NOT_OK(summary->Feed(piece));
+// Summarising takes a few times as long as decoding, so this costs about as much as one split.
+constexpr int64_t kFirstBlockBytes = 1 << 20;
+
+constexpr int64_t kSampleRows = 1000;
+constexpr int64_t kSampleGrowth = 32;
+// A sample takes one thread. Past this many rows, all threads had better take in the whole.
+constexpr int64_t kMostSampleRows = 1'000'000;
+
+arrow::Status Validate(const ReadOptions& options) {
+  if (options.infer_rows.value_or(1) < 1) {
+    return AsUsageError(arrow::Status::Invalid("--infer-rows must be at least 1"));
   }
-  ARROW_RETURN_NOT_OK(summary->Finish());
-  ARROW_RETURN_NOT_OK(stream->Close());
-  return summary;
+  return ValidateParallelism(options);
+}
+
+std::string SampleAdvice(int64_t rows, std::string_view ways_out) {
+  return "; the schema came from a sample of " + Counted(rows, "row") + ", so " +
+         std::string(ways_out);
 }
 
 }  // namespace
 
-arrow::Result<json::Inference> Infer(std::vector<Input>& inputs, Input::Pass pass,
+arrow::Result<json::Inference> Infer(const std::vector<Input>& inputs, Input::Pass pass,
                                      const ReadOptions& options, arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(PieceReader pieces, PieceReader::Make(pool));
-  std::unique_ptr<json::Summary> whole;
-  for (Input& input : inputs) {
-    ARROW_ASSIGN_OR_RAISE(auto summary, Summarise(input, pass, options.json, pieces, pool));
-    if (whole == nullptr) {
-      whole = std::move(summary);
-    } else {
-      ARROW_RETURN_NOT_OK(whole->Merge(*summary));
-    }
-  }
-  ARROW_ASSIGN_OR_RAISE(json::Inference inference, whole->Infer());
+  ARROW_RETURN_NOT_OK(Validate(options));
+  ARROW_ASSIGN_OR_RAISE(const auto summary,
+                        options.infer_rows.has_value()
+                            ? Sample(inputs, {.rows = *options.infer_rows}, options, pool)
+                            : Summarise(WholeInputs(inputs, pass), options, pool));
+  ARROW_ASSIGN_OR_RAISE(json::Inference inference, summary->Infer());
   if (options.on_notice) {
     for (const std::string& warning : inference.warnings) options.on_notice(warning);
   }
@@ -49,25 +50,125 @@ arrow::Result<json::Inference> Infer(std::vector<Input>& inputs, Input::Pass pas
 }
 
 arrow::Result<JsonSource> JsonSource::Make(std::vector<Input> inputs, ReadOptions options,
-                                           const Consumer& /*consumer*/, arrow::MemoryPool* pool) {
-  if (options.schema == nullptr) {
-    ARROW_ASSIGN_OR_RAISE(auto inference, Infer(inputs, Input::Pass::kMoreFollow, options, pool));
-    options.schema = inference.schema;
-    options.json = inference.ForDecoding(options.json);
-  }
-  return JsonSource(std::move(inputs), std::move(options), pool);
+                                           const Consumer& consumer, arrow::MemoryPool* pool) {
+  ARROW_RETURN_NOT_OK(Validate(options));
+  JsonSource source(std::move(inputs), std::move(options), pool);
+  ARROW_RETURN_NOT_OK(source.FindSchema(consumer));
+  return source;
 }
 
 JsonSource::JsonSource(std::vector<Input> inputs, ReadOptions options, arrow::MemoryPool* pool)
     : inputs_(std::move(inputs)), options_(std::move(options)), pool_(pool) {}
 
-arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> JsonSource::Open(
-    const std::vector<FieldPath>& fields, std::optional<size_t> only_input) {
-  ARROW_ASSIGN_OR_RAISE(options_.json.projection, Prune(*schema(), fields));
-  if (only_input) return OpenSerialReader({inputs_[*only_input]}, options_, pool_);
-  return OpenSerialReader(inputs_, options_, pool_);
+arrow::Status JsonSource::FindSchema(const Consumer& consumer) {
+  if (options_.schema != nullptr) return SchemaWithFilename(options_).Value(&schema_);
+  if (options_.infer_rows.has_value()) return InferFromFirstRows(*options_.infer_rows);
+  if (consumer.live && std::ranges::any_of(inputs_, &Input::is_pipe)) return InferLive();
+  if (const int64_t rows = consumer.rows_wanted.value_or(INT64_MAX); rows <= kMostSampleRows) {
+    return GuessFromFirstRows(std::max(rows, kSampleRows), std::max<int64_t>(rows, 1));
+  }
+  return consumer.can_restart ? GuessFromFirstBlock() : InferFromAllRows();
 }
 
-bool IsWrongGuess(const arrow::Status& /*status*/) { return false; }
+arrow::Status JsonSource::Settle() {
+  if (!is_guess_) return arrow::Status::OK();
+  const std::optional<int64_t> rows = std::exchange(larger_sample_, std::nullopt);
+  // Decoding may have come to no bad text so far, and need not.
+  return rows.has_value() ? GuessFromFirstRows(*rows, *rows / kSampleGrowth) : InferFromAllRows();
+}
+
+arrow::Status JsonSource::InferFromAllRows() {
+  ARROW_ASSIGN_OR_RAISE(const auto summary,
+                        Summarise(WholeInputs(inputs_, Input::Pass::kMoreFollow), options_, pool_));
+  return Adopt(*summary, /*is_guess=*/false);
+}
+
+arrow::Status JsonSource::InferFromFirstRows(int64_t rows) {
+  ARROW_ASSIGN_OR_RAISE(const auto summary, Sample(inputs_, {.rows = rows}, options_, pool_));
+  misfit_advice_ = SampleAdvice(summary->rows(), "raise or drop --infer-rows, or give --schema");
+  return Adopt(*summary, /*is_guess=*/false);
+}
+
+arrow::Status JsonSource::InferLive() {
+  constexpr SampleSize kLive = {.rows = kSampleRows, .enough_rows = 1};
+  std::unique_ptr<json::Summary> whole;
+  for (const Input& input : inputs_) {
+    ARROW_ASSIGN_OR_RAISE(auto summary,
+                          input.is_pipe()
+                              ? Sample({&input, 1}, kLive, options_, pool_)
+                              : Summarise({{input, Input::Pass::kMoreFollow}}, options_, pool_));
+    ARROW_RETURN_NOT_OK(Append(std::move(summary), whole));
+  }
+  misfit_advice_ = SampleAdvice(
+      whole->rows(), "give --schema, or a larger --infer-rows, or write to a file with -o");
+  return Adopt(*whole, /*is_guess=*/false);
+}
+
+arrow::Status JsonSource::GuessFromFirstBlock() {
+  ARROW_ASSIGN_OR_RAISE(const auto summary,
+                        Sample(inputs_, {.bytes = kFirstBlockBytes}, options_, pool_));
+  const bool stable = Adopt(*summary, /*is_guess=*/true).ok() && inference_ && inference_->stable;
+  return stable ? arrow::Status::OK() : InferFromAllRows();
+}
+
+arrow::Status JsonSource::GuessFromFirstRows(int64_t rows, int64_t enough_rows) {
+  ARROW_ASSIGN_OR_RAISE(
+      const auto summary,
+      Sample(inputs_, {.rows = rows, .enough_rows = enough_rows}, options_, pool_));
+  if (rows * kSampleGrowth <= kMostSampleRows) larger_sample_ = rows * kSampleGrowth;
+  return Adopt(*summary, /*is_guess=*/true);
+}
+
+arrow::Status JsonSource::Adopt(const json::Summary& summary, bool is_guess) {
+  ARROW_ASSIGN_OR_RAISE(json::Inference inference, summary.Infer());
+  ReadOptions inferred = options_;
+  inferred.schema = inference.schema;
+  ARROW_ASSIGN_OR_RAISE(schema_, SchemaWithFilename(inferred));
+  inference_ = std::move(inference);
+  is_guess_ = is_guess;
+  tally_ = nullptr;
+  return arrow::Status::OK();
+}
+
+arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> JsonSource::Open(
+    const std::vector<FieldPath>& fields, std::optional<size_t> only_input) {
+  if (tally_ == nullptr || only_input.value_or(0) == 0) {
+    ARROW_ASSIGN_OR_RAISE(const auto pruned, Prune(*schema_, fields));
+    tally_ = StartTally(*pruned);
+  }
+  const std::span<const Input> all = inputs_;
+  Reading reading{.stretches = WholeInputs(only_input ? all.subspan(*only_input, 1) : all,
+                                           is_guess_ ? Input::Pass::kMoreFollow : Input::Pass::kLast),
+                  .options = options_,
+                  .tally = tally_,
+                  .is_last = !only_input || *only_input + 1 == all.size(),
+                  .is_guess = is_guess_,
+                  .misfit_advice = misfit_advice_};
+  reading.options.fields = fields;
+  if (inference_.has_value()) {
+    reading.options.schema = inference_->schema;
+    reading.options.json = inference_->ForDecoding(options_.json);
+  }
+  ARROW_ASSIGN_OR_RAISE(auto reader, OpenJsonReader(std::move(reading), pool_));
+  if (!is_guess_ && options_.on_notice) {
+    for (const std::string& warning : std::exchange(tally_->warnings, {})) {
+      options_.on_notice(warning);
+    }
+  }
+  return reader;
+}
+
+std::shared_ptr<Tally> JsonSource::StartTally(const arrow::Schema& pruned) const {
+  auto tally = std::make_shared<Tally>();
+  tally->progress =
+      StartProgress(ReadProgress::Phase::kDecoding, WholeInputs(inputs_, Input::Pass::kLast));
+  if (!inference_.has_value()) return tally;
+  for (size_t i = 0; i < inference_->warnings.size(); ++i) {
+    if (Holds(pruned, inference_->warned_fields[i])) {
+      tally->warnings.push_back(inference_->warnings[i]);
+    }
+  }
+  return tally;
+}
 
 }  // namespace broadhead::io

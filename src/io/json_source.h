@@ -6,17 +6,15 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "broadhead/json/infer.h"
 #include "broadhead/reader.h"
 #include "io/input.h"
+#include "io/json_reader.h"
 
 namespace broadhead::io {
-
-/// Summarises every row of `inputs`, and passes the warnings on as notices.
-arrow::Result<json::Inference> Infer(std::vector<Input>& inputs, Input::Pass pass,
-                                     const ReadOptions& options, arrow::MemoryPool* pool);
 
 /// What the taker of the rows allows, and so how much must be read before the first of them.
 struct Consumer {
@@ -31,8 +29,9 @@ struct Consumer {
   std::optional<int64_t> rows_wanted;
 };
 
-/// Whether a read failed only because a row did not fit a guessed schema.
-bool IsWrongGuess(const arrow::Status& status);
+/// The schema that fits every row, or the options' `infer_rows`. Passes the warnings on as notices.
+arrow::Result<json::Inference> Infer(const std::vector<Input>& inputs, Input::Pass pass,
+                                     const ReadOptions& options, arrow::MemoryPool* pool);
 
 class JsonSource {
  public:
@@ -41,17 +40,17 @@ class JsonSource {
                                         const Consumer& consumer, arrow::MemoryPool* pool);
 
   /// With all fields, and the filename column.
-  const std::shared_ptr<arrow::Schema>& schema() const { return options_.schema; }
+  const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
 
   /// Whether the schema comes from the first rows, and later ones may prove it wrong. If a read
   /// fails as a wrong guess, or anything else that depends on the schema fails, drop the reader
   /// without closing it, drop its rows and rejects, call Settle and start again. Notices are held
   /// back until a guess has stood.
-  bool is_guess() const { return false; }
+  bool is_guess() const { return is_guess_; }
 
   /// Replaces a guess by the schema of every row. Under `rows_wanted` it may first make a guess
   /// from many more rows, so ask is_guess again.
-  arrow::Status Settle() { return arrow::Status::OK(); }
+  arrow::Status Settle();
 
   /// `fields` is as in ReadOptions. With `only_input`, reads that one alone; take them in order,
   /// since the notices of all come with the last. One reader may be open at a time, and it may
@@ -62,9 +61,28 @@ class JsonSource {
  private:
   JsonSource(std::vector<Input> inputs, ReadOptions options, arrow::MemoryPool* pool);
 
+  arrow::Status FindSchema(const Consumer& consumer);
+  arrow::Status InferFromAllRows();
+  arrow::Status InferFromFirstRows(int64_t rows);
+  arrow::Status InferLive();
+  arrow::Status GuessFromFirstBlock();
+  arrow::Status GuessFromFirstRows(int64_t rows, int64_t enough_rows);
+  arrow::Status Adopt(const json::Summary& summary, bool is_guess);
+  std::shared_ptr<Tally> StartTally(const arrow::Schema& pruned) const;
+
   std::vector<Input> inputs_;
+  /// As they were given.
   ReadOptions options_;
   arrow::MemoryPool* pool_;
+
+  std::shared_ptr<arrow::Schema> schema_;
+  /// Nothing if the schema was given.
+  std::optional<json::Inference> inference_;
+  bool is_guess_ = false;
+  /// How many rows the next guess would take, if one is worth making.
+  std::optional<int64_t> larger_sample_;
+  std::string misfit_advice_;
+  std::shared_ptr<Tally> tally_;
 };
 
 }  // namespace broadhead::io

@@ -53,4 +53,15 @@ arrow::Result<std::shared_ptr<arrow::Schema>> Prune(const arrow::Schema& schema,
   return arrow::schema(std::move(kept), schema.metadata());
 }
 
+bool Holds(const arrow::Schema& pruned, const FieldPath& field) {
+  const arrow::FieldVector* level = &pruned.fields();
+  for (const std::string& name : field) {
+    const auto found = std::ranges::find(*level, name, &arrow::Field::name);
+    if (found == level->end()) return false;
+    if ((*found)->type()->id() != arrow::Type::STRUCT) break;
+    level = &(*found)->type()->fields();
+  }
+  return true;
+}
+
 }  // namespace broadhead::io

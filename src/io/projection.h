@@ -17,4 +17,7 @@ namespace broadhead::io {
 arrow::Result<std::shared_ptr<arrow::Schema>> Prune(const arrow::Schema& schema,
                                                     const std::vector<FieldPath>& fields);
 
+/// Whether a pruned schema still has `field`, or the list or map that it lies in.
+bool Holds(const arrow::Schema& pruned, const FieldPath& field);
+
 }  // namespace broadhead::io

@@ -1,0 +1,54 @@
+// Parts of JSON files that separate processes can read, each with no word from the others.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+
+#include "broadhead/json/infer.h"
+#include "broadhead/reader.h"
+
+namespace broadhead {
+
+/// The records in a range of a file's bytes.
+struct Split {
+  std::string path;
+  int64_t begin = 0;
+  /// Nothing for the end of the file.
+  std::optional<int64_t> end = std::nullopt;
+  /// What the file's first record makes of all rows.
+  json::RowShape row_shape = json::RowShape::kAuto;
+
+  bool operator==(const Split&) const = default;
+};
+
+/// Splits that hold each record of `inputs` exactly once, in order, with about `split_bytes` in
+/// each; 0 gives one a file. It reads little more than two lines a split.
+///
+/// It cuts only where the text proves that a record ends. So a file that is compressed, in UTF-16,
+/// pretty-printed, an array or an envelope is one split. A pipe is refused.
+arrow::Result<std::vector<Split>> PlanSplits(const std::vector<std::string>& inputs,
+                                             int64_t split_bytes, const ReadOptions& options = {},
+                                             arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+/// Merged in the order of the plan, the summaries of all splits are that of the inputs.
+arrow::Result<std::unique_ptr<json::Summary>> SummariseSplit(
+    const Split& split, const ReadOptions& options = {},
+    arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+/// The rows of a split. The options must have a schema, so that all splits have the same; if it was
+/// inferred, pass their `json` through Inference::ForDecoding.
+///
+/// Errors and rejects, here and in SummariseSplit, give byte offsets and no lines. A split that is
+/// found not to start or end between records fails, whatever `on_bad_row` says.
+arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenSplit(
+    const Split& split, const ReadOptions& options,
+    arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+}  // namespace broadhead

@@ -1,0 +1,39 @@
+// Summarises inputs: all of them on several threads, or only their start.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "broadhead/json/infer.h"
+#include "broadhead/reader.h"
+#include "io/pipeline/cutter.h"
+
+namespace broadhead::io {
+
+std::vector<Stretch> WholeInputs(std::span<const Input> inputs, Input::Pass pass);
+
+/// Adds `later` to `whole`, which is null before the first.
+arrow::Status Append(std::unique_ptr<json::Summary> later, std::unique_ptr<json::Summary>& whole);
+
+/// Takes in every row. There must be a stretch.
+arrow::Result<std::unique_ptr<json::Summary>> Summarise(std::vector<Stretch> stretches,
+                                                        const ReadOptions& options,
+                                                        arrow::MemoryPool* pool);
+
+/// A sample ends at the first limit that it meets.
+struct SampleSize {
+  int64_t rows = INT64_MAX;
+  int64_t bytes = INT64_MAX;
+  /// With this many rows, it also ends at bad text, and when a pipe has run for a second.
+  int64_t enough_rows = INT64_MAX;
+};
+
+/// Takes in the first rows, and leaves the inputs to be read again. There must be an input.
+arrow::Result<std::unique_ptr<json::Summary>> Sample(std::span<const Input> inputs,
+                                                     SampleSize size, const ReadOptions& options,
+                                                     arrow::MemoryPool* pool);
+
+}  // namespace broadhead::io

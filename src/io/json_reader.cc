@@ -1,0 +1,164 @@
+#include "io/json_reader.h"
+
+#include <utility>
+
+#include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
+#include <arrow/record_batch.h>
+#include <arrow/scalar.h>
+
+#include "broadhead/text.h"
+#include "io/pipeline/pipeline.h"
+#include "io/progress.h"
+#include "io/projection.h"
+
+namespace broadhead::io {
+namespace {
+
+class WrongGuessDetail final : public arrow::StatusDetail {
+ public:
+  const char* type_id() const override { return "broadhead::WrongGuess"; }
+  std::string ToString() const override { return "the schema was guessed wrongly"; }
+};
+
+/// One array of an input's name serves all its batches.
+class FilenameColumn {
+ public:
+  explicit FilenameColumn(arrow::MemoryPool* pool) : pool_(pool) {}
+
+  arrow::Result<std::shared_ptr<arrow::Array>> Make(const std::string& name, int64_t rows) {
+    if (names_ == nullptr || name != name_ || names_->length() < rows) {
+      const bool is_utf8 = arrow::StringScalar(name).ValidateFull().ok();
+      const arrow::StringScalar value(is_utf8 ? name : Printable(name));
+      ARROW_ASSIGN_OR_RAISE(names_, arrow::MakeArrayFromScalar(value, rows, pool_));
+      name_ = name;
+    }
+    return names_->Slice(0, rows);
+  }
+
+ private:
+  arrow::MemoryPool* pool_;
+  std::string name_;
+  std::shared_ptr<arrow::Array> names_;
+};
+
+class JsonReader final : public arrow::RecordBatchReader {
+ public:
+  JsonReader(Reading reading, std::shared_ptr<arrow::Schema> schema,
+             std::unique_ptr<ParserFactory> decoders, arrow::MemoryPool* pool)
+      : reading_(std::move(reading)),
+        schema_(std::move(schema)),
+        pipeline_(std::move(reading_.stretches), std::move(decoders), reading_.options, pool),
+        filenames_(pool) {}
+
+  std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
+
+  arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch>* batch) override {
+    *batch = nullptr;
+    while (failure_.ok() && !ended_) {
+      std::optional<Yield> yield = pipeline_.Next();
+      if (!yield.has_value()) {
+        End(/*tell=*/reading_.is_last);
+        break;
+      }
+      // The rows before a bad one go out first; the next call reports it.
+      failure_ = Take(*yield, batch);
+      if (!failure_.ok()) pipeline_.Close();
+      if (*batch != nullptr) return arrow::Status::OK();
+    }
+    return failure_;
+  }
+
+  arrow::Status Close() override {
+    if (!ended_) End(/*tell=*/failure_.ok() || !reading_.is_guess);
+    return arrow::Status::OK();
+  }
+
+ private:
+  arrow::Status Take(Yield& yield, std::shared_ptr<arrow::RecordBatch>* batch) {
+    const ReadOptions& options = reading_.options;
+    Tally& tally = *reading_.tally;
+    tally.losses.Add(yield.statistics);
+    for (json::Reject& reject : yield.rejects) {
+      if (reject.error.is_misfit) reject.error.reason += reading_.misfit_advice;
+      tally.losses.Add(reject);
+      if (options.on_reject) ARROW_RETURN_NOT_OK(options.on_reject(reject));
+    }
+    Advance(tally.progress, yield, options);
+    if (yield.rows != nullptr) {
+      arrow::ArrayDataVector columns = yield.rows->column_data();
+      const int64_t rows = yield.rows->num_rows();
+      if (schema_->num_fields() > yield.rows->num_columns()) {
+        ARROW_ASSIGN_OR_RAISE(const auto names, filenames_.Make(*yield.source, rows));
+        columns.push_back(names->data());
+      }
+      *batch = arrow::RecordBatch::Make(schema_, rows, std::move(columns));
+    }
+    return Explained(yield.status);
+  }
+
+  arrow::Status Explained(const arrow::Status& status) const {
+    const DataError* found = FindDataError(status);
+    if (found == nullptr || !found->is_misfit) return status;
+    if (reading_.is_guess) return status.WithDetail(std::make_shared<WrongGuessDetail>());
+    DataError error = *found;
+    error.reason += reading_.misfit_advice;
+    return error.ToStatus();
+  }
+
+  void End(bool tell) {
+    ended_ = true;
+    pipeline_.Close();
+    const NoticeHandler& on_notice = reading_.options.on_notice;
+    if (!tell || !on_notice) return;
+    Tally& tally = *reading_.tally;
+    for (const std::string& warning : std::exchange(tally.warnings, {})) on_notice(warning);
+    for (const std::string& loss : std::exchange(tally.losses, {}).Describe()) on_notice(loss);
+  }
+
+  Reading reading_;
+  const std::shared_ptr<arrow::Schema> schema_;
+  Pipeline pipeline_;
+  FilenameColumn filenames_;
+  arrow::Status failure_;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+bool IsWrongGuess(const arrow::Status& status) {
+  return dynamic_cast<const WrongGuessDetail*>(status.detail().get()) != nullptr;
+}
+
+arrow::Result<std::shared_ptr<arrow::Schema>> SchemaWithFilename(const ReadOptions& options) {
+  const std::string& name = options.filename_column;
+  if (name.empty()) return options.schema;
+  if (!options.schema->GetAllFieldIndices(name).empty()) {
+    return AsUsageError(arrow::Status::Invalid("the rows already have a column ", Printable(name),
+                                               "; give --filename-column another name"));
+  }
+  return options.schema->AddField(options.schema->num_fields(), arrow::field(name, arrow::utf8()));
+}
+
+arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenJsonReader(Reading reading,
+                                                                        arrow::MemoryPool* pool) {
+  const ReadOptions& options = reading.options;
+  ARROW_ASSIGN_OR_RAISE(auto schema, SchemaWithFilename(options));
+  ARROW_ASSIGN_OR_RAISE(schema, Prune(*schema, options.fields));
+
+  json::Options decoding = options.json;
+  decoding.projection = schema;
+  if (!options.filename_column.empty() && schema->GetFieldByName(options.filename_column)) {
+    ARROW_ASSIGN_OR_RAISE(decoding.projection, schema->RemoveField(schema->num_fields() - 1));
+  }
+  if (reading.is_guess) {
+    decoding.misfit_is_fatal = true;
+    // The two differ only in what they do with a misfit.
+    if (decoding.on_bad_row == json::OnBadRow::kNull) decoding.on_bad_row = json::OnBadRow::kSkip;
+  }
+  ARROW_ASSIGN_OR_RAISE(auto decoders, Decoders(options.schema, std::move(decoding), pool));
+  return std::make_shared<JsonReader>(std::move(reading), std::move(schema), std::move(decoders),
+                                      pool);
+}
+
+}  // namespace broadhead::io

@@ -1,0 +1,46 @@
+// Turns what the pipeline decodes into batches and callbacks, on the thread that asks for them.
+
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "broadhead/reader.h"
+#include "io/notices.h"
+#include "io/pipeline/cutter.h"
+
+namespace broadhead::io {
+
+/// What the readers of one pass add up, if there is one for each input.
+struct Tally {
+  ReadProgress progress;
+  Losses losses;
+  /// Notices that wait for the end, to go before those of the losses.
+  std::vector<std::string> warnings;
+};
+
+struct Reading {
+  std::vector<Stretch> stretches;
+  /// With a schema, which lacks the filename column.
+  ReadOptions options;
+  std::shared_ptr<Tally> tally;
+  /// Whether the tally's notices go out at the end of the rows. They always do at an earlier Close.
+  bool is_last = true;
+  /// Whether a misfit proves the schema wrong.
+  bool is_guess = false;
+  /// Added to the reason of each misfit.
+  std::string misfit_advice;
+};
+
+/// Whether a read failed only because a row did not fit a guessed schema.
+bool IsWrongGuess(const arrow::Status& status);
+
+/// The options' schema, and then their filename column if they have one.
+arrow::Result<std::shared_ptr<arrow::Schema>> SchemaWithFilename(const ReadOptions& options);
+
+/// Refuses a bad schema, field or option at once.
+arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenJsonReader(Reading reading,
+                                                                        arrow::MemoryPool* pool);
+
+}  // namespace broadhead::io

@@ -1,0 +1,160 @@
+#include "broadhead/split.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <arrow/type.h>
+
+#include "broadhead/text.h"
+#include "io/inference.h"
+#include "io/json_reader.h"
+#include "io/pipeline/pipeline.h"
+#include "io/progress.h"
+#include "json/value_column.h"
+
+namespace broadhead {
+namespace {
+
+constexpr int64_t kProbeBytes = 16 << 10;
+
+// If so many lines hold no place to cut, the file hardly has a record a line.
+constexpr int kMostLinesTried = 64;
+
+/// Finds places in a file that are surely between records.
+///
+/// Inside an array or an object, a comma or a colon parts any two values. So after two lines that
+/// are each a whole value, no record is open: any earlier one has ended, or has shown itself broken.
+class CutFinder {
+ public:
+  CutFinder(std::shared_ptr<arrow::io::RandomAccessFile> file, json::Options options,
+            arrow::MemoryPool* pool)
+      : file_(std::move(file)), options_(std::move(options)), pool_(pool) {
+    options_.framing = json::Framing::kRecords;
+    options_.on_bad_row = json::OnBadRow::kFail;
+  }
+
+  /// The first such place in the next few lines. Moves `offset` there, or past those lines.
+  arrow::Result<bool> Find(int64_t& offset) const {
+    int whole_lines = 0;
+    std::unique_ptr<json::Summary> line;  // Null in the first, whose start is not known.
+    bool is_valid = false;
+    for (int lines = 0; lines < kMostLinesTried;) {
+      ARROW_ASSIGN_OR_RAISE(const auto probe, file_->ReadAt(offset, kProbeBytes));
+      if (probe->size() == 0) break;
+      for (std::string_view text(*probe); !text.empty() && lines < kMostLinesTried;) {
+        if (whole_lines >= 2 && line == nullptr && io::MayOpenRecord(text[0])) return true;
+        if (line == nullptr && lines > 0) {
+          ARROW_ASSIGN_OR_RAISE(line, json::Summary::Make(options_, pool_));
+          is_valid = true;
+        }
+        const std::string_view piece = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+        is_valid = is_valid && line->Feed(piece).ok();
+        text.remove_prefix(piece.size());
+        offset += std::ssize(piece);
+        if (!piece.ends_with('\n')) continue;
+        // A blank line adds no record, and leaves the count as it is.
+        whole_lines = is_valid && line->between_records() ? whole_lines + (line->rows() > 0) : 0;
+        line = nullptr;
+        ++lines;
+      }
+    }
+    return false;
+  }
+
+ private:
+  std::shared_ptr<arrow::io::RandomAccessFile> file_;
+  json::Options options_;
+  arrow::MemoryPool* pool_;
+};
+
+arrow::Status NoFile(const std::string& name) {
+  return AsUsageError(arrow::Status::Invalid(
+      Printable(name), " is no file that another process can read, so it has no splits"));
+}
+
+arrow::Status PlanFile(io::Input input, int64_t split_bytes, const ReadOptions& options,
+                       arrow::MemoryPool* pool, std::vector<Split>& splits) {
+  if (input.is_pipe()) return NoFile(input.name());
+  splits.push_back({input.name()});
+  if (split_bytes == 0 || input.stored_size() <= split_bytes) return arrow::Status::OK();
+  ARROW_ASSIGN_OR_RAISE(const auto file, input.OpenRandomAccess());
+  if (file == nullptr) return arrow::Status::OK();
+
+  // A bad start is for the reader of the split to report.
+  ARROW_ASSIGN_OR_RAISE(const auto first, io::Sample({&input, 1}, {.rows = 1, .enough_rows = 0}, options, pool));
+  if (first->rows() == 0 || first->framing() != json::Framing::kRecords) return arrow::Status::OK();
+
+  splits.back().row_shape = first->row_shape();
+  const CutFinder finder(file, options.json, pool);
+  ARROW_ASSIGN_OR_RAISE(const int64_t size, file->GetSize());
+  for (int64_t from = split_bytes; from < size; from += split_bytes) {
+    ARROW_RETURN_NOT_OK(options.stop_token.Poll());
+    ARROW_ASSIGN_OR_RAISE(const bool found, finder.Find(from));
+    if (!found) continue;
+    splits.back().end = from;
+    splits.push_back({input.name(), from, std::nullopt, first->row_shape()});
+  }
+  return arrow::Status::OK();
+}
+
+arrow::Result<std::vector<io::Stretch>> StretchOf(const Split& split, const ReadOptions& options,
+                                                  arrow::MemoryPool* pool) {
+  ARROW_RETURN_NOT_OK(io::ValidateParallelism(options));
+  if (split.begin < 0 || split.end.value_or(split.begin) < split.begin) {
+    return AsUsageError(arrow::Status::Invalid("a split must begin from byte 0 to its end"));
+  }
+  ARROW_ASSIGN_OR_RAISE(io::Input input, io::Input::Find(split.path, options.stop_token, pool));
+  return std::vector<io::Stretch>{
+      {std::move(input), io::Input::Pass::kLast, io::Stretch::Range{split.begin, split.end}}};
+}
+
+}  // namespace
+
+arrow::Result<std::vector<Split>> PlanSplits(const std::vector<std::string>& inputs,
+                                             int64_t split_bytes, const ReadOptions& options,
+                                             arrow::MemoryPool* pool) {
+  if (split_bytes < 0) {
+    return AsUsageError(arrow::Status::Invalid("split_bytes is ", split_bytes, ", below 0"));
+  }
+  if (std::ranges::count(inputs, "-") > 0) return NoFile("standard input");
+  ARROW_ASSIGN_OR_RAISE(const auto found, io::FindInputs(inputs, options.stop_token, pool));
+  std::vector<Split> splits;
+  for (const io::Input& input : found) {
+    ARROW_RETURN_NOT_OK(PlanFile(input, split_bytes, options, pool, splits));
+  }
+  return splits;
+}
+
+arrow::Result<std::unique_ptr<json::Summary>> SummariseSplit(const Split& split,
+                                                             const ReadOptions& options,
+                                                             arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(auto stretches, StretchOf(split, options, pool));
+  ReadOptions of_split = options;
+  // The first split sees the first record for itself, and decides for the merged summary.
+  if (split.begin > 0 && options.json.row_shape == json::RowShape::kAuto) {
+    of_split.json.row_shape = split.row_shape;
+  }
+  return io::Summarise(std::move(stretches), of_split, pool);
+}
+
+arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenSplit(const Split& split,
+                                                                   const ReadOptions& options,
+                                                                   arrow::MemoryPool* pool) {
+  if (options.schema == nullptr) {
+    return AsUsageError(
+        arrow::Status::Invalid("a split needs a schema, so that all splits have the same"));
+  }
+  io::Reading reading;
+  ARROW_ASSIGN_OR_RAISE(reading.stretches, StretchOf(split, options, pool));
+  reading.options = options;
+  const bool may_be_values =
+      options.schema->num_fields() == 1 && options.schema->field(0)->name() == json::kValueColumn;
+  if (may_be_values && options.json.row_shape == json::RowShape::kAuto) {
+    reading.options.json.row_shape = split.row_shape;
+  }
+  reading.tally = std::make_shared<io::Tally>();
+  reading.tally->progress = io::StartProgress(ReadProgress::Phase::kDecoding, reading.stretches);
+  return io::OpenJsonReader(std::move(reading), pool);
+}
+
+}  // namespace broadhead
