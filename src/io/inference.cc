@@ -62,8 +62,8 @@ arrow::Result<std::unique_ptr<json::Summary>> Summarise(std::vector<Stretch> str
   return whole;
 }
 
-arrow::Result<std::unique_ptr<json::Summary>> Sample(std::span<const Input> inputs,
-                                                     SampleSize size, const ReadOptions& options,
+arrow::Result<std::unique_ptr<json::Summary>> Sample(std::span<const Input> inputs, SampleSize size,
+                                                     const ReadOptions& options,
                                                      arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(PieceReader pieces, PieceReader::Make(pool));
   std::unique_ptr<json::Summary> whole;

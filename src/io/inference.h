@@ -32,8 +32,8 @@ struct SampleSize {
 };
 
 /// Takes in the first rows, and leaves the inputs to be read again. There must be an input.
-arrow::Result<std::unique_ptr<json::Summary>> Sample(std::span<const Input> inputs,
-                                                     SampleSize size, const ReadOptions& options,
+arrow::Result<std::unique_ptr<json::Summary>> Sample(std::span<const Input> inputs, SampleSize size,
+                                                     const ReadOptions& options,
                                                      arrow::MemoryPool* pool);
 
 }  // namespace broadhead::io

@@ -137,13 +137,14 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> JsonSource::Open(
     tally_ = StartTally(*pruned);
   }
   const std::span<const Input> all = inputs_;
-  Reading reading{.stretches = WholeInputs(only_input ? all.subspan(*only_input, 1) : all,
-                                           is_guess_ ? Input::Pass::kMoreFollow : Input::Pass::kLast),
-                  .options = options_,
-                  .tally = tally_,
-                  .is_last = !only_input || *only_input + 1 == all.size(),
-                  .is_guess = is_guess_,
-                  .misfit_advice = misfit_advice_};
+  Reading reading{
+      .stretches = WholeInputs(only_input ? all.subspan(*only_input, 1) : all,
+                               is_guess_ ? Input::Pass::kMoreFollow : Input::Pass::kLast),
+      .options = options_,
+      .tally = tally_,
+      .is_last = !only_input || *only_input + 1 == all.size(),
+      .is_guess = is_guess_,
+      .misfit_advice = misfit_advice_};
   reading.options.fields = fields;
   if (inference_.has_value()) {
     reading.options.schema = inference_->schema;

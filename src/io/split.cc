@@ -23,7 +23,8 @@ constexpr int kMostLinesTried = 64;
 /// Finds places in a file that are surely between records.
 ///
 /// Inside an array or an object, a comma or a colon parts any two values. So after two lines that
-/// are each a whole value, no record is open: any earlier one has ended, or has shown itself broken.
+/// are each a whole value, no record is open: any earlier one has ended, or has shown itself
+/// broken.
 class CutFinder {
  public:
   CutFinder(std::shared_ptr<arrow::io::RandomAccessFile> file, json::Options options,
@@ -47,7 +48,8 @@ class CutFinder {
           ARROW_ASSIGN_OR_RAISE(line, json::Summary::Make(options_, pool_));
           is_valid = true;
         }
-        const std::string_view piece = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+        const std::string_view piece =
+            text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
         is_valid = is_valid && line->Feed(piece).ok();
         text.remove_prefix(piece.size());
         offset += std::ssize(piece);
@@ -81,7 +83,8 @@ arrow::Status PlanFile(io::Input input, int64_t split_bytes, const ReadOptions& 
   if (file == nullptr) return arrow::Status::OK();
 
   // A bad start is for the reader of the split to report.
-  ARROW_ASSIGN_OR_RAISE(const auto first, io::Sample({&input, 1}, {.rows = 1, .enough_rows = 0}, options, pool));
+  ARROW_ASSIGN_OR_RAISE(const auto first,
+                        io::Sample({&input, 1}, {.rows = 1, .enough_rows = 0}, options, pool));
   if (first->rows() == 0 || first->framing() != json::Framing::kRecords) return arrow::Status::OK();
 
   splits.back().row_shape = first->row_shape();

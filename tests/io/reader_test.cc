@@ -12,6 +12,7 @@
 
 #include "broadhead/error.h"
 #include "broadhead/schema_text.h"
+#include "io/json_source.h"
 #include "support/check.h"
 #include "support/files.h"
 
@@ -64,13 +65,17 @@ TEST_F(Reader, RowsDoNotDependOnBatchSize) {
 }
 
 TEST_F(Reader, MemoryDoesNotGrowWithTheInput) {
-  const auto peak = [&](int rows) {
+  options.threads = 2;
+  options.split_bytes = 50'000;
+  const std::string lines = Numbered(1'000'000);
+  std::string array = "[" + lines + "{}]";
+  std::ranges::replace(array, '\n', ',');
+  for (const std::string& text : {lines, array}) {
     arrow::ProxyMemoryPool pool(arrow::default_memory_pool());
-    const auto reader = Ok(OpenJson({folder.Write("in", Numbered(rows))}, options, &pool));
+    const auto reader = Ok(OpenJson({folder.Write("in", text)}, options, &pool));
     while (Ok(reader->Next()) != nullptr) continue;
-    return pool.max_memory();
-  };
-  EXPECT_LT(peak(500'000), peak(50'000) * 5 / 4);
+    EXPECT_LT(pool.max_memory(), 3'000'000);
+  }
 }
 
 TEST_F(Reader, APipeGivesWhatTheSameFileWould) {
@@ -188,6 +193,117 @@ TEST_F(Reader, AStopEndsAWaitForInput) {
   });
   EXPECT_TRUE(ReadJson({"/dev/fd/" + std::to_string(ends[0])}, options).status().IsCancelled());
   stopper.join();
+  close(ends[0]);
+  close(ends[1]);
+}
+
+TEST_F(Reader, OnlyFieldsThatAreReadAreWarnedOf) {
+  const std::string input = folder.Write("in", R"({"a":1,"u":{"x":1,"y":[{"z":1}]}})"
+                                               R"({"a":"","u":{"x":1,"y":[{"z":""}]}})");
+  options.fields = {{"u", "x"}};
+  Ok(ReadJson({input}, options));
+  EXPECT_EQ(notices, Strings());
+  options.fields = {{"u", "y"}};
+  Ok(ReadJson({input}, options));
+  ASSERT_EQ(notices.size(), 1);
+  EXPECT_NE(notices[0].find("u.y[].z"), std::string::npos) << notices[0];
+}
+
+TEST_F(Reader, TheFilenameColumnComesLastAndCanBeReadAlone) {
+  const Strings inputs = {folder.Write("a", Numbered(1)), folder.Write("b", Numbered(2))};
+  const std::string a = R"("file":")" + inputs[0] + "\"}";
+  const std::string b = R"("file":")" + inputs[1] + "\"}";
+  options.filename_column = "file";
+  EXPECT_TRUE(Holds(Ok(ReadJson(inputs, options)), "n: int64, file: string",
+                    R"([{"n":0,)" + a + R"(,{"n":0,)" + b + R"(,{"n":1,)" + b + "]"));
+  options.fields = {{"file"}};
+  EXPECT_TRUE(
+      Holds(Ok(ReadJson(inputs, options)), "file: string", "[{" + a + ",{" + b + ",{" + b + "]"));
+  options.filename_column = "n";
+  EXPECT_TRUE(FailsWith(ReadJson(inputs, options), "already have a column n"));
+}
+
+TEST_F(Reader, AfterASampleALateKeyOrTypeIsABadRow) {
+  const Strings inputs = {folder.Write("a", Numbered(2)),
+                          folder.Write("b", Numbered(1) + R"({"n":1,"late":1} {"n":"2"} {"n":3})")};
+  options.infer_rows = 3;
+  EXPECT_TRUE(FailsWith(ReadJson(inputs, options), "b, line 2"));
+  EXPECT_TRUE(
+      FailsWith(ReadJson(inputs, options), "sample of 3 rows, so raise or drop --infer-rows"));
+  options.json.on_bad_row = json::OnBadRow::kSkip;
+  EXPECT_EQ(Ok(ReadJson(inputs, options))->num_rows(), 4);
+  ASSERT_EQ(notices.size(), 1);
+  EXPECT_TRUE(notices[0].starts_with("skipped 2 bad rows")) << notices[0];
+  EXPECT_NE(notices[0].find("sample of 3 rows"), std::string::npos) << notices[0];
+  options.infer_rows = 4;
+  EXPECT_EQ(Ok(InferJsonSchema(inputs, options))->field_names(), (Strings{"n", "late"}));
+}
+
+TEST_F(Reader, AFailureInTheRejectHandlerEndsTheReading) {
+  options.json.on_bad_row = json::OnBadRow::kSkip;
+  options.on_reject = [](const json::Reject& reject) {
+    return arrow::Status::IOError(reject.bytes);
+  };
+  EXPECT_TRUE(FailsWith(ReadJson({folder.Write("in", "{}\noops\n")}, options), "oops"));
+  EXPECT_TRUE(FailsWith(ReadJson({folder.Write("in", Numbered(1) + "oops\n")}, options), "oops"));
+}
+
+TEST_F(Reader, AWishForFewRowsGrowsTheSampleOnlyAsFarAsItMust) {
+  const std::string input = folder.Write(
+      "in", Numbered(2000) + R"({"a":1})" + Numbered(40'000) + R"({"b":1})" + Numbered(1));
+  options.json.on_bad_row = json::OnBadRow::kNull;
+  io::Consumer consumer;
+  consumer.rows_wanted = 10;
+  auto source = Ok(io::JsonSource::Make(Ok(io::FindInputs({input}, {})), options, consumer,
+                                        arrow::default_memory_pool()));
+  for (const int64_t rows_that_fit : {2000, 42'001}) {
+    ASSERT_TRUE(source.is_guess());
+    const auto reader = Ok(source.Open({FieldPath()}));
+    int64_t rows = 0;
+    auto batch = reader->Next();
+    for (; batch.ok() && *batch != nullptr; batch = reader->Next()) rows += (*batch)->num_rows();
+    EXPECT_EQ(rows, rows_that_fit);
+    EXPECT_TRUE(io::IsWrongGuess(batch.status()));
+    Ok(source.Settle());
+  }
+  EXPECT_FALSE(source.is_guess());
+  EXPECT_EQ(source.schema()->field_names(), (Strings{"n", "a", "b"}));
+  EXPECT_EQ(notices, Strings());
+}
+
+TEST_F(Reader, InputsReadOneByOneShareTheSchemaAndTheNotices) {
+  options.json.on_bad_row = json::OnBadRow::kSkip;
+  const Strings inputs = {folder.Write("a", "{\"a\":1}\nx"), folder.Write("b", "{\"b\":2}\nx")};
+  auto source = Ok(io::JsonSource::Make(Ok(io::FindInputs(inputs, {})), options, {},
+                                        arrow::default_memory_pool()));
+  EXPECT_TRUE(Holds(Ok(Ok(source.Open({FieldPath()}, 0))->ToTable()), "a: int64, b: int64",
+                    R"([{"a":1}])"));
+  EXPECT_TRUE(Holds(Ok(Ok(source.Open({FieldPath()}, 1))->ToTable()), "a: int64, b: int64",
+                    R"([{"b":2}])"));
+  ASSERT_EQ(notices.size(), 1);
+  EXPECT_TRUE(notices[0].starts_with("skipped 2 bad rows")) << notices[0];
+}
+
+TEST_F(Reader, ALivePipeGivesRowsWhileItIsOpen) {
+  int ends[2];
+  ASSERT_EQ(pipe(ends), 0);
+  const auto send = [&](std::string_view text) {
+    ASSERT_EQ(write(ends[1], text.data(), text.size()), std::ssize(text));
+  };
+  send(Numbered(2));
+  io::Consumer consumer;
+  consumer.live = true;
+  auto source =
+      Ok(io::JsonSource::Make(Ok(io::FindInputs({"/dev/fd/" + std::to_string(ends[0])}, {})),
+                              options, consumer, arrow::default_memory_pool()));
+  const auto reader = Ok(source.Open({FieldPath()}));
+  EXPECT_EQ(Ok(reader->Next())->num_rows(), 2);
+  send(Numbered(3) + R"({"n":)");
+  EXPECT_EQ(Ok(reader->Next())->num_rows(), 3);
+  send("1}\n{\"late\":1}\n");
+  EXPECT_EQ(Ok(reader->Next())->num_rows(), 1);
+  EXPECT_TRUE(FailsWith(reader->Next(), "line 7"));
+  EXPECT_TRUE(FailsWith(reader->Next(), "sample of 2 rows, so give --schema"));
   close(ends[0]);
   close(ends[1]);
 }

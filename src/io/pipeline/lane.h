@@ -1,10 +1,10 @@
 // The work on one input: cut it into parts, parse them, and put the results in order.
 //
-// One parser, the leader, has read everything before the first waiting part, and so is always right.
-// Later parts are parsed meanwhile, each by a parser that assumes it starts between records. When
-// the leader reaches such a part and stands between records, the assumption was true: the part's
-// results count, and its parser becomes the leader. Otherwise they are thrown away, and the leader
-// reads on. Either way the result is that of one parser reading the whole.
+// One parser, the leader, has read everything before the first waiting part, and so is always
+// right. Later parts are parsed meanwhile, each by a parser that assumes it starts between records.
+// When the leader reaches such a part and stands between records, the assumption was true: the
+// part's results count, and its parser becomes the leader. Otherwise they are thrown away, and the
+// leader reads on. Either way the result is that of one parser reading the whole.
 
 #pragma once
 

@@ -1,0 +1,415 @@
+// Threads, splits and guesses are shortcuts: each must give what one decoder gives for the whole.
+
+#include <random>
+
+#include <arrow/memory_pool.h>
+#include <arrow/record_batch.h>
+#include <arrow/table.h>
+#include <arrow/util/compression.h>
+#include <arrow/util/thread_pool.h>
+
+#include "broadhead/reader.h"
+#include "broadhead/schema_text.h"
+#include "broadhead/split.h"
+#include "support/check.h"
+#include "support/files.h"
+
+namespace broadhead::test {
+namespace {
+
+using json::OnBadRow;
+using Strings = std::vector<std::string>;
+
+enum class Layout { kLines, kPretty, kUnindented, kArray, kArrayALine, kEnvelope, kValues };
+constexpr int kLayouts = 7;
+
+struct Document {
+  std::string text;
+  int64_t records = 0;
+  Layout layout = Layout::kLines;
+};
+
+class RandomDocuments {
+ public:
+  explicit RandomDocuments(uint64_t seed) : random_(seed) {}
+
+  int Below(int limit) { return static_cast<int>(random_() % limit); }
+
+  template <typename T>
+  T OneOf(std::initializer_list<T> choices) {
+    return choices.begin()[Below(static_cast<int>(choices.size()))];
+  }
+
+  Document Make(Layout layout, bool dirty) {
+    Document document{
+        .text = Below(8) == 0 ? "\n\n\n" : "", .records = Below(60), .layout = layout};
+    std::string& text = document.text;
+    const std::string end = OneOf({"\n", "\n", "\r\n"});
+    const bool in_array = layout == Layout::kArray || layout == Layout::kEnvelope;
+    if (layout == Layout::kEnvelope) text += "{\"items\":" + end;
+    if (in_array) text += "[" + end;
+    for (int id = 0; id < document.records; ++id) {
+      std::string record = Record(id, layout, end);
+      if (dirty && id > 0 && Below(8) == 0)
+        record.resize(1 + Below(std::max<int>(record.size() - 1, 1)));
+      if (layout == Layout::kArrayALine) record.insert(0, "[").append("]");
+      text.append(record).append(in_array && id + 1 < document.records ? "," : "").append(end);
+      if (Below(10) == 0) text += end;
+    }
+    if (in_array) text += layout == Layout::kEnvelope ? "]}" : "]";
+    if (text.ends_with('\n') && Below(3) == 0) text.pop_back();
+    return document;
+  }
+
+ private:
+  // Where lines break inside it, one of them would pass for a record.
+  std::string Record(int id, Layout layout, const std::string& end) {
+    if (layout == Layout::kValues && Below(2) == 0) return "[" + std::to_string(id) + "]";
+    std::string gap;
+    if (layout == Layout::kPretty) gap = end + "  ";
+    if (layout == Layout::kUnindented) gap = end;
+    const std::string value = Below(12) > 0 ? "7" : OneOf({"\"x\"", "2.5", "null", "300"});
+    return "{" + gap + "\"id\":" + std::to_string(id) + ",\"v\":" + value +
+           (Below(20) == 0 ? ",\"v\":1,\"rare\":true" : "") + ",\"o\":" + gap + "{\"id\":-1}" +
+           (gap.empty() ? "" : end) + "}";
+  }
+
+  std::mt19937_64 random_;
+};
+
+/// All that a user can see of a read.
+struct Outcome {
+  arrow::RecordBatchVector batches;
+  std::vector<DataError> rejects;
+  Strings rejected_bytes;
+  Strings notices;
+  int64_t dropped_rows = 0;
+  arrow::Status status;
+
+  int64_t rows() const {
+    int64_t rows = 0;
+    for (const auto& batch : batches) rows += batch->num_rows();
+    return rows;
+  }
+
+  arrow::Status Add(const json::Reject& reject) {
+    rejects.push_back(reject.error);
+    rejected_bytes.push_back(reject.bytes);
+    dropped_rows += reject.row_kept ? 0 : 1;
+    return arrow::Status::OK();
+  }
+
+  ReadOptions Listening(ReadOptions options) {
+    options.on_reject = [this](const json::Reject& reject) { return Add(reject); };
+    options.on_notice = [this](const std::string& notice) { notices.push_back(notice); };
+    return options;
+  }
+
+  void Drain(const arrow::Result<std::shared_ptr<arrow::RecordBatchReader>>& reader) {
+    status = reader.status();
+    for (std::shared_ptr<arrow::RecordBatch> batch; status.ok(); batches.push_back(batch)) {
+      status = (*reader)->ReadNext(&batch);
+      if (batch == nullptr) break;
+    }
+  }
+};
+
+void ExpectSame(const Outcome& actual, const Outcome& expected) {
+  EXPECT_EQ(actual.status.ToString(), expected.status.ToString());
+  EXPECT_EQ(actual.rejected_bytes, expected.rejected_bytes);
+  EXPECT_TRUE(actual.rejects == expected.rejects);
+  ASSERT_EQ(actual.rows(), expected.rows());
+  if (actual.rows() == 0) return;
+  const auto table = Ok(arrow::Table::FromRecordBatches(actual.batches));
+  Ok(table->ValidateFull());
+  EXPECT_TRUE(table->Equals(*Ok(arrow::Table::FromRecordBatches(expected.batches))));
+}
+
+Outcome Stream(const Strings& paths, const ReadOptions& options) {
+  Outcome outcome;
+  outcome.Drain(OpenJson(paths, outcome.Listening(options)));
+  return outcome;
+}
+
+Outcome ToTable(const Strings& paths, const ReadOptions& options) {
+  Outcome outcome;
+  const auto table = ReadJson(paths, outcome.Listening(options));
+  outcome.status = table.status();
+  if (table.ok()) outcome.batches = Ok(arrow::TableBatchReader(*table).ToRecordBatches());
+  return outcome;
+}
+
+/// The oracle, which knows nothing of the reader. Its notices are the warnings only.
+Outcome DecodeWhole(std::string_view text, const std::string& path, ReadOptions options) {
+  Outcome outcome;
+  options.json.source = path;
+  options.json.batch_rows = 1'000'000;
+  if (options.schema == nullptr) {
+    const auto inference = json::InferSchema(text, options.json);
+    outcome.status = inference.status();
+    if (!inference.ok()) return outcome;
+    outcome.notices = inference->warnings;
+    options.schema = inference->schema;
+    options.json = inference->ForDecoding(options.json);
+  }
+  const auto decoder = Ok(json::Decoder::Make(options.schema, options.json));
+  outcome.status = decoder->Feed(text).status();
+  if (outcome.status.ok()) outcome.status = decoder->Finish();
+  const json::Batch batch = Ok(decoder->Flush());
+  outcome.batches = {batch.rows};
+  for (const json::Reject& reject : batch.rejects) Ok(outcome.Add(reject));
+  return outcome;
+}
+
+std::string Gzipped(std::string_view text) {
+  const auto codec = Ok(arrow::util::Codec::Create(arrow::Compression::GZIP));
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  std::string out(codec->MaxCompressedLen(std::ssize(text), bytes), '\0');
+  out.resize(Ok(codec->Compress(std::ssize(text), bytes, std::ssize(out),
+                                reinterpret_cast<uint8_t*>(out.data()))));
+  return out;
+}
+
+std::string Numbered(int from, int to) {
+  std::string lines;
+  for (int i = from; i < to; ++i) lines += R"({"n":)" + std::to_string(i) + "}\n";
+  return lines;
+}
+
+class ReaderThreads : public testing::Test {
+ protected:
+  ReaderThreads() { Ok(arrow::SetCpuThreadPoolCapacity(4)); }
+  ~ReaderThreads() override { EXPECT_TRUE(arrow::SetCpuThreadPoolCapacity(capacity_).ok()); }
+
+  static ReadOptions RandomOptions(RandomDocuments& random, Layout layout) {
+    ReadOptions options;
+    options.json.on_bad_row = random.OneOf({OnBadRow::kFail, OnBadRow::kSkip, OnBadRow::kNull});
+    if (layout == Layout::kEnvelope) options.json.records_path = {"items"};
+    if (random.Below(2) == 0) {
+      options.schema =
+          Ok(ParseSchema(layout == Layout::kValues ? "value: json" : "id: int64, v: int8"));
+    }
+    return options;
+  }
+
+  Folder folder;
+
+ private:
+  int capacity_ = arrow::GetCpuThreadPoolCapacity();
+};
+
+TEST_F(ReaderThreads, AnyThreadsSplitsAndBatchesGiveWhatOneDecoderGives) {
+  for (int seed = 0; seed < 500 && !HasFailure(); ++seed) {
+    RandomDocuments random(seed);
+    const Document document = random.Make(Layout{seed % kLayouts}, /*dirty=*/random.Below(2) == 0);
+    const std::string path =
+        folder.Write("in", seed % 3 == 0 ? Gzipped(document.text) : document.text);
+    SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + document.text);
+    ReadOptions options = RandomOptions(random, document.layout);
+    const Outcome expected = DecodeWhole(document.text, path, options);
+    const Strings notices = Stream({path}, options).notices;
+    for (const std::string& warning : expected.notices)
+      EXPECT_EQ(std::ranges::count(notices, warning), 1);
+
+    for (const int threads : {1, 2, 4}) {
+      options.threads = threads;
+      options.split_bytes = random.OneOf({7, 40, 100, 400});
+      options.json.batch_rows = random.OneOf({1, 3, 1000});
+      const Outcome actual = Stream({path}, options);
+      ExpectSame(actual, expected);
+      EXPECT_EQ(actual.notices, notices);
+    }
+    if (expected.status.ok()) {
+      const Outcome table = ToTable({path}, options);
+      ExpectSame(table, expected);
+      EXPECT_EQ(table.notices, notices);
+    } else {
+      EXPECT_EQ(ToTable({path}, options).status.ToString(), expected.status.ToString());
+    }
+  }
+}
+
+TEST_F(ReaderThreads, EachRecordIsARowOrAReject) {
+  for (int seed = 0; seed < 50; ++seed) {
+    RandomDocuments random(seed);
+    ReadOptions options = RandomOptions(random, Layout::kLines);
+    options.json.on_bad_row = OnBadRow::kSkip;
+    options.split_bytes = 1 + random.Below(300);
+    Strings paths;
+    int64_t records = 0;
+    for (int file = 0; file < 5; ++file) {
+      const Document document = random.Make(Layout::kLines, /*dirty=*/true);
+      records += document.records;
+      paths.push_back(folder.Write(std::to_string(file),
+                                   random.Below(2) == 0 ? Gzipped(document.text) : document.text));
+    }
+    ReadProgress last;
+    options.on_progress = [&](const ReadProgress& progress) { last = progress; };
+    const Outcome outcome = Stream(paths, options);
+    Ok(outcome.status);
+    EXPECT_EQ(outcome.rows() + outcome.dropped_rows, records) << seed;
+    EXPECT_EQ(last.rows, outcome.rows());
+    EXPECT_EQ(last.rejected_rows, outcome.dropped_rows);
+    EXPECT_EQ(last.stored_bytes, last.total_stored_bytes);
+    options.threads = 1;
+    ExpectSame(outcome, Stream(paths, options));
+  }
+}
+
+TEST_F(ReaderThreads, AGuessNeverChangesTheResult) {
+  const Strings late = {R"({"n":1,"late":1})",
+                        R"({"n":1.5})",
+                        R"({"n":"x"})",
+                        R"({"n":"7"})",
+                        R"({"n":18446744073709551615})",
+                        R"({"n":[1]})",
+                        "5",
+                        R"({"n":)"};
+  // Past the first block, with a warning and a reject inside that.
+  const std::string start = "{\"m\":1}\n{\"m\":[]}\n{\"n\":1}\n" + std::string(1 << 20, ' ');
+  Strings texts;
+  std::string every_block;
+  for (const std::string& record : late) {
+    texts.push_back(start + Numbered(0, 100) + record + "\n" + Numbered(0, 100));
+    if (record != "5") every_block += record + "\n" + Numbered(0, 100);
+  }
+  texts.push_back(start + every_block);
+  texts.push_back(start + Numbered(0, 100));
+  for (const std::string& text : texts) {
+    for (const OnBadRow on_bad_row : {OnBadRow::kFail, OnBadRow::kSkip, OnBadRow::kNull}) {
+      const std::string path =
+          folder.Write("in", (on_bad_row == OnBadRow::kFail ? "" : "oops\n") + text);
+      SCOPED_TRACE(text.substr(start.size()));
+      ReadOptions options;
+      options.json.on_bad_row = on_bad_row;
+      options.split_bytes = 100'000;
+      const Outcome expected = Stream({path}, options);
+      const Outcome actual = ToTable({path}, options);
+      EXPECT_EQ(actual.status.ToString(), expected.status.ToString());
+      if (!expected.status.ok()) continue;
+      ExpectSame(actual, expected);
+      EXPECT_EQ(actual.notices, expected.notices);
+    }
+  }
+}
+
+TEST_F(ReaderThreads, AStableFileTakesOnePassAndAnyOtherTwoAndASummary) {
+  const auto passes = [&](const std::string& text) {
+    std::string phases;
+    int64_t bytes = INT64_MAX;
+    ReadOptions options;
+    options.on_progress = [&](const ReadProgress& progress) {
+      const char phase = progress.phase == ReadProgress::Phase::kInferring ? 'i' : 'd';
+      if (std::exchange(bytes, progress.json_bytes) > progress.json_bytes ||
+          !phases.ends_with(phase))
+        phases += phase;
+    };
+    Ok(ReadJson({folder.Write("in", text)}, options));
+    return phases;
+  };
+  std::string text = Numbered(0, 100'000);
+  EXPECT_EQ(passes(text), "d");
+  for (int i = 0; i < 5; ++i) text += "{\"k" + std::to_string(i) + "\":1}\n" + Numbered(0, 100'000);
+  EXPECT_EQ(passes(text), "did");
+}
+
+TEST_F(ReaderThreads, NeedsNoFreeThreadInThePool) {
+  Ok(arrow::SetCpuThreadPoolCapacity(1));
+  const std::string text = Numbered(0, 5000);
+  const Strings paths = {folder.Write("a", text), folder.Write("b", Gzipped(text))};
+  ReadOptions options;
+  options.threads = 4;
+  options.split_bytes = 1000;
+  const auto read = [&] { return ReadJson(paths, options); };
+  EXPECT_EQ(Ok(read())->num_rows(), 10'000);
+  EXPECT_EQ(Ok(Ok(arrow::internal::GetCpuThreadPool()->Submit(read)).result())->num_rows(), 10'000);
+}
+
+TEST_F(ReaderThreads, AReaderThatIsDroppedEarlyLeavesNoMemoryInUse) {
+  const std::string text = Numbered(0, 50'000);
+  const Strings paths = {folder.Write("a", Gzipped(text)), folder.Write("b", text)};
+  ReadOptions options;
+  options.split_bytes = 10'000;
+  arrow::ProxyMemoryPool pool(arrow::default_memory_pool());
+  EXPECT_NE(Ok(Ok(OpenJson(paths, options, &pool))->Next()), nullptr);
+  EXPECT_EQ(pool.bytes_allocated(), 0);
+}
+
+TEST_F(ReaderThreads, LittleTextUnderManyColumnsStaysInBoundedMemory) {
+  arrow::FieldVector fields;
+  for (int i = 0; i < 500; ++i) fields.push_back(arrow::field(std::to_string(i), arrow::int64()));
+  ReadOptions options;
+  options.schema = arrow::schema(fields);
+  options.threads = 2;
+  options.split_bytes = 400'000;
+  arrow::ProxyMemoryPool pool(arrow::default_memory_pool());
+  const auto reader = Ok(OpenJson({folder.Write("in", Numbered(0, 120'000))}, options, &pool));
+  int64_t rows = 0;
+  while (const auto batch = Ok(reader->Next())) rows += batch->num_rows();
+  EXPECT_EQ(rows, 120'000);
+  EXPECT_LT(pool.max_memory(), rows * 500 * 8 * 2 / 3);
+}
+
+using Splits = ReaderThreads;
+
+TEST_F(Splits, HoldEachRecordOnceWhereverTheyFall) {
+  size_t most_splits = 0;
+  for (int seed = 0; seed < 300 && !HasFailure(); ++seed) {
+    RandomDocuments random(seed);
+    const Document document = random.Make(Layout{seed % kLayouts}, /*dirty=*/random.Below(2) == 0);
+    const std::string path =
+        folder.Write("in", seed % 10 == 0 ? Gzipped(document.text) : document.text);
+    SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + document.text);
+    ReadOptions options = RandomOptions(random, document.layout);
+    Outcome expected = DecodeWhole(document.text, path, options);
+    const auto splits = Ok(PlanSplits({path}, 1 + random.Below(200), options));
+    most_splits = std::max(most_splits, splits.size());
+    options.split_bytes = random.OneOf({30, 1000});
+
+    if (options.schema == nullptr) {
+      if (!expected.status.ok()) continue;
+      const auto summary = Ok(SummariseSplit(splits[0], options));
+      for (size_t i = 1; i < splits.size(); ++i)
+        Ok(summary->Merge(*Ok(SummariseSplit(splits[i], options))));
+      const json::Inference inference = Ok(summary->Infer());
+      EXPECT_EQ(inference.warnings, expected.notices);
+      options.schema = inference.schema;
+      options.json = inference.ForDecoding(options.json);
+    }
+    Outcome actual;
+    for (const Split& split : splits) {
+      if (actual.status.ok()) actual.Drain(OpenSplit(split, actual.Listening(options)));
+    }
+    for (DataError& error : expected.rejects) error.place.line = error.place.column = 0;
+    if (const DataError* found = FindDataError(expected.status)) {
+      DataError error = *found;
+      error.place.line = error.place.column = 0;
+      expected.status = error.ToStatus();
+    }
+    ExpectSame(actual, expected);
+  }
+  EXPECT_GT(most_splits, 10);
+}
+
+TEST_F(Splits, OneThatIsWrongFailsAndNamesTheWayOut) {
+  const std::string path = folder.Write("in", "{\n\"n\":\n{\"n\":1}\n  }\n{\"n\":2}\n");
+  ReadOptions options;
+  options.schema = Ok(ParseSchema("n: json"));
+  options.json.on_bad_row = OnBadRow::kSkip;
+  const auto read = [&](const Split& split) { return Ok(OpenSplit(split, options))->ToTable(); };
+  EXPECT_TRUE(
+      FailsWith(read({path, 0, 7}),
+                "byte 7: the split does not end between records; plan with split_bytes = 0"));
+  EXPECT_TRUE(FailsWith(SummariseSplit({path, 0, 7}, options), "does not end between records"));
+  EXPECT_TRUE(FailsWith(read({path, 3}), "byte 3: the split does not start between records"));
+  EXPECT_TRUE(FailsWith(read({path, 15}), "does not start between records"));
+  EXPECT_TRUE(FailsWith(read({path, 19, 99}), "is not the file that the split was planned for"));
+  EXPECT_EQ(Ok(read({path, 19}))->num_rows(), 1);
+  EXPECT_EQ(Ok(PlanSplits({path}, 0)), std::vector<Split>{{path}});
+  EXPECT_TRUE(IsUsageError(OpenSplit({path}, {}).status()));
+  EXPECT_TRUE(IsUsageError(OpenSplit({path, 5, 2}, options).status()));
+  EXPECT_TRUE(IsUsageError(PlanSplits({"-"}, 1).status()));
+}
+
+}  // namespace
+}  // namespace broadhead::test
