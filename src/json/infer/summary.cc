@@ -1,5 +1,6 @@
 #include "broadhead/json/infer.h"
 
+#include <optional>
 #include <utility>
 
 #include "json/infer/choose_types.h"
@@ -27,13 +28,15 @@ class StreamSummary final : public Summary, private RecordSink {
     const auto& later = static_cast<const StreamSummary&>(summary);
     const bool goes_on =
         later.options_.start_offset > 0 && later.sources_.front() == sources_.back();
+    // All parts of a source share its entry, so that their lines move together in a later merge.
+    const int shared_sources = goes_on ? 1 : 0;
     const OriginShift shift{.records = rows_,
-                            .sources = static_cast<int32_t>(sources_.size()),
+                            .sources = static_cast<int32_t>(sources_.size()) - shared_sources,
                             .lines = goes_on ? LineEndsInLastSource() : 0};
     records_.Merge(later.records_, shift, options_.max_columns);
     rows_ += later.rows_;
     if (row_shape_ == RowShape::kAuto) row_shape_ = later.row_shape_;
-    sources_.insert(sources_.end(), later.sources_.begin(), later.sources_.end());
+    sources_.insert(sources_.end(), later.sources_.begin() + shared_sources, later.sources_.end());
     merged_line_ends_ =
         later.LineEndsInLastSource() + (later.sources_.size() == 1 ? shift.lines : 0);
     return arrow::Status::OK();
@@ -168,9 +171,7 @@ class StreamSummary final : public Summary, private RecordSink {
     field.sightings.push_back({fresh, {rows_, token.offset, 0, line_}});
   }
 
-  int64_t LineEndsInLastSource() const {
-    return sources_.size() == 1 ? place().line - 1 : merged_line_ends_;
-  }
+  int64_t LineEndsInLastSource() const { return merged_line_ends_.value_or(place().line - 1); }
 
   const Options options_;
   RecordStream stream_;
@@ -182,7 +183,7 @@ class StreamSummary final : public Summary, private RecordSink {
   RowShape row_shape_;
   /// This summary's own, and those of each that was merged into it.
   std::vector<std::string> sources_;
-  int64_t merged_line_ends_ = 0;
+  std::optional<int64_t> merged_line_ends_;
 
   // The record that is being added. Its line is looked up only if it brings something new.
   const Record* record_ = nullptr;
