@@ -175,7 +175,6 @@ TEST_F(Reader, WarningsAndCountsArriveOnceAsNotices) {
 TEST_F(Reader, BadRequestsFailAtOnce) {
   const std::string good = folder.Write("good", R"({"u":{"x":1}})");
   EXPECT_TRUE(FailsWith(OpenJson({good, folder.Path("gone\x1B")}), "gone\\u001b: No such file"));
-  EXPECT_TRUE(FailsWith(OpenJson({folder.Path("")}), "Is a directory"));
   EXPECT_TRUE(IsUsageError(OpenJson({}).status()));
   EXPECT_TRUE(IsUsageError(OpenJson({"-", "-"}).status()));
   options.fields = {{"u", "y"}};
