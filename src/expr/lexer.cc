@@ -2,14 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <optional>
 #include <utility>
-
-#include <arrow/util/utf8.h>
 
 #include "expr/concat.h"
 #include "expr/names.h"
+#include "json/escapes.h"
 #include "simd/utf8.h"
 
 namespace broadhead::expr {
@@ -110,8 +107,7 @@ class Lexer {
     std::string value;
     while (at_ < text_.size()) {
       if (Peek() == '\\' && kind == Kind::kQuotedName) {
-        ARROW_ASSIGN_OR_RAISE(const std::string character, ReadEscape());
-        value += character;
+        ARROW_RETURN_NOT_OK(AppendEscaped(value));
         continue;
       }
       if (Peek() == quote) {
@@ -123,30 +119,19 @@ class Lexer {
     return source_.Error({begin, begin + 1}, "this quote is never closed");
   }
 
-  /// Reads \uXXXX, if that comes next.
-  std::optional<char16_t> ReadCodeUnit() {
-    if (Peek() != '\\' || Peek(1) != 'u' || at_ + 6 > text_.size()) return std::nullopt;
-    const char* digits = text_.data() + at_ + 2;
-    uint16_t unit = 0;
-    if (std::from_chars(digits, digits + 4, unit, 16).ptr != digits + 4) return std::nullopt;
-    at_ += 6;
-    return unit;
-  }
-
-  arrow::Result<std::string> ReadEscape() {
-    const size_t begin = at_;
-    if (const size_t i = std::string_view("\"\\/bfnrt").find(Peek(1)); i != std::string::npos) {
-      at_ += 2;
-      return std::string(1, "\"\\/\b\f\n\r\t"[i]);
+  /// A source's text ends in a zero byte, at which any escape stops.
+  arrow::Status AppendEscaped(std::string& value) {
+    const json::Escape escape = json::ReadEscape(text_.data() + at_);
+    if (escape.verdict == json::Escape::Verdict::kMalformed) {
+      return source_.Error({at_, at_ + 1}, "unknown escape. Write \\\\ for a backslash");
     }
-    std::u16string units;
-    while (const std::optional<char16_t> unit = ReadCodeUnit()) units += *unit;
-    if (units.empty()) {
-      return source_.Error({begin, begin + 1}, "unknown escape. Write \\\\ for a backslash");
+    if (escape.verdict == json::Escape::Verdict::kLoneSurrogate) {
+      return source_.Error({at_, at_ + escape.length}, "this escape is a lone surrogate");
     }
-    arrow::Result<std::string> text = arrow::util::UTF16StringToUTF8(units);
-    if (!text.ok()) return source_.Error({begin, at_}, "these escapes hold a lone surrogate");
-    return text;
+    std::array<char, 4> bytes;
+    value.append(bytes.data(), simd::EncodeUtf8(escape.code_point, bytes.data()));
+    at_ += escape.length;
+    return arrow::Status::OK();
   }
 
   const Source& source_;

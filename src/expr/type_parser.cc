@@ -12,6 +12,7 @@
 
 #include "expr/concat.h"
 #include "expr/names.h"
+#include "expr/type_names.h"
 #include "expr/type_text.h"
 
 namespace broadhead::expr {
@@ -25,103 +26,6 @@ using FieldPtr = std::shared_ptr<arrow::Field>;
 constexpr int32_t kMaxSize = std::numeric_limits<int32_t>::max();
 constexpr std::string_view kQuoteAdvice =
     "A name with other characters than letters, digits and _ needs double quotes";
-
-struct PlainType {
-  std::string_view name;
-  TypePtr type;
-};
-
-const std::vector<PlainType>& PlainTypes() {
-  static const std::vector<PlainType> types = {
-      {"null", arrow::null()},
-      {"bool", arrow::boolean()},
-      {"boolean", arrow::boolean()},
-      {"int64", arrow::int64()},
-      {"int32", arrow::int32()},
-      {"int16", arrow::int16()},
-      {"int8", arrow::int8()},
-      {"uint64", arrow::uint64()},
-      {"uint32", arrow::uint32()},
-      {"uint16", arrow::uint16()},
-      {"uint8", arrow::uint8()},
-      {"double", arrow::float64()},
-      {"float64", arrow::float64()},
-      {"float", arrow::float32()},
-      {"float32", arrow::float32()},
-      {"halffloat", arrow::float16()},
-      {"float16", arrow::float16()},
-      {"string", arrow::utf8()},
-      {"utf8", arrow::utf8()},
-      {"large_string", arrow::large_utf8()},
-      {"large_utf8", arrow::large_utf8()},
-      {"string_view", arrow::utf8_view()},
-      {"utf8_view", arrow::utf8_view()},
-      {"binary", arrow::binary()},
-      {"large_binary", arrow::large_binary()},
-      {"binary_view", arrow::binary_view()},
-  };
-  return types;
-}
-
-/// A type that takes parameters. Errors in them show the example.
-struct Family {
-  std::string_view name;
-  Type::type id;
-  std::string_view example;
-};
-
-constexpr auto kFamilies = std::to_array<Family>({
-    {"decimal128", Type::DECIMAL128, "decimal128(10, 2)"},
-    {"decimal", Type::DECIMAL128, "decimal128(10, 2)"},
-    {"decimal32", Type::DECIMAL32, "decimal32(9, 2)"},
-    {"decimal64", Type::DECIMAL64, "decimal64(10, 2)"},
-    {"decimal256", Type::DECIMAL256, "decimal256(50, 2)"},
-    {"fixed_size_binary", Type::FIXED_SIZE_BINARY, "fixed_size_binary[16]"},
-    {"date32", Type::DATE32, "date32"},
-    {"date64", Type::DATE64, "date64"},
-    {"time64", Type::TIME64, "time64[us]"},
-    {"time32", Type::TIME32, "time32[ms]"},
-    {"timestamp", Type::TIMESTAMP, "timestamp[us] or timestamp[us, tz=UTC]"},
-    {"duration", Type::DURATION, "duration[ms]"},
-    {"list", Type::LIST, "list<string>"},
-    {"large_list", Type::LARGE_LIST, "large_list<string>"},
-    {"list_view", Type::LIST_VIEW, "list_view<string>"},
-    {"large_list_view", Type::LARGE_LIST_VIEW, "large_list_view<string>"},
-    {"fixed_size_list", Type::FIXED_SIZE_LIST, "fixed_size_list<float>[3]"},
-    {"struct", Type::STRUCT, "struct<id: int64, name: string>"},
-    {"map", Type::MAP, "map<string, int64>"},
-    {"dictionary", Type::DICTIONARY, "dictionary<values=string, indices=int32>"},
-    {"run_end_encoded", Type::RUN_END_ENCODED, "run_end_encoded<run_ends: int32, values: string>"},
-    {"json", Type::EXTENSION, "json"},
-});
-
-/// What SQL and Python call our types. They differ on widths, so these are only suggested.
-constexpr auto kForeignNames = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"int", "int64"},
-    {"integer", "int64"},
-    {"bigint", "int64"},
-    {"long", "int64"},
-    {"number", "double"},
-    {"str", "string"},
-    {"text", "string"},
-    {"varchar", "string"},
-    {"bytes", "binary"},
-    {"datetime", "timestamp"},
-    {"array", "list"},
-    {"object", "struct"},
-});
-
-std::optional<std::string_view> SuggestType(std::string_view name) {
-  for (const auto& [foreign, ours] : kForeignNames) {
-    if (EqualsIgnoringCase(name, foreign)) return ours;
-  }
-  std::vector<std::string_view> names;
-  for (const PlainType& plain : PlainTypes()) names.push_back(plain.name);
-  for (const Family& family : kFamilies) names.push_back(family.name);
-  if (const auto closest = ClosestName(name, names)) return closest;
-  const auto longer = std::ranges::find_if(names, [&](auto n) { return n.starts_with(name); });
-  return longer != names.end() ? std::optional(*longer) : std::nullopt;
-}
 
 class TypeParser {
  public:
@@ -198,13 +102,10 @@ class TypeParser {
     if (open_.size() > kMaxTypeDepth) {
       return Error(name.span, "types nest more than " + std::to_string(kMaxTypeDepth) + " deep");
     }
-    for (const PlainType& plain : PlainTypes()) {
-      if (name.Is(plain.name)) return plain.type;
-    }
-    for (const Family& family : kFamilies) {
-      if (!name.Is(family.name)) continue;
-      open_.push_back(&family);
-      ARROW_ASSIGN_OR_RAISE(TypePtr type, ParseParameters(family.id));
+    if (TypePtr plain = FindPlainType(name.text)) return plain;
+    if (const TypeFamily* family = FindTypeFamily(name.text)) {
+      open_.push_back(family);
+      ARROW_ASSIGN_OR_RAISE(TypePtr type, ParseParameters(family->id));
       open_.pop_back();
       return type;
     }
@@ -429,7 +330,7 @@ class TypeParser {
 
   Tokens& tokens_;
   /// The types whose parameters are being read, outermost first.
-  std::vector<const Family*> open_;
+  std::vector<const TypeFamily*> open_;
 };
 
 }  // namespace

@@ -1,0 +1,29 @@
+// What types are called in schema text. A name matches in any case.
+
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include <arrow/type_fwd.h>
+
+namespace broadhead::expr {
+
+/// Types that take parameters. Errors in those show the example.
+struct TypeFamily {
+  std::string_view name;
+  arrow::Type::type id;
+  std::string_view example;
+};
+
+/// A type without parameters, or null.
+std::shared_ptr<arrow::DataType> FindPlainType(std::string_view name);
+
+/// Null if there is none.
+const TypeFamily* FindTypeFamily(std::string_view name);
+
+/// The name that someone who wrote an unknown one most likely meant.
+std::optional<std::string_view> SuggestType(std::string_view name);
+
+}  // namespace broadhead::expr
