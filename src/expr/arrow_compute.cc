@@ -1,7 +1,6 @@
 #include "expr/arrow_compute.h"
 
 #include <arrow/array/array_dict.h>
-#include <arrow/compute/api_scalar.h>
 #include <arrow/compute/cast.h>
 #include <arrow/compute/exec.h>
 #include <arrow/compute/initialize.h>
@@ -35,12 +34,6 @@ arrow::Result<arrow::Datum> Cast(const arrow::Datum& values, const TypePtr& type
   auto options = arrow::compute::CastOptions::Safe(type);
   options.allow_float_truncate = type->id() == arrow::Type::DOUBLE;
   return Call("cast", {values}, &options, pool);
-}
-
-arrow::Result<arrow::Datum> AssumeZone(const arrow::Datum& timestamps, const std::string& zone,
-                                       arrow::MemoryPool* pool) {
-  const arrow::compute::AssumeTimezoneOptions options(zone);
-  return Call("assume_timezone", {timestamps}, &options, pool);
 }
 
 arrow::Result<arrow::Datum> Unencoded(arrow::Datum values, arrow::MemoryPool* pool) {

@@ -21,10 +21,6 @@ arrow::Result<arrow::Datum> CallArrow(const std::string& function,
 arrow::Result<arrow::Datum> Cast(const arrow::Datum& values, const TypePtr& type,
                                  arrow::MemoryPool* pool);
 
-/// Reads zoneless timestamps as local times. Fails on one that `zone` skips or has twice.
-arrow::Result<arrow::Datum> AssumeZone(const arrow::Datum& timestamps, const std::string& zone,
-                                       arrow::MemoryPool* pool);
-
 /// The values that dictionary or run-end encoding stands for. Others stay as they are.
 arrow::Result<arrow::Datum> Unencoded(arrow::Datum values, arrow::MemoryPool* pool);
 TypePtr Unencoded(TypePtr type);

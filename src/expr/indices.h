@@ -25,7 +25,8 @@ class Indices {
   /// The capacity is not checked.
   void Append(int64_t index) { buffer_->mutable_data_as<int64_t>()[size_++] = index; }
 
-  std::shared_ptr<arrow::Array> ToArray(const std::shared_ptr<arrow::Buffer>& validity = {}) const {
+  std::shared_ptr<arrow::Int64Array> ToArray(
+      const std::shared_ptr<arrow::Buffer>& validity = {}) const {
     return std::make_shared<arrow::Int64Array>(size_, buffer_, validity);
   }
 

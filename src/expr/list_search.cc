@@ -11,6 +11,7 @@
 #include "broadhead/select.h"
 #include "expr/comparison.h"
 #include "expr/concat.h"
+#include "expr/fallible.h"
 #include "expr/indices.h"
 #include "expr/json_text.h"
 #include "expr/literals.h"
@@ -118,10 +119,6 @@ arrow::Result<NodePtr> BindLists(const Binder& binder, const Syntax& syntax,
   return MakeCall(arrow::list(arrow::extension::json()), elements, {std::move(node)});
 }
 
-TypePtr ElementType(const Node& lists) {
-  return IsList(*lists.type()) ? lists.type()->field(0)->type() : arrow::null();
-}
-
 arrow::Result<std::vector<NodePtr>> BindArguments(const Binder& binder, const Syntax& call) {
   const Syntax& lists_syntax = *call.operands[kLists];
   const Syntax& needles_syntax = *call.operands[kNeedles];
@@ -133,19 +130,21 @@ arrow::Result<std::vector<NodePtr>> BindArguments(const Binder& binder, const Sy
                           BindLists(binder, lists_syntax, arrow::list(Unencoded(needles->type()))));
   } else {
     ARROW_ASSIGN_OR_RAISE(lists, BindLists(binder, lists_syntax));
-    ARROW_ASSIGN_OR_RAISE(needles, binder.Bind(needles_syntax, ElementType(*lists)));
+    ARROW_ASSIGN_OR_RAISE(needles, binder.Bind(needles_syntax, ElementType(*lists->type())));
   }
-  if (!Comparable(ElementType(*lists), needles->type())) {
+  if (!Comparable(ElementType(*lists->type()), needles->type())) {
     return binder.WrongType(
         needles_syntax, *needles,
-        Concat("a value that compares with ", Abridged(FormatType(*ElementType(*lists)))));
+        Concat("a value that compares with ", Abridged(FormatType(*ElementType(*lists->type())))));
   }
   std::vector<NodePtr> arguments = {std::move(lists), MakeUnencoded(std::move(needles))};
   if (call.operands.size() > kStart) {
     const Syntax& syntax = *call.operands[kStart];
     ARROW_ASSIGN_OR_RAISE(NodePtr start, binder.Bind(syntax));
     arguments.push_back(MakeUnencoded(std::move(start)));
-    if (!arrow::is_integer(arguments[kStart]->type()->id())) {
+    const arrow::Type::type id = arguments[kStart]->type()->id();
+    // A column that held only nulls fails no sooner than one of integers would, so a guard works.
+    if (!arrow::is_integer(id) && (id != arrow::Type::NA || syntax.is_literal())) {
       return binder.WrongType(syntax, *arguments[kStart], "an integer start");
     }
   }
@@ -156,7 +155,7 @@ arrow::Result<NodePtr> BindSearch(const Binder& binder, const Syntax& call, Type
                                   Kernel search) {
   ARROW_ASSIGN_OR_RAISE(std::vector<NodePtr> arguments, BindArguments(binder, call));
   if (arguments[kLists]->type()->id() == arrow::Type::NA) return MakeNull(result_type);
-  const bool has_json = FamilyOf(ElementType(*arguments[kLists])) == Family::kJson ||
+  const bool has_json = FamilyOf(ElementType(*arguments[kLists]->type())) == Family::kJson ||
                         FamilyOf(arguments[kNeedles]->type()) == Family::kJson;
   if (has_json || !CheckTypes(search, arguments).ok()) {
     search = [direct = std::move(search)](const Arguments& in,

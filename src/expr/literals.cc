@@ -15,15 +15,20 @@
 #include "expr/comparison.h"
 #include "expr/concat.h"
 #include "expr/digits.h"
+#include "expr/json_text.h"
+#include "expr/time_literal.h"
+#include "expr/type_text.h"
 
 namespace broadhead::expr {
 namespace {
 
 using arrow::Datum;
-using arrow::TimeUnit;
 using arrow::Type;
 using Kind = Syntax::Kind;
+using Literals = std::vector<const Syntax*>;
 using ScalarPtr = std::shared_ptr<arrow::Scalar>;
+
+constexpr int32_t kMaxDigits = arrow::Decimal128Type::kMaxPrecision;
 
 // Each function named ...As gives null if the type cannot hold the value.
 
@@ -68,31 +73,6 @@ ScalarPtr NumberAs(const std::string& text, const TypePtr& type) {
   return integer ? OrNull(arrow::Scalar::Parse(type, *integer)) : nullptr;
 }
 
-/// In the coarsest unit that holds it. Text without an offset is a local time in `type`'s zone.
-arrow::Result<ScalarPtr> ParseInstant(const std::string& text, const arrow::DataType& type) {
-  const std::string zone =
-      type.id() == Type::TIMESTAMP ? static_cast<const arrow::TimestampType&>(type).timezone() : "";
-  arrow::MemoryPool* pool = arrow::default_memory_pool();
-  for (const TimeUnit::type unit : TimeUnit::values()) {
-    arrow::Result<Datum> instant = Cast(Datum(text), arrow::timestamp(unit, "UTC"), pool);
-    if (!instant.ok()) {
-      instant = Cast(Datum(text), arrow::timestamp(unit), pool);
-      if (!instant.ok()) continue;
-      if (!zone.empty() && zone != "UTC") instant = AssumeZone(*instant, zone, pool);
-    }
-    ARROW_RETURN_NOT_OK(instant);
-    return instant->scalar();
-  }
-  return arrow::Status::Invalid("expected a valid date or time, such as '2024-03-31' or ",
-                                "'2024-03-31T18:30:00.5+01:00'");
-}
-
-arrow::Result<ScalarPtr> ParseTime(const std::string& text, const TypePtr& type) {
-  if (FamilyOf(type) == Family::kInstant) return ParseInstant(text, *type);
-  if (auto time = OrNull(arrow::Scalar::Parse(arrow::time64(TimeUnit::NANO), text))) return time;
-  return arrow::Status::Invalid("expected a valid time of day, such as '18:30:00.5'");
-}
-
 bool IsTime(Family family) { return family == Family::kInstant || family == Family::kTimeOfDay; }
 
 ScalarPtr StringAs(const std::string& text, const TypePtr& type) {
@@ -101,7 +81,7 @@ ScalarPtr StringAs(const std::string& text, const TypePtr& type) {
     return OrNull(arrow::MakeScalar(type, arrow::Buffer::FromString(text)));
   }
   if (IsTime(family)) {
-    const ScalarPtr time = OrNull(ParseTime(text, type));
+    const ScalarPtr time = OrNull(ParseTimeLiteral(text, *type));
     return time != nullptr ? ScalarAs(time, type) : nullptr;
   }
   const bool names_float = text == "NaN" || text == "Infinity" || text == "-Infinity";
@@ -148,33 +128,62 @@ ScalarPtr LiteralAs(const Syntax& literal, const TypePtr& type) {
   }
 }
 
-/// The first of the types that inference tries which holds all of `numbers`.
-arrow::Result<TypePtr> NumberType(const Source& source, const std::vector<const Syntax*>& numbers) {
-  std::vector<TypePtr> types = {arrow::float64()};
-  if (std::ranges::all_of(numbers, IsIntegerText, &Syntax::text)) {
-    types = {arrow::int64(), arrow::uint64(), arrow::decimal128(38, 0)};
-  }
+/// The first of `types` that holds all of `literals`. Otherwise `complaint`, at a literal that the
+/// last cannot hold.
+arrow::Result<TypePtr> FirstThatHolds(const arrow::DataTypeVector& types, const Literals& literals,
+                                      const Source& source, std::string_view complaint) {
   Span misfit_span;
   for (const TypePtr& type : types) {
     const auto misfit = std::ranges::find_if(
-        numbers, [&](const Syntax* number) { return NumberAs(number->text, type) == nullptr; });
-    if (misfit == numbers.end()) return type;
+        literals, [&](const Syntax* literal) { return LiteralAs(*literal, type) == nullptr; });
+    if (misfit == literals.end()) return type;
     misfit_span = (*misfit)->span;
   }
-  return source.Error(misfit_span, types.size() == 1 ? "a double cannot hold this number"
-                                                     : "an integer has at most 38 digits");
+  return source.Error(misfit_span, complaint);
 }
 
-/// The type that literals have when nothing says otherwise. They are the items of one list, or of
-/// the lists in one.
-arrow::Result<TypePtr> OwnType(const Source& source, std::vector<const Syntax*> literals) {
+/// Fractions are doubles, unless they meet numbers that would not have been rounded so.
+arrow::Result<TypePtr> NumberType(const Source& source, const Literals& numbers,
+                                  const TypePtr& met) {
+  if (std::ranges::all_of(numbers, IsIntegerText, &Syntax::text)) {
+    return FirstThatHolds({arrow::int64(), arrow::uint64(), arrow::decimal128(kMaxDigits, 0)},
+                          numbers, source, "an integer has at most 38 digits");
+  }
+  if (arrow::is_integer(met->id()) || arrow::is_decimal(met->id()) || IsJson(*met)) {
+    arrow::DataTypeVector decimals;
+    for (int32_t scale = 0; scale <= kMaxDigits; ++scale) {
+      decimals.push_back(arrow::decimal128(kMaxDigits, scale));
+    }
+    return FirstThatHolds(decimals, numbers, source,
+                          "the numbers of this list need more than 38 digits to compare exactly");
+  }
+  const TypePtr type = arrow::is_floating(met->id()) ? met : arrow::float64();
+  return FirstThatHolds({type}, numbers, source,
+                        Concat("a ", FormatType(*type), " cannot hold this number"));
+}
+
+arrow::Result<TypePtr> StringType(const Source& source, const Literals& strings,
+                                  const TypePtr& met) {
+  const Family family = FamilyOf(met);
+  if (!IsTime(family)) return family == Family::kBinary ? arrow::binary() : arrow::utf8();
+  for (const Syntax* string : strings) {
+    const arrow::Status status = ParseTimeLiteral(string->text, *met).status();
+    if (!status.ok()) return source.Error(string->span, status.message());
+  }
+  return FirstThatHolds(FinerTimeTypes(*met), strings, source,
+                        "a list of times with nanoseconds must lie within 1677 to 2262");
+}
+
+/// A type for literals that meet values of the type `met` and do not all fit it. They are the items
+/// of one list, or of the lists in one.
+arrow::Result<TypePtr> CommonType(const Source& source, Literals literals, const TypePtr& met) {
   std::erase_if(literals, [](const Syntax* literal) { return literal->kind == Kind::kNull; });
   if (literals.empty()) return arrow::null();
   const auto kind_of = [](const Syntax* s) {
     return s->kind == Kind::kFalse ? Kind::kTrue : s->kind;
   };
   const Kind kind = kind_of(literals.front());
-  std::vector<const Syntax*> items;
+  Literals items;
   for (const Syntax* literal : literals) {
     if (!literal->is_literal()) return source.Error(literal->span, "a list holds only literals");
     if (kind_of(literal) != kind) {
@@ -185,9 +194,10 @@ arrow::Result<TypePtr> OwnType(const Source& source, std::vector<const Syntax*> 
     for (const auto& item : literal->operands) items.push_back(item.get());
   }
   if (kind == Kind::kTrue) return arrow::boolean();
-  if (kind == Kind::kString) return arrow::utf8();
-  if (kind == Kind::kNumber) return NumberType(source, literals);
-  ARROW_ASSIGN_OR_RAISE(TypePtr item_type, OwnType(source, std::move(items)));
+  if (kind == Kind::kString) return StringType(source, literals, met);
+  if (kind == Kind::kNumber) return NumberType(source, literals, met);
+  ARROW_ASSIGN_OR_RAISE(TypePtr item_type,
+                        CommonType(source, std::move(items), Unencoded(ElementType(*met))));
   return arrow::list(std::move(item_type));
 }
 
@@ -195,26 +205,21 @@ arrow::Result<TypePtr> OwnType(const Source& source, std::vector<const Syntax*> 
 
 arrow::Result<ScalarPtr> LiteralValue(const Source& source, const Syntax& literal,
                                       const TypePtr& wanted) {
-  if (wanted != nullptr && literal.kind != Kind::kNull) {
-    const TypePtr type = Unencoded(wanted);
-    if (ScalarPtr value = LiteralAs(literal, type)) return value;
-    const Family family = FamilyOf(type);
-    if (literal.kind == Kind::kNumber && (family == Family::kNumber || family == Family::kJson)) {
-      return std::make_shared<arrow::ExtensionScalar>(arrow::MakeScalar(literal.text),
-                                                      arrow::extension::json());
-    }
-    if (literal.kind == Kind::kString && family == Family::kBinary) {
-      return StringAs(literal.text, arrow::binary());
-    }
-    if (literal.kind == Kind::kString && IsTime(family)) {
-      arrow::Result<ScalarPtr> time = ParseTime(literal.text, type);
-      if (!time.ok()) return source.Error(literal.span, time.status().message());
-      return time;
-    }
+  const TypePtr met = wanted != nullptr ? Unencoded(wanted) : arrow::null();
+  if (literal.kind != Kind::kNull) {
+    if (ScalarPtr value = LiteralAs(literal, met)) return value;
   }
-  ARROW_ASSIGN_OR_RAISE(const TypePtr type, OwnType(source, {&literal}));
+  if (literal.kind == Kind::kNumber && (FamilyOf(met) == Family::kNumber || IsJson(*met))) {
+    return std::make_shared<arrow::ExtensionScalar>(arrow::MakeScalar(literal.text),
+                                                    arrow::extension::json());
+  }
+  ARROW_ASSIGN_OR_RAISE(const TypePtr type, CommonType(source, {&literal}, met));
   if (ScalarPtr value = LiteralAs(literal, type)) return value;
   return source.Error(literal.span, "this literal is too large for Arrow to hold");
+}
+
+TypePtr ElementType(const arrow::DataType& type) {
+  return IsList(type) ? type.field(0)->type() : arrow::null();
 }
 
 bool IsList(const arrow::DataType& type) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <arrow/array/array_primitive.h>
 #include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 
@@ -66,24 +67,6 @@ class Call final : public Node {
   std::vector<NodePtr> operands_;
 };
 
-class Fallible final : public Node {
- public:
-  Fallible(NodePtr node, std::shared_ptr<const Source> source, Span span)
-      : Node(node->type(), true), node_(std::move(node)), source_(std::move(source)), span_(span) {}
-
-  arrow::Result<arrow::Datum> Evaluate(const Rows& rows) const override {
-    arrow::Result<arrow::Datum> result = node_->Evaluate(rows);
-    // Of nested calls, the innermost points at its place.
-    if (result.ok() || source_->PointsHere(result.status().message())) return result;
-    return result.status().WithMessage(source_->Point(span_, result.status().message()));
-  }
-
- private:
-  NodePtr node_;
-  std::shared_ptr<const Source> source_;
-  Span span_;
-};
-
 }  // namespace
 
 NodePtr MakeConstant(std::shared_ptr<arrow::Scalar> value) {
@@ -112,11 +95,6 @@ NodePtr MakeUnencoded(NodePtr node) {
   if (type == node->type()) return node;
   const auto decode = [](const Arguments& in, auto* pool) { return Unencoded(in[0], pool); };
   return MakeCall(std::move(type), decode, {std::move(node)});
-}
-
-NodePtr MakeFallible(NodePtr node, std::shared_ptr<const Source> source, Span span) {
-  if (node->constant() != nullptr) return node;
-  return std::make_shared<Fallible>(std::move(node), std::move(source), span);
 }
 
 arrow::Status CheckTypes(const Kernel& kernel, const std::vector<NodePtr>& operands) {

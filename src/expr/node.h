@@ -12,7 +12,6 @@
 #include <arrow/result.h>
 
 #include "expr/arrow_compute.h"
-#include "expr/source.h"
 
 namespace broadhead::expr {
 
@@ -20,7 +19,7 @@ namespace broadhead::expr {
 struct Rows {
   const arrow::RecordBatch* batch;
   /// Their indices in the batch; null for the whole batch.
-  std::shared_ptr<arrow::Array> selection;
+  std::shared_ptr<arrow::Int64Array> selection;
   arrow::MemoryPool* pool;
 };
 
@@ -62,9 +61,6 @@ NodePtr MakeCall(TypePtr type, Kernel kernel, std::vector<NodePtr> operands);
 
 /// `node` without its dictionary or run-end encoding.
 NodePtr MakeUnencoded(NodePtr node);
-
-/// Declares that `node` can fail, and has its failures point at `span`.
-NodePtr MakeFallible(NodePtr node, std::shared_ptr<const Source> source, Span span);
 
 /// Whether `kernel` takes the types of `operands`, found by running it on no rows.
 arrow::Status CheckTypes(const Kernel& kernel, const std::vector<NodePtr>& operands);

@@ -25,6 +25,11 @@ using list::Block;
 using list::Lists;
 using list::Searcher;
 
+// For a message. A lone row needs no number.
+std::string InRow(int64_t row, int64_t rows) {
+  return rows == 1 ? "" : " in row " + std::to_string(row);
+}
+
 // The place in each row at which array_position begins to look.
 class Starts {
  public:
@@ -32,8 +37,7 @@ class Starts {
     const simd::Bitmap valid = start.view.validity();
     for (int64_t row = 0; row < start.view.length() && !valid.is_filled_with_ones(); ++row) {
       if (valid[row]) continue;
-      if (start.rows.repeats()) return arrow::Status::Invalid("the start is null");
-      return arrow::Status::Invalid("the start is null in row ", row);
+      return arrow::Status::Invalid("the start is null", InRow(row, start.view.length()));
     }
     const arrow::DataType& type = start.view.storage_type();
     if (!arrow::is_integer(type.id()) && type.id() != arrow::Type::NA) {
@@ -50,7 +54,7 @@ class Starts {
       const int64_t row = block.first_row + i;
       const int64_t start = lists.validity()[row] ? At(row) : 1;
       const int64_t length = block.ranges.ends[i] - block.ranges.begins[i];
-      if (start < 1 || start - 1 > length) return OutOfBounds(row, length);
+      if (start < 1 || start - 1 > length) return OutOfBounds(row, lists.length(), length);
       begins[i] = block.ranges.begins[i] + (start - 1);
     }
     return arrow::Status::OK();
@@ -71,11 +75,11 @@ class Starts {
     });
   }
 
-  arrow::Status OutOfBounds(int64_t row, int64_t length) const {
+  arrow::Status OutOfBounds(int64_t row, int64_t rows, int64_t length) const {
     const int64_t start = At(row);
     return arrow::Status::Invalid(
         "start ", is_signed_ ? std::to_string(start) : std::to_string(static_cast<uint64_t>(start)),
-        " is out of bounds in row ", row, ", whose list has length ", length);
+        " is out of bounds for a list of length ", length, InRow(row, rows));
   }
 
   const Argument& start_;

@@ -4,7 +4,9 @@
 #include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
+#include <arrow/table.h>
 
+#include "broadhead/json/decoder.h"
 #include "broadhead/schema_text.h"
 #include "expr/arrow_compute.h"
 #include "expr/concat.h"
@@ -148,8 +150,24 @@ TEST(Comparison, ReadsStringsAsTimes) {
   }
   EXPECT_TRUE(sample.Refuses("s > '2024-02-30'", "column 5: expected a valid date or time"));
   EXPECT_TRUE(sample.Refuses("time > '25:00'", "expected a valid time of day"));
-  EXPECT_TRUE(sample.Refuses("oslo > '2024-03-31T02:30'", "doesn't exist"));
+  EXPECT_TRUE(sample.Refuses("oslo > '2024-03-31T02:30'", "skips or repeats this time"));
   EXPECT_TRUE(sample.Refuses("s > 5", "s is timestamp[s], and 5 is a number"));
+}
+
+TEST(Comparison, ReadsATimeAsTheDecoderDoes) {
+  for (const char* type : {"timestamp[ns]", "timestamp[us, tz=UTC]", "timestamp[ms, tz=-03:30]",
+                           "timestamp[ms, tz=Europe/Oslo]"}) {
+    for (const char* text : {"2050-07-01T12:00", "2050-01-01 12:00:00.5", "2024-07-01t12:00:00z",
+                             "1969-12-31T23:59:59.2500000000+0100", "2024-07-01"}) {
+      const auto table = Ok(
+          json::Decode(Concat(R"({"t": ")", text, R"("})"), Ok(ParseSchema(Concat("t: ", type)))));
+      const Sample sample(Ok(table->CombineChunksToBatch()));
+      EXPECT_EQ(sample.Truth(Concat("t = '", text, "'")), "T") << text << " as " << type;
+    }
+  }
+  const Sample sample("t: timestamp[s]", "[]");
+  EXPECT_TRUE(sample.Refuses("t < '2024-07-01T12:00:00.0000000001'", "finer than a nanosecond"));
+  EXPECT_TRUE(sample.Refuses("t < '2300-07-01T12:00:00.000000001'", "from 1677 to 2262"));
 }
 
 TEST(Comparison, ComparesListsAndStructsByTheirContents) {
@@ -157,6 +175,7 @@ TEST(Comparison, ComparesListsAndStructsByTheirContents) {
                       R"([{"l": [1, null], "e": [], "s": {}}, {"l": [], "e": []}, {}])");
   EXPECT_EQ(sample.Truth("l = [1, NULL]"), "TFN");
   EXPECT_EQ(sample.Truth("[1000] <> l"), "TTN");
+  EXPECT_EQ(sample.Truth("l = [1.00000000000000000001, NULL]"), "FFN");
   EXPECT_EQ(sample.Truth("l = e"), "FTN");
   EXPECT_EQ(sample.Truth("l IS NOT DISTINCT FROM []"), "FTF");
   EXPECT_EQ(sample.Truth("s = s"), "TNN");

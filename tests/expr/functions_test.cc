@@ -76,6 +76,27 @@ TEST(Functions, TypeALiteralFromTheOtherArgument) {
   EXPECT_TRUE(sample.Refuses("array_position(f, 1, NULL)", "expected an integer start"));
 }
 
+TEST(Functions, AnItemThatDoesNotFitLeavesTheOthersExact) {
+  const Sample sample =
+      Sample(
+          "p: decimal128(3, 1), n: int64, f: float, t: timestamp[s, tz=Europe/Oslo], day: date32, "
+          "b: fixed_size_binary[1], l: list<decimal128(3, 1)>, v: string",
+          R"([{"p": "0.1", "n": 9007199254740992, "f": 0.1, "t": 0, "day": 0, "b": "a",
+               "l": ["0.1"], "v": "9007199254740992"}])")
+          .AsJson({"v"});
+  EXPECT_EQ(sample.Truth("array_has([1000.25, 0.1], p)"), "T");
+  EXPECT_EQ(sample.Truth("array_has([[1000.25], [0.1]], l)"), "T");
+  EXPECT_EQ(sample.Truth("array_has([9007199254740992.5], n)"), "F");
+  EXPECT_EQ(sample.Truth("array_has([9007199254740993.0], v)"), "F");
+  EXPECT_EQ(sample.Truth("array_has([0.5, 9007199254740992], v)"), "T");
+  EXPECT_EQ(sample.Truth("array_has(['1970-01-01T01:00:00.5', '1970-01-01T01:00'], t)"), "T");
+  EXPECT_EQ(sample.Truth("array_has(['1970-01-01T01:00', '1970-01-01'], day)"), "T");
+  EXPECT_EQ(sample.Truth("array_has(['ab', 'a'], b)"), "T");
+  EXPECT_TRUE(sample.Refuses("array_has([0.1, 16777217], f)", "column 17: a float cannot hold"));
+  EXPECT_TRUE(sample.Refuses("array_has([0.5, 1e300], n)", "more than 38 digits"));
+  EXPECT_TRUE(sample.Refuses("array_has(['1970-01-01', 'x'], t)", "column 26: expected a valid"));
+}
+
 TEST(Functions, SearchListsOfEncodedStrings) {
   const Sample sample("l: list<dictionary<values=string, indices=int8>>",
                       R"([{"l": ["a", "b"]}, {"l": ["b", null]}, {}])");
@@ -153,6 +174,8 @@ TEST(Functions, TakeColumnsThatHeldOnlyNulls) {
   EXPECT_EQ(sample.Truth("array_has(l, 'a')"), "FFN");
   EXPECT_TRUE(sample.Gives("array_position(l, n)", "uint64", "[null, 1, null]"));
   EXPECT_TRUE(sample.Gives("array_position([1, NULL], n)", "uint64", "[2, 2, 2]"));
+  EXPECT_EQ(sample.Truth("n IS NOT NULL AND array_position(l, 1, n) = 1"), "FFF");
+  EXPECT_TRUE(FailsWith(sample.Run("array_position(l, 1, n)"), "the start is null"));
 }
 
 TEST(Functions, SearchJsonTextByValue) {
@@ -182,6 +205,29 @@ TEST(Functions, AGuardKeepsBadRowsFromACall) {
   EXPECT_FALSE(IsUsageError(status));
   const auto nested = sample.Run("array_position(l, 1, array_position([1], 1, 9))").status();
   EXPECT_TRUE(nested.message().starts_with("expression, line 1, column 22: array_position: "));
+}
+
+TEST(Functions, AFailureQuotesTheFirstRowAtFault) {
+  constexpr int kRows = 7;
+  for (int bad = 0; bad < kRows; ++bad) {
+    std::string rows = R"([{"id": -1, "l": [1], "start": 1})";
+    for (int id = 0; id < kRows; ++id) {
+      rows += Concat(R"(, {"id": )", std::to_string(id), R"(, "l": [1], "start": )",
+                     id == bad || id == kRows - 1 ? "3}" : "1}");
+    }
+    const Sample sample("id: int8, l: list<int8>, start: int8", rows + "]");
+    for (const char* text : {"array_position(l, 1, start)",
+                             "id >= 0 AND (id > 50 OR array_position(l, 1, start) = 1)"}) {
+      const arrow::Status status = sample.Run(text).status();
+      EXPECT_TRUE(FailsWith(status, "start 3 is out of bounds for a list of length 1\n"));
+      EXPECT_TRUE(FailsWith(
+          status, Concat(R"(row: {"id":)", std::to_string(bad), R"(,"l":[1],"start":3})")));
+    }
+  }
+}
+
+TEST(Functions, NothingFailsOnNoRows) {
+  EXPECT_TRUE(Sample("id: int8", "[]").Gives("array_position([1], 1, 9)", "uint64", "[]"));
 }
 
 }  // namespace

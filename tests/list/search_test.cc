@@ -243,8 +243,9 @@ TEST(ArrayPosition, RefusesAStartOutsideItsList) {
                      *ArrayOf(arrow::uint64(), "[null, 3, 1]")));
     EXPECT_TRUE(
         FailsWith(from(Datum(3)),
-                  "array_position: start 3 is out of bounds in row 2, whose list has length 1"));
-    EXPECT_TRUE(FailsWith(from(Datum(0)), "start 0 is out of bounds in row 1"));
+                  "array_position: start 3 is out of bounds for a list of length 1 in row 2"));
+    EXPECT_TRUE(
+        FailsWith(from(Datum(0)), "start 0 is out of bounds for a list of length 3 in row 1"));
     EXPECT_TRUE(FailsWith(from(Datum(int8_t{-1})), "start -1 is"));
     EXPECT_TRUE(FailsWith(from(Datum(INT64_MIN)), "start -9223372036854775808 is"));
     EXPECT_TRUE(FailsWith(from(Datum(INT64_MAX)), "start 9223372036854775807 is"));

@@ -1,0 +1,85 @@
+#include "expr/fallible.h"
+
+#include <string>
+#include <utility>
+
+#include <arrow/array/array_binary.h>
+#include <arrow/array/array_nested.h>
+#include <arrow/array/array_primitive.h>
+#include <arrow/array/util.h>
+#include <arrow/record_batch.h>
+
+#include "broadhead/error.h"
+#include "broadhead/json/writer.h"
+
+namespace broadhead::expr {
+namespace {
+
+constexpr size_t kMaxQuotedBytes = 200;
+
+int64_t CountOf(const Rows& rows) {
+  return rows.selection != nullptr ? rows.selection->length() : rows.batch->num_rows();
+}
+
+/// A line for a message. Empty if there is nothing to show.
+std::string Quote(const Rows& rows, int64_t row) {
+  if (rows.batch->num_columns() == 0) return "";
+  if (rows.selection != nullptr) row = rows.selection->Value(row);
+  const auto record = rows.batch->Slice(row, 1)->ToStructArray();
+  if (!record.ok()) return "";
+  const auto text = json::ToJson(**record, {}, rows.pool);
+  return text.ok() ? "\n  row: " + Abridged((*text)->GetView(0), kMaxQuotedBytes) : "";
+}
+
+class Fallible final : public Node {
+ public:
+  Fallible(NodePtr node, std::shared_ptr<const Source> source, Span span)
+      : Node(node->type(), true), node_(std::move(node)), source_(std::move(source)), span_(span) {}
+
+  arrow::Result<arrow::Datum> Evaluate(const Rows& rows) const override {
+    // Even a call on constants fails only if a row reaches it.
+    if (CountOf(rows) == 0) return arrow::MakeEmptyArray(type(), rows.pool);
+    arrow::Result<arrow::Datum> result = node_->Evaluate(rows);
+    // Of nested calls, the innermost points at its place.
+    if (result.ok() || source_->PointsHere(result.status().message())) return result;
+    return Explain(result.status(), rows);
+  }
+
+ private:
+  /// A kernel counts the rows that it was given, which batching and filters have renumbered. So the
+  /// row at fault is found by halving, and is shown by its values.
+  arrow::Status Explain(const arrow::Status& failure, const Rows& rows) const {
+    if (failure.IsInvalid() && !IsUsageError(failure)) {
+      int64_t first = 0;
+      for (int64_t count = CountOf(rows); count > 1; count -= count / 2) {
+        if (RunOn(rows, first, count / 2).ok()) first += count / 2;
+      }
+      if (const arrow::Status alone = RunOn(rows, first, 1); !alone.ok()) {
+        return alone.WithMessage(source_->Point(span_, alone.message()), Quote(rows, first));
+      }
+    }
+    return failure.WithMessage(source_->Point(span_, failure.message()));
+  }
+
+  arrow::Status RunOn(const Rows& rows, int64_t first, int64_t count) const {
+    if (rows.selection == nullptr) {
+      return node_->Evaluate({rows.batch->Slice(first, count).get(), nullptr, rows.pool}).status();
+    }
+    const auto part =
+        std::make_shared<arrow::Int64Array>(rows.selection->data()->Slice(first, count));
+    return node_->Evaluate({rows.batch, part, rows.pool}).status();
+  }
+
+  NodePtr node_;
+  std::shared_ptr<const Source> source_;
+  Span span_;
+};
+
+}  // namespace
+
+NodePtr MakeFallible(NodePtr node, std::shared_ptr<const Source> source, Span span) {
+  if (node->constant() != nullptr) return node;
+  return std::make_shared<Fallible>(std::move(node), std::move(source), span);
+}
+
+}  // namespace broadhead::expr

@@ -1,0 +1,83 @@
+#include "expr/time_literal.h"
+
+#include <optional>
+#include <string>
+
+#include <arrow/scalar.h>
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include "broadhead/text.h"
+#include "json/columns/time_zone.h"
+#include "json/date_time.h"
+#include "simd/padding.h"
+
+namespace broadhead::expr {
+namespace {
+
+using arrow::Status;
+using arrow::TimeUnit;
+
+std::string ZoneOf(const arrow::DataType& type) {
+  if (type.id() != arrow::Type::TIMESTAMP) return "";
+  return static_cast<const arrow::TimestampType&>(type).timezone();
+}
+
+arrow::Result<json::Instant> Read(std::string_view text, bool is_time_of_day) {
+  const std::string padded = std::string(text).append(simd::kPaddingAfter, '\0');
+  json::Instant instant;
+  json::LastDate last_date;
+  const char* end = is_time_of_day ? instant.ParseTime(padded.data())
+                                   : instant.ParseDateTime(padded.data(), last_date);
+  if (end != padded.data() + text.size()) {
+    return Status::Invalid(is_time_of_day ? "expected a valid time of day, such as '18:30:00.5'"
+                                          : "expected a valid date or time, such as '2024-03-31' "
+                                            "or '2024-03-31T18:30:00.5+01:00'");
+  }
+  if (instant.finer_than_nanos) return Status::Invalid("this time is finer than a nanosecond");
+  return instant;
+}
+
+arrow::Result<int64_t> OffsetAt(int64_t local_seconds, const std::string& zone) {
+  ARROW_ASSIGN_OR_RAISE(const std::optional<int64_t> offset,
+                        json::TimeZone(zone).OffsetAt(local_seconds));
+  if (offset.has_value()) return *offset;
+  return Status::Invalid("a change of the clocks in ", Printable(zone),
+                         " skips or repeats this time. Give it an offset");
+}
+
+}  // namespace
+
+arrow::Result<std::shared_ptr<arrow::Scalar>> ParseTimeLiteral(std::string_view text,
+                                                               const arrow::DataType& type) {
+  const bool is_time_of_day = arrow::is_time(type.id());
+  ARROW_ASSIGN_OR_RAISE(json::Instant instant, Read(text, is_time_of_day));
+  if (is_time_of_day) {
+    return std::make_shared<arrow::Time64Scalar>(static_cast<int64_t>(instant.TotalNanos()),
+                                                 TimeUnit::NANO);
+  }
+  if (const std::string zone = ZoneOf(type); !instant.has_zone && !zone.empty()) {
+    ARROW_ASSIGN_OR_RAISE(const int64_t offset, OffsetAt(instant.seconds, zone));
+    instant.seconds -= offset;
+  }
+  int unit = TimeUnit::SECOND;
+  uint32_t nanos_per_tick = json::kNanosPerSecond;
+  for (; instant.nanos % nanos_per_tick != 0; nanos_per_tick /= 1000) ++unit;
+  const __int128_t ticks = instant.TotalNanos() / nanos_per_tick;
+  if (ticks != static_cast<int64_t>(ticks)) {
+    return Status::Invalid("only a time from 1677 to 2262 can have nanoseconds");
+  }
+  return std::make_shared<arrow::TimestampScalar>(static_cast<int64_t>(ticks),
+                                                  static_cast<TimeUnit::type>(unit), "UTC");
+}
+
+arrow::DataTypeVector FinerTimeTypes(const arrow::DataType& type) {
+  if (arrow::is_time(type.id())) return {arrow::time64(TimeUnit::NANO)};
+  arrow::DataTypeVector types;
+  for (const TimeUnit::type unit : TimeUnit::values()) {
+    types.push_back(arrow::timestamp(unit, ZoneOf(type)));
+  }
+  return types;
+}
+
+}  // namespace broadhead::expr

@@ -1,0 +1,24 @@
+// Reads dates and times in strings with the decoder's parser, so that a literal equals the data
+// that is spelled alike.
+
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+
+namespace broadhead::expr {
+
+/// The time that `text` spells, to meet `type`, which is a timestamp, a date or a time of day.
+///
+/// An instant comes as a timestamp in UTC, in the coarsest unit that holds it; without an offset it
+/// is a local time in the zone of `type`. A time of day comes as time64[ns].
+arrow::Result<std::shared_ptr<arrow::Scalar>> ParseTimeLiteral(std::string_view text,
+                                                               const arrow::DataType& type);
+
+/// The types for times that meet `type` but do not fit it, coarsest first.
+arrow::DataTypeVector FinerTimeTypes(const arrow::DataType& type);
+
+}  // namespace broadhead::expr
