@@ -4,7 +4,7 @@
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
-#include "simd/utf8.h"
+#include "display_width.h"
 
 namespace broadhead::expr {
 namespace {
@@ -16,20 +16,6 @@ constexpr size_t kContextBytes = 44;
 size_t CharacterStart(std::string_view text, size_t offset) {
   while (offset > 0 && offset < text.size() && (text[offset] & 0xC0) == 0x80) --offset;
   return offset;
-}
-
-/// The cells that printable `text` fills on a terminal, for the common scripts.
-size_t Width(std::string_view text) {
-  size_t width = 0;
-  while (!text.empty()) {
-    const simd::Utf8Character character = simd::DecodeUtf8(text);
-    const char32_t c = character.code_point;
-    const bool combines = c >= 0x300 && c <= 0x36F;
-    const bool wide = (c >= 0x2E80 && c <= 0xD7A3) || (c >= 0xFF00 && c <= 0xFF60) || c >= 0x1F300;
-    if (!combines) width += wide ? 2 : 1;
-    text.remove_prefix(character.length);
-  }
-  return width;
 }
 
 }  // namespace
@@ -59,7 +45,7 @@ std::string Source::Point(Span span, std::string_view message) const {
                     .offset = static_cast<int64_t>(span.begin)};
   return place.ToString() + ": " + std::string(message) + "\n  " + lead +
          Abridged(text({span.begin, line_end}), kContextBytes) + "\n  " +
-         std::string(Width(lead), ' ') + "^";
+         std::string(DisplayWidth(lead), ' ') + "^";
 }
 
 arrow::Status Source::Error(Span span, std::string_view message) const {

@@ -21,8 +21,8 @@
 #include <arrow/type_traits.h>
 
 #include "broadhead/text.h"
+#include "display_width.h"
 #include "io/notices.h"
-#include "io/sinks/display_width.h"
 #include "io/sinks/sink.h"
 
 namespace broadhead::io {

@@ -1,4 +1,4 @@
-#include "io/sinks/display_width.h"
+#include "display_width.h"
 
 #include <clocale>
 #include <cwchar>
@@ -9,7 +9,7 @@
 
 #include "simd/utf8.h"
 
-namespace broadhead::io {
+namespace broadhead {
 namespace {
 
 locale_t FindUtf8Locale() {
@@ -54,4 +54,4 @@ std::string CutToWidth(std::string_view text, int64_t width) {
   }
 }
 
-}  // namespace broadhead::io
+}  // namespace broadhead
