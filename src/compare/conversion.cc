@@ -95,11 +95,11 @@ std::optional<Int128> ToInteger(Exact number) {
 template <typename T>
 Exact Read(const uint8_t* value) {
   if constexpr (std::is_same_v<T, Float16>) {
-    return FromDouble(Float16::FromBits(simd::ReadAt<uint16_t>(value)).ToDouble());
+    return FromDouble(Float16::FromBits(simd::LoadWord<uint16_t>(value)).ToDouble());
   } else if constexpr (kIsFloat<T>) {
-    return FromDouble(simd::ReadAt<T>(value));
+    return FromDouble(simd::LoadWord<T>(value));
   } else {
-    return {.digits = simd::ReadAt<T>(value)};
+    return {.digits = simd::LoadWord<T>(value)};
   }
 }
 

@@ -64,7 +64,8 @@ class FixedMatcher final : public Matcher {
       const uint8_t* value = values.data + i * width;
       const uint8_t* needle = needles + i * step * width;
       // A decimal128, which unlike memcmp compares without a branch.
-      if (width == 16) return simd::ReadAt<__uint128_t>(value) == simd::ReadAt<__uint128_t>(needle);
+      if (width == 16)
+        return simd::LoadWord<__uint128_t>(value) == simd::LoadWord<__uint128_t>(needle);
       return std::memcmp(value, needle, width) == 0;
     });
     return true;

@@ -69,7 +69,7 @@ class Starts {
   // A uint64 past the range of int64 comes out negative, and so out of bounds as it should.
   int64_t At(int64_t row) const {
     return simd::VisitUnsigned(start_.view.width(), [&]<typename T>(T) {
-      const auto bits = simd::ReadAt<T>(values_, start_.rows[row]);
+      const auto bits = simd::LoadWord<T>(values_, start_.rows[row]);
       return is_signed_ ? int64_t{static_cast<std::make_signed_t<T>>(bits)}
                         : static_cast<int64_t>(bits);
     });

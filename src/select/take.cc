@@ -29,7 +29,7 @@ template <typename Index>
   const uint8_t* data = RawIndices(indices).data;
   const simd::Bitmap valid = ValidityOf(indices);
   for (int64_t i = 0; i < indices.length; ++i) {
-    const auto index = +simd::ReadAt<Index>(data, i);
+    const auto index = +simd::LoadWord<Index>(data, i);
     if (valid[i] && (std::cmp_less(index, 0) || std::cmp_greater_equal(index, length))) {
       return arrow::Status::IndexError("index ", index, " at position ", i,
                                        " is out of bounds for length ", length);

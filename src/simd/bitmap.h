@@ -90,7 +90,7 @@ class Bitmap {
  private:
   // Reads nine bytes as two words, which agree where they overlap.
   static uint64_t Splice(const uint8_t* bytes, int shift) {
-    return ReadAt<uint64_t>(bytes) >> shift | ReadAt<uint64_t>(bytes + 1) << (8 - shift);
+    return LoadWord<uint64_t>(bytes) >> shift | LoadWord<uint64_t>(bytes + 1) << (8 - shift);
   }
 
   const uint8_t* bytes_;

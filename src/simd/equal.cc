@@ -59,7 +59,7 @@ auto VisitKind(const Numbers& numbers, const uint8_t* sole_needle, Visitor visit
     using T = std::make_signed_t<Unsigned>;
     if constexpr (sizeof(T) > 1) {
       if (numbers.is_float &&
-          (sole_needle == nullptr || Float<T>::HasTwin(ReadAt<T>(sole_needle)))) {
+          (sole_needle == nullptr || Float<T>::HasTwin(LoadWord<T>(sole_needle)))) {
         return visit(Float<T>());
       }
     }
@@ -103,7 +103,8 @@ struct HasLength {
 bool EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out) {
   return VisitKind(numbers, needle, [&]<typename Kind>(Kind) HWY_ATTR {
     using T = typename Kind::Lane;
-    return TestAllLanes<T>(numbers.count, out, EqualsNeedle<Kind>{numbers.data, ReadAt<T>(needle)});
+    return TestAllLanes<T>(numbers.count, out,
+                           EqualsNeedle<Kind>{numbers.data, LoadWord<T>(needle)});
   });
 }
 
@@ -120,15 +121,15 @@ template <typename Offset, typename Word>
 bool ConfirmStrings(const char* bytes, const uint8_t* offsets, int64_t count,
                     std::string_view needle, uint64_t* HWY_RESTRICT candidates) {
   const size_t last = needle.size() - sizeof(Word);
-  const auto head = ReadAt<Word>(needle.data());
-  const auto tail = ReadAt<Word>(needle.data() + last);
+  const auto head = LoadWord<Word>(needle.data());
+  const auto tail = LoadWord<Word>(needle.data() + last);
   const bool has_middle = sizeof(Word) == 8 && last > sizeof(Word);
   uint64_t any = 0;
   for (int64_t w = 0; w < WordsFor(count); ++w) {
     uint64_t confirmed = 0;
     ForEachSetBit(candidates[w], [&](int bit) {
-      const char* text = bytes + ReadAt<Offset>(offsets, 64 * w + bit);
-      bool equal = ((ReadAt<Word>(text) ^ head) | (ReadAt<Word>(text + last) ^ tail)) == 0;
+      const char* text = bytes + LoadWord<Offset>(offsets, 64 * w + bit);
+      bool equal = ((LoadWord<Word>(text) ^ head) | (LoadWord<Word>(text + last) ^ tail)) == 0;
       if (has_middle && equal) equal = std::memcmp(text, needle.data(), last) == 0;
       confirmed |= uint64_t{equal} << bit;
     });
@@ -172,7 +173,7 @@ void FindEqualAs(Numbers numbers, Bitmap valid, Ranges ranges, const uint8_t* ne
         numbers.data + ranges.begins[std::min(r + kRangesAhead, ranges.count - 1)] * sizeof(T);
     __builtin_prefetch(ahead);
     __builtin_prefetch(ahead + 64);
-    const EqualsNeedle<Kind> equals{numbers.data, ReadAt<T>(needles + r * needle_stride)};
+    const EqualsNeedle<Kind> equals{numbers.data, LoadWord<T>(needles + r * needle_stride)};
     int64_t i = begin;
     uint64_t hits = 0;
     // A step may look past the range, though not past the numbers. Such hits are dropped below.

@@ -88,7 +88,7 @@ void ZeroInvalidAs(const uint8_t* indices, int64_t count, Bitmap valid, Index* o
       hn::StoreU(hn::IfThenElseZero(MaskOfWord(d, word >> lane), index), d, out + i + lane);
     }
   }
-  for (; i < count; ++i) out[i] = ReadAt<Index>(indices, i) * Index{valid[i]};
+  for (; i < count; ++i) out[i] = LoadWord<Index>(indices, i) * Index{valid[i]};
 }
 
 // Plain loads beat the gather instructions, by 2x on Zen 4. What limits them is the number of
@@ -99,8 +99,8 @@ HWY_INLINE void GatherEight(const uint8_t* values, const uint8_t* indices, T* ou
   constexpr int kPerWord = 8 / sizeof(Index);
   T group[8];
   for (int k = 0; k < 8; ++k) {
-    const auto word = ReadAt<uint64_t>(indices, k / kPerWord);
-    group[k] = ReadAt<T>(values, static_cast<Index>(word >> k % kPerWord * 8 * sizeof(Index)));
+    const auto word = LoadWord<uint64_t>(indices, k / kPerWord);
+    group[k] = LoadWord<T>(values, static_cast<Index>(word >> k % kPerWord * 8 * sizeof(Index)));
   }
   for (int k = 0; k < 8; ++k) out[k] = group[k];
 }
@@ -109,7 +109,7 @@ template <typename Index, typename Width>
 HWY_NOINLINE void GatherOneByOne(const uint8_t* values, Width width, const uint8_t* indices,
                                  int64_t count, uint8_t* out) {
   for (int64_t i = 0; i < count; ++i) {
-    std::memcpy(out + i * width, values + ReadAt<Index>(indices, i) * width, width);
+    std::memcpy(out + i * width, values + LoadWord<Index>(indices, i) * width, width);
   }
 }
 
@@ -167,13 +167,13 @@ void GatherBitsAs(Bitmap bits, const uint8_t* indices, int64_t count, uint64_t* 
     uint8_t bytes[64];
     uint8_t wanted[64];
 #pragma GCC unroll 8
-    for (int k = 0; k < 64; ++k) bytes[k] = bits.ByteWith(ReadAt<Index>(indices, k));
-    for (int k = 0; k < 64; ++k) wanted[k] = 1U << bits.PlaceInByte(ReadAt<Index>(indices, k));
+    for (int k = 0; k < 64; ++k) bytes[k] = bits.ByteWith(LoadWord<Index>(indices, k));
+    for (int k = 0; k < 64; ++k) wanted[k] = 1U << bits.PlaceInByte(LoadWord<Index>(indices, k));
     *out++ = TestLanes<uint8_t, 64>(0, [&](auto d, int64_t k) HWY_ATTR {
       return hn::TestBit(hn::LoadU(d, bytes + k), hn::LoadU(d, wanted + k));
     });
   }
-  GenerateBits(count, out, [&](int64_t i) { return bits[ReadAt<Index>(indices, i)]; });
+  GenerateBits(count, out, [&](int64_t i) { return bits[LoadWord<Index>(indices, i)]; });
 }
 
 void GatherBits(const Bitmap& bits, const Indices& indices, uint64_t* out) {

@@ -27,7 +27,7 @@ template <typename D>
 HWY_INLINE hn::Vec<D> LoadAt(D d, const uint8_t* bytes, int64_t index) {
   using T = hn::TFromD<D>;
   if constexpr (kLanesOf<D> == 1) {
-    return hn::Set(d, ReadAt<T>(bytes, index));
+    return hn::Set(d, LoadWord<T>(bytes, index));
   } else {
     return hn::LoadU(d, reinterpret_cast<const T*>(bytes) + index);
   }

@@ -51,7 +51,7 @@ bool LayOutRunsAs(const uint8_t* starts, Bitmap valid, int64_t count, Offset* of
   }
   Offset bits_seen = hn::GetLane(hn::MaxOfLanes(d, seen));
   for (; i < count; ++i) {
-    ends[i] = offsets[i] + (ends[i] - ReadAt<Offset>(starts, i)) * Offset{valid[i]};
+    ends[i] = offsets[i] + (ends[i] - LoadWord<Offset>(starts, i)) * Offset{valid[i]};
     bits_seen |= ends[i];
   }
   return bits_seen <= hwy::LimitsMax<Offset>() / 2;
@@ -65,8 +65,8 @@ void CopyGenerously(const uint8_t* values, int64_t length, Width width, Runs run
   int64_t to = 0;
 #pragma GCC unroll 2
   for (int64_t i = 0; i < runs.count; ++i) {
-    const int64_t from = int64_t{ReadAt<Offset>(runs.starts.data, i)} * width;
-    const int64_t end = int64_t{ReadAt<Offset>(runs.offsets.data, i + 1)} * width;
+    const int64_t from = int64_t{LoadWord<Offset>(runs.starts.data, i)} * width;
+    const int64_t end = int64_t{LoadWord<Offset>(runs.offsets.data, i + 1)} * width;
     if (end - to > kShort || from > last_safe_start) [[unlikely]] {
       std::memcpy(out + to, values + from, end - to);
     } else if constexpr (HWY_TARGET == HWY_SCALAR) {

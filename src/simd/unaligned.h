@@ -8,12 +8,12 @@
 
 namespace broadhead::simd {
 
-/// Element `index` of the array of T at `bytes`.
-template <typename T>
-T ReadAt(const void* bytes, int64_t index = 0) {
-  T value;
-  std::memcpy(&value, static_cast<const char*>(bytes) + index * int64_t{sizeof(T)}, sizeof(T));
-  return value;
+/// Element `index` of the array of words at `bytes`.
+template <typename Word = uint64_t>
+inline Word LoadWord(const void* bytes, int64_t index = 0) {
+  Word word;
+  std::memcpy(&word, static_cast<const char*>(bytes) + index * int64_t{sizeof word}, sizeof word);
+  return word;
 }
 
 /// Calls `visit` with a zero of the unsigned type that is `width` bytes wide: 1, 2, 4 or 8.
@@ -41,7 +41,7 @@ struct Offsets {
   int width;
 
   int64_t operator[](int64_t i) const {
-    return width == 4 ? ReadAt<int32_t>(data, i) : ReadAt<int64_t>(data, i);
+    return width == 4 ? LoadWord<int32_t>(data, i) : LoadWord<int64_t>(data, i);
   }
 
   Offsets From(int64_t i) const { return {data + i * width, width}; }

@@ -4,21 +4,15 @@
 
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
+
+#include "simd/unaligned.h"
 
 namespace broadhead::simd {
 
 static_assert(std::endian::native == std::endian::little, "The first byte must be the lowest.");
 
 constexpr uint64_t kEveryByte = 0x0101010101010101;
-
-template <typename Word = uint64_t>
-inline Word LoadWord(const void* p) {
-  Word word;
-  std::memcpy(&word, p, sizeof word);
-  return word;
-}
 
 /// What LoadWord gives for up to eight characters.
 constexpr uint64_t WordOf(std::string_view text) {
