@@ -1,5 +1,7 @@
 #include "expr/json_text.h"
 
+#include <limits>
+
 #include <arrow/array/array_binary.h>
 #include <arrow/array/array_nested.h>
 #include <arrow/array/concatenate.h>
@@ -36,6 +38,8 @@ arrow::Result<std::shared_ptr<arrow::Array>> DecodeKind(const arrow::Array& arra
 
   json::Options options;
   options.source = "JSON text";
+  // The text has passed the limits of whoever read it, and here lies one level deeper.
+  options.max_depth = std::numeric_limits<int32_t>::max() - 1;
   const std::string_view bytes(records.data_as<char>(), records.length());
   ARROW_ASSIGN_OR_RAISE(
       const auto table,

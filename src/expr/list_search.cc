@@ -1,8 +1,10 @@
 #include "expr/list_search.h"
 
+#include <functional>
 #include <utility>
 
 #include <arrow/array/array_nested.h>
+#include <arrow/array/concatenate.h>
 #include <arrow/array/util.h>
 #include <arrow/extension/json.h>
 #include <arrow/scalar.h>
@@ -106,6 +108,32 @@ arrow::Result<Arguments> AsSearchForTrue(Arguments arguments, arrow::MemoryPool*
   return arguments;
 }
 
+/// Runs `search` by way of AsSearchForTrue. That spells out a constant list for each row, so the
+/// rows then go a few at a time.
+arrow::Result<Datum> SearchForTrue(const Kernel& search, const Arguments& arguments,
+                                   arrow::MemoryPool* pool) {
+  constexpr int64_t kElementsAtOnce = 1 << 16;
+  const auto run = [&](const Arguments& part) -> arrow::Result<Datum> {
+    ARROW_ASSIGN_OR_RAISE(const Arguments restated, AsSearchForTrue(part, pool));
+    return search(restated, pool);
+  };
+  if (arguments[kLists].is_array() || arguments[kNeedles].is_scalar()) return run(arguments);
+
+  const int64_t length = arguments[kLists].scalar_as<arrow::BaseListScalar>().value->length();
+  const int64_t step = 1 + kElementsAtOnce / (length + 1);
+  if (arguments[kNeedles].length() <= step) return run(arguments);
+  arrow::ArrayVector results;
+  for (int64_t first = 0; first < arguments[kNeedles].length(); first += step) {
+    Arguments part = arguments;
+    for (Datum& argument : part) {
+      if (argument.is_array()) argument = argument.array()->Slice(first, step);
+    }
+    ARROW_ASSIGN_OR_RAISE(const Datum result, run(part));
+    results.push_back(result.make_array());
+  }
+  return arrow::Concatenate(results, pool);
+}
+
 /// Lists, or values of the null type. JSON text gives the elements of its arrays.
 arrow::Result<NodePtr> BindLists(const Binder& binder, const Syntax& syntax,
                                  const TypePtr& wanted = nullptr) {
@@ -158,11 +186,7 @@ arrow::Result<NodePtr> BindSearch(const Binder& binder, const Syntax& call, Type
   const bool has_json = FamilyOf(ElementType(*arguments[kLists]->type())) == Family::kJson ||
                         FamilyOf(arguments[kNeedles]->type()) == Family::kJson;
   if (has_json || !CheckTypes(search, arguments).ok()) {
-    search = [direct = std::move(search)](const Arguments& in,
-                                          arrow::MemoryPool* pool) -> arrow::Result<Datum> {
-      ARROW_ASSIGN_OR_RAISE(const Arguments restated, AsSearchForTrue(in, pool));
-      return direct(restated, pool);
-    };
+    search = std::bind_front(SearchForTrue, std::move(search));
   }
   return binder.Call(call, std::move(result_type), std::move(search), std::move(arguments));
 }

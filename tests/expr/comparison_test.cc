@@ -211,6 +211,12 @@ TEST(Comparison, ReadsMoreJsonTextThanOneDecodedBatchHolds) {
                          *Ok(arrow::MakeArrayFromScalar(arrow::BooleanScalar(true), kRows))));
 }
 
+TEST(Comparison, ReadsJsonTextOfAnyDepth) {
+  const std::string deep = std::string(2000, '[') + std::string(2000, ']');
+  const Sample sample = Sample("v: string", Concat(R"([{"v": "[)", deep, R"(, 7]"}])"));
+  EXPECT_EQ(sample.AsJson({"v"}).Truth("array_position(v, 7) = 2"), "T");
+}
+
 TEST(Comparison, ReachesIntoJsonObjects) {
   const Sample sample =
       Sample("v: string", R"([{"v": "{\"a\":\n {\"b\": 1}, \"c\": 2}"}, {"v": "[1]"}, {"v": "{}"},

@@ -5,6 +5,7 @@
 
 #include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
@@ -188,6 +189,22 @@ TEST(Functions, SearchJsonTextByValue) {
   EXPECT_TRUE(sample.Gives("array_positions(l, v)", "list<uint64>", "[[], [2], [1], null]"));
   EXPECT_EQ(sample.Truth("array_has(v, 'a')"), "TNNN");
   EXPECT_EQ(sample.Truth("array_has(['a', 'b'], v)"), "FFNT");
+}
+
+TEST(Functions, SeekJsonTextInALongLiteralInLittleMemory) {
+  constexpr int kCount = 1000;
+  std::string numbers;
+  std::string rows;
+  for (int i = 1; i <= kCount; ++i) {
+    numbers += Concat(i > 1 ? "," : "[", std::to_string(i), i < kCount ? "" : "]");
+    rows += Concat(i > 1 ? "," : "[", R"({"v": ")", std::to_string(i), i < kCount ? "\"}" : "\"}]");
+  }
+  const Sample sample = Sample("v: string", rows).AsJson({"v"});
+  const Expression search = Ok(ParseExpression(Concat("array_position(", numbers, ", v)")));
+  arrow::ProxyMemoryPool pool(arrow::default_memory_pool());
+  const auto found = Ok(Ok(search.Bind(*sample.batch().schema())).Evaluate(sample.batch(), &pool));
+  EXPECT_TRUE(test::Same(*found, *test::ArrayOf(arrow::uint64(), numbers)));
+  EXPECT_LT(pool.max_memory(), 8 * kCount * kCount);
 }
 
 TEST(Functions, AGuardKeepsBadRowsFromACall) {
