@@ -1,5 +1,6 @@
 #include "list_races.h"
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <random>
@@ -33,22 +34,25 @@ constexpr Search kNotFound = {"not found", 100};
 constexpr Search kFoundOnce = {"found once", 200};
 constexpr Search kFoundMany = {"found many", 300};
 
-// A tenth of the elements are null. So are a tenth of the lists, which keep their elements.
+// A tenth of the lists are null, and have no elements, as when they are read from JSON. In the
+// others, each needle to be found once stands in one place, and each to be found many times in
+// about a quarter of them.
 ListsPtr RandomLists(int64_t length) {
   std::mt19937 random(1);
   const auto elements = std::make_shared<arrow::Int64Builder>();
   arrow::ListBuilder lists(arrow::default_memory_pool(), elements);
   std::vector<int64_t> row(length);
   for (int64_t r = 0; r < kRows; ++r) {
+    const bool is_valid = random() % 10 != 0;
+    Ok(lists.Append(is_valid));
+    if (!is_valid) continue;
     for (int64_t& value : row) {
       const int64_t draw = random() % (2 * kNeedlesEach);
       value = draw < kNeedlesEach ? kFoundMany.first_needle + draw : random() % 100;
     }
-    for (int i = 0; i < kNeedlesEach; ++i) row[random() % length] = kFoundOnce.first_needle + i;
-    Ok(lists.Append(/*is_valid=*/random() % 10 != 0));
-    for (const int64_t value : row) {
-      Ok(random() % 10 == 0 ? elements->AppendNull() : elements->Append(value));
-    }
+    for (int i = 0; i < kNeedlesEach; ++i) row[i] = kFoundOnce.first_needle + i;
+    std::ranges::shuffle(row, random);
+    Ok(elements->AppendValues(row));
   }
   return std::static_pointer_cast<arrow::ListArray>(Ok(lists.Finish()));
 }
@@ -70,7 +74,8 @@ std::shared_ptr<arrow::Array> PositionByLoop(const arrow::ListArray& lists, Need
 }
 
 void RaceNumbers(Track& track, int64_t length) {
-  const std::string name = "array_position in lists of " + std::to_string(length) + " int64";
+  const std::string name =
+      "array_position in lists of " + std::to_string(length) + " int64, a tenth of them null";
   if (!track.Wants(name)) return;
   const ListsPtr lists = RandomLists(length);
   const auto ours = [&](int64_t needle) {
@@ -81,7 +86,8 @@ void RaceNumbers(Track& track, int64_t length) {
   };
 
   const auto* values = lists->values()->data()->GetValues<uint64_t>(1);
-  Race race{name, {{"reading", [=] { Keep(ReadEveryValue(values, kRows * length)); }}}, {}};
+  const int64_t count = lists->values()->length();
+  Race race{name, {{"reading", [=] { Keep(ReadEveryValue(values, count)); }}}, {}};
   for (const Search& search : {kNotFound, kFoundOnce, kFoundMany}) {
     for (int64_t i = search.first_needle; i < search.first_needle + kNeedlesEach; ++i) {
       RequireAgreement(ours(i)->Equals(by_loop(i)), name);
