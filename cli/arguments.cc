@@ -1,9 +1,6 @@
 #include "arguments.h"
 
 #include <algorithm>
-#include <charconv>
-#include <functional>
-#include <limits>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -12,9 +9,12 @@
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
+#include "option_kinds.h"
 
 namespace broadhead::cli {
 namespace {
+
+constexpr int kMostThreads = 1024;
 
 constexpr const char* kMainExamples = R"help(Examples:
   broadhead query events.jsonl --limit 10
@@ -28,10 +28,14 @@ constexpr const char* kQueryExamples = R"help(Examples:
   broadhead query events.jsonl --where "status >= 500" --limit 10
   broadhead query events.jsonl --where "array_has(tags, 'error')" \
       --select "id, user.name, array_position(tags, 'db') AS db_rank" -o errors.parquet
-  cat events.jsonl | broadhead query - --schema "id: int64, tags: list<string>")help";
+  tail -f events.jsonl | broadhead query - --where "status >= 500"
+  cat events.jsonl | broadhead query - --schema "id: int32" --unknown infer)help";
 
 constexpr const char* kConvertExamples = R"help(Examples:
   broadhead convert monday.jsonl tuesday.jsonl -o week.parquet
+  broadhead convert week.parquet -o week.jsonl
+  broadhead convert monday.jsonl tuesday.jsonl -o days/ --compression zstd:9
+  broadhead convert events.jsonl -o events.parquet --on-bad-row skip --rejects bad.jsonl
   broadhead convert response.json --records data.items -o items.jsonl)help";
 
 constexpr const char* kSchemaExamples = R"help(Examples:
@@ -55,51 +59,6 @@ std::vector<std::string> Guarded(int argc, const char* const* argv) {
   return words;
 }
 
-std::string Unguarded(const std::string& word) { return word.substr(0, word.find('\0')); }
-
-using Setter = std::function<void(const std::string&)>;
-
-CLI::Option* AddText(CLI::App& command, const std::string& flag, const std::string& placeholder,
-                     const std::string& help, const Setter& set) {
-  const Setter unguard_and_set = [set](const std::string& word) { set(Unguarded(word)); };
-  return command.add_option_function<std::string>(flag, unguard_and_set, help)
-      ->type_name(placeholder);
-}
-
-/// Unlike CLI11's own numbers, these are always decimal, and never wrap or saturate.
-template <typename Integer, typename Target>
-CLI::Option* AddCount(CLI::App& command, const std::string& flag, const std::string& help,
-                      Target& target) {
-  return AddText(command, flag, "N", help, [flag, &target](const std::string& text) {
-    Integer count = 0;
-    const char* const end = text.data() + text.size();
-    const auto parsed = std::from_chars(text.data(), end, count);
-    if (parsed.ec != std::errc() || parsed.ptr != end || count < 0) {
-      throw CLI::ValidationError(flag, "expected a whole number from 0 to " +
-                                           std::to_string(std::numeric_limits<Integer>::max()) +
-                                           ", found '" + text + "'");
-    }
-    target = count;
-  });
-}
-
-template <typename Enum>
-using Choices = std::vector<std::pair<std::string, Enum>>;
-
-template <typename Enum, typename Target>
-CLI::Option* AddChoice(CLI::App& command, const std::string& flag, const std::string& help,
-                       Target& target, const Choices<Enum>& choices) {
-  std::string names;
-  for (const auto& choice : choices) names.append(names.empty() ? "" : "|").append(choice.first);
-  return AddText(command, flag, names, help, [=, &target](const std::string& text) {
-    const auto chosen = std::ranges::find(choices, text, &std::pair<std::string, Enum>::first);
-    if (chosen == choices.end()) {
-      throw CLI::ValidationError(flag, "expected " + names + ", found '" + text + "'");
-    }
-    target = chosen->second;
-  });
-}
-
 std::vector<std::string> Split(std::string_view text, char separator) {
   std::vector<std::string> parts(1);
   for (const char c : text) {
@@ -112,15 +71,56 @@ std::vector<std::string> Split(std::string_view text, char separator) {
   return parts;
 }
 
+enum class Unknown { kIgnore, kError, kInfer };
+
+void AddSchema(CLI::App& command, Arguments& arguments) {
+  QueryOptions& query = arguments.query;
+  AddText(command, "--schema", "TEXT|@FILE",
+          "Such as \"id: int64, tags: list<string>\" (default: inferred from every row)",
+          [&](const std::string& text) { arguments.schema = text; });
+  const Choices<Unknown> choices = {
+      {"ignore", Unknown::kIgnore}, {"error", Unknown::kError}, {"infer", Unknown::kInfer}};
+  AddText(command, "--unknown", NamesOf(choices), "For keys outside the schema (default: ignore)",
+          [&query, choices](const std::string& text) {
+            const Unknown unknown = Choose("--unknown", text, choices);
+            query.schema_is_partial = unknown == Unknown::kInfer;
+            if (unknown == Unknown::kError)
+              query.read.json.unknown_keys = json::UnknownKeys::kError;
+          });
+  AddCount<int64_t>(command, "--infer-rows",
+                    "Infer from this many rows; a later key or type makes a bad row",
+                    query.read.infer_rows, 1);
+}
+
+void AddCompression(CLI::App& command, OutputOptions& output) {
+  const std::string flag = "--compression";
+  const Choices<Compression> codecs = {
+      {"zstd", Compression::kZstd},     {"lz4", Compression::kLz4},
+      {"snappy", Compression::kSnappy}, {"gzip", Compression::kGzip},
+      {"brotli", Compression::kBrotli}, {"none", Compression::kNone}};
+  AddText(command, flag, "CODEC[:LEVEL]", NamesOf(codecs) + " (default: zstd:1 for Parquet)",
+          [=, &output](const std::string& text) {
+            const size_t colon = text.find(':');
+            output.compression = Choose(flag, text.substr(0, colon), codecs);
+            if (colon == std::string::npos) return;
+            constexpr int kLowest = -1000;
+            output.compression_level = ToInteger(flag, text.substr(colon + 1), kLowest, -kLowest);
+          });
+}
+
 /// The options that inference and decoding share.
-void AddReading(CLI::App& command, QueryOptions& query) {
+void AddReading(CLI::App& command, Arguments& arguments) {
   using namespace json;
+  QueryOptions& query = arguments.query;
   Options& options = query.read.json;
-  command.add_option("INPUT", query.inputs, "JSON files, or - for standard input")
+  command
+      .add_option("INPUT", query.inputs,
+                  "JSON, Parquet or Arrow files, folders or globs, or - for standard input")
       ->type_name("")
       ->required();
 
   command.option_defaults()->group("Reading");
+  AddSchema(command, arguments);
   AddChoice<Framing>(command, "--framing", "Whether rows are top-level values or array elements",
                      options.framing, {{"records", Framing::kRecords}, {"array", Framing::kArray}});
   AddText(command, "--records", "PATH", "Take the rows from under an envelope, such as data.items",
@@ -149,6 +149,11 @@ void AddReading(CLI::App& command, QueryOptions& query) {
                     options.max_record_bytes);
   AddCount<int32_t>(command, "--max-columns", "Inferred columns" + usually(options.max_columns),
                     options.max_columns);
+
+  command.option_defaults()->group("Running");
+  AddCount<int>(command, "--threads", "Threads that decode, and that encode (default: all cores)",
+                query.read.threads, 0, kMostThreads);
+  command.add_flag("-q,--quiet", arguments.quiet, "No progress bar and no closing line");
 }
 
 /// Returns the option that names the output.
@@ -164,8 +169,8 @@ CLI::Option* AddQuerying(CLI::App& command, Arguments& arguments) {
 
   command.option_defaults()->group("Output");
   CLI::Option* output =
-      AddText(command, "-o,--output", "FILE",
-              "A .parquet, .arrow, .arrows, .jsonl or .json file, or - for standard output",
+      AddText(command, "-o,--output", "FILE|DIR/",
+              "A .parquet, .arrow, .arrows, .jsonl or .json file; or a folder, for a file an input",
               [&](const std::string& path) { query.output.path = path; });
   AddChoice<OutputFormat>(command, "--format",
                           "By default the file's; else table on a terminal and jsonl in a pipe",
@@ -176,20 +181,23 @@ CLI::Option* AddQuerying(CLI::App& command, Arguments& arguments) {
                            {"jsonl", OutputFormat::kJsonLines},
                            {"json", OutputFormat::kJsonArray},
                            {"table", OutputFormat::kTable}});
+  AddCompression(command, query.output);
+  AddCount<int64_t>(command, "--row-group-bytes",
+                    "Arrow data in a Parquet row group (default: 128 MiB)",
+                    query.output.row_group_bytes, 1);
+  AddText(command, "--rejects", "FILE",
+          "Keep the bad rows that --on-bad-row lets pass, as JSON Lines",
+          [&](const std::string& path) { query.rejects = path; });
   command.add_flag_callback(
       "--omit-nulls", [&] { query.output.omit_nulls = true; }, "Leave null fields out of JSON");
 
   command.option_defaults()->group("Reading");
-  AddText(command, "--schema", "TEXT|@FILE",
-          "Such as \"id: int64, tags: list<string>\" (default: inferred from every row)",
-          [&](const std::string& text) { arguments.schema = text; });
-  AddChoice<UnknownKeys>(command, "--unknown", "For keys outside the schema (default: ignore)",
-                         query.read.json.unknown_keys,
-                         {{"ignore", UnknownKeys::kIgnore}, {"error", UnknownKeys::kError}});
+  AddText(command, "--filename-column", "NAME", "Add a column with the path of each row's input",
+          [&](const std::string& name) { query.read.filename_column = name; });
   AddChoice<BinaryEncoding>(command, "--binary", "How JSON spells binary, in and out",
                             query.read.json.binary,
                             {{"base64", BinaryEncoding::kBase64}, {"hex", BinaryEncoding::kHex}});
-  AddReading(command, query);
+  AddReading(command, arguments);
   return output;
 }
 
@@ -198,6 +206,20 @@ std::string Help(const CLI::App& command, const std::string& parent, const char*
   std::string help = command.help(parent);
   help.erase(help.find_last_not_of(" \n") + 1);
   return help + "\n\n" + examples;
+}
+
+/// CLI11 says only that a word was not expected, or that another is missing because of it.
+std::optional<std::string> UnknownOption(const CLI::App& command) {
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+  }
+  for (const std::string& word : command.remaining()) {
+    if (word.size() < 2 || !word.starts_with('-') || word == "--") continue;
+    const std::string flag = word.substr(0, word.find('='));
+    return "unknown option " + flag + DidYouMean(flag, flags);
+  }
+  return std::nullopt;
 }
 
 arrow::Status WrongUsage(const std::string& cause, const std::string& command) {
@@ -231,7 +253,7 @@ arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv) {
        kEvalExamples}};
   AddQuerying(*app.get_subcommand("query"), arguments);
   AddQuerying(*app.get_subcommand("convert"), arguments)->required();
-  AddReading(*app.get_subcommand("schema"), arguments.query);
+  AddReading(*app.get_subcommand("schema"), arguments);
   AddText(*app.get_subcommand("eval"), "EXPR", "", "A SQL expression",
           [&](const std::string& text) { arguments.text = text; })
       ->required();
@@ -249,10 +271,13 @@ arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv) {
     return arguments;
   } catch (const CLI::ParseError& error) {
     if (const auto subcommand = chosen(); subcommand != subcommands.end()) {
-      return WrongUsage(error.what(), app.get_name() + " " + subcommand->app->get_name());
+      return WrongUsage(UnknownOption(*subcommand->app).value_or(error.what()),
+                        app.get_name() + " " + subcommand->app->get_name());
     }
+    const std::string word = argv[1];
     return WrongUsage(
-        "expected query, convert, schema or eval, found '" + std::string(argv[1]) + "'",
+        "expected query, convert, schema or eval, found '" + word + "'" +
+            DidYouMean(word, {"query", "convert", "schema", "eval", "--help", "--version"}),
         app.get_name());
   }
 

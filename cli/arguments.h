@@ -20,6 +20,7 @@ struct Arguments {
   /// Schema text, or @FILE.
   std::optional<std::string> schema;
   QueryOptions query;
+  bool quiet = false;
 };
 
 /// Fails with a usage error.

@@ -1,5 +1,8 @@
 #include "commands.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -11,6 +14,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <arrow/util/io_util.h>
+#include <arrow/util/thread_pool.h>
 
 #include "broadhead/error.h"
 #include "broadhead/expression.h"
@@ -19,6 +23,7 @@
 #include "broadhead/text.h"
 #include "broadhead/version.h"
 #include "interrupt.h"
+#include "reporter.h"
 
 namespace broadhead::cli {
 namespace {
@@ -32,10 +37,6 @@ arrow::Status SystemError(const std::string& action) {
 arrow::Status PrintLine(const std::string& text) {
   if (std::puts(text.c_str()) >= 0 && std::fflush(stdout) == 0) return arrow::Status::OK();
   return SystemError("write standard output");
-}
-
-void Warn(const std::string& notice) {
-  std::fprintf(stderr, "broadhead: warning: %s\n", notice.c_str());
 }
 
 /// The library passes over a target that it cannot use. Whoever sets one should hear of that.
@@ -75,19 +76,42 @@ arrow::Result<std::shared_ptr<arrow::Schema>> LoadSchema(const std::string& argu
   return schema.status().WithMessage(Printable(path), ": ", schema.status().message());
 }
 
-arrow::Status RunQuery(QueryOptions options, const std::optional<std::string>& schema) {
-  if (schema) {
-    ARROW_ASSIGN_OR_RAISE(options.read.schema, LoadSchema(*schema));
-  }
-  // Standard output leaves nothing to clear away, so there a signal may end the process at once.
-  if (options.output.path != "-") options.read.stop_token = CatchInterrupts();
-  return Query(options).status();
+/// Whether others may be writing to the terminal that standard error is, once the rows flow.
+bool RowsMayReachTerminal(const std::string& path) {
+  struct stat file = {};
+  const int failed = path == "-" ? ::fstat(STDOUT_FILENO, &file) : ::stat(path.c_str(), &file);
+  return failed == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode);
 }
 
-arrow::Status PrintSchema(const QueryOptions& options) {
-  ARROW_ASSIGN_OR_RAISE(const auto schema, InferJsonSchema(options.inputs, options.read));
+arrow::Status RunQuery(QueryOptions options, Reporter& reporter) {
+  // Standard output leaves nothing to clear away, so there a signal may end the process at once.
+  const bool named_output = options.output.path != "-";
+  if (named_output || options.rejects) options.read.stop_token = CatchInterrupts();
+  const bool streams = RowsMayReachTerminal(options.output.path);
+  if (streams) options.before_write = [&] { reporter.EndBar(); };
+  ARROW_ASSIGN_OR_RAISE(const int64_t rows, Query(options));
+  reporter.Close(rows, named_output && !streams ? options.output.path : "");
+  return arrow::Status::OK();
+}
+
+arrow::Status PrintSchema(const QueryOptions& options, Reporter& reporter) {
+  ARROW_ASSIGN_OR_RAISE(const auto schema, InputSchema(options));
+  reporter.EndBar();
   ARROW_ASSIGN_OR_RAISE(const std::string text, FormatSchema(*schema));
   return text.empty() ? arrow::Status::OK() : PrintLine(text);
+}
+
+arrow::Status ReadInputs(Arguments arguments) {
+  ReadOptions& read = arguments.query.read;
+  if (arguments.schema) {
+    ARROW_ASSIGN_OR_RAISE(read.schema, LoadSchema(*arguments.schema));
+  }
+  if (read.threads > 0) ARROW_RETURN_NOT_OK(arrow::SetCpuThreadPoolCapacity(read.threads));
+  Reporter reporter(arguments.quiet);
+  read.on_notice = [&](const std::string& notice) { reporter.Warn(notice); };
+  read.on_progress = [&](const ReadProgress& progress) { reporter.Show(progress); };
+  return arguments.command == Command::kSchema ? PrintSchema(arguments.query, reporter)
+                                               : RunQuery(std::move(arguments.query), reporter);
 }
 
 arrow::Status PrintValue(const std::string& text) {
@@ -105,12 +129,10 @@ arrow::Status PrintValue(const std::string& text) {
 arrow::Status Run(Arguments arguments) {
   if (arguments.command == Command::kHelp) return PrintLine(arguments.text);
   ARROW_RETURN_NOT_OK(CheckSimdPin());
-  arguments.query.read.on_notice = Warn;
   switch (arguments.command) {
     case Command::kQuery:
-      return RunQuery(std::move(arguments.query), arguments.schema);
     case Command::kSchema:
-      return PrintSchema(arguments.query);
+      return ReadInputs(std::move(arguments));
     case Command::kEval:
       return PrintValue(arguments.text);
     default:

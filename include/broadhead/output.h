@@ -11,7 +11,7 @@
 namespace broadhead {
 
 enum class OutputFormat {
-  /// `.parquet`, `.pq`: compressed with zstd at level 1, with the Arrow schema stored.
+  /// `.parquet`, `.pq`: with the Arrow schema stored.
   kParquet,
   /// `.arrow`, `.feather`, `.ipc`: Arrow's IPC file format.
   kArrowFile,
@@ -25,22 +25,33 @@ enum class OutputFormat {
   kTable,
 };
 
+/// Parquet takes any of these, Arrow IPC zstd and lz4, and the text formats none.
+enum class Compression { kNone, kZstd, kLz4, kSnappy, kGzip, kBrotli };
+
 struct OutputOptions {
   /// "-" is standard output.
   ///
   /// A file appears whole or not at all: until all is written, one that exists stays as it was. A
   /// symbolic link is followed. A FIFO, a device or /dev/stdout is written to as rows come.
+  ///
+  /// A path that ends in "/" is a folder, which gets a file for each input, named after it. The
+  /// files share one schema, and appear only once all are whole.
   std::string path = "-";
 
-  /// By default, the one that the path's extension names. With no extension, it is a table on a
-  /// terminal and JSON Lines elsewhere.
+  /// By default, the one that the path's extension names. With no extension, it is Parquet in a
+  /// folder, a table on a terminal and JSON Lines elsewhere.
   std::optional<OutputFormat> format;
 
   /// For JSON, as in json::WriteOptions.
   bool omit_nulls = false;
   json::BinaryEncoding binary = json::BinaryEncoding::kBase64;
 
-  /// A Parquet row group ends with the batch that brings its Arrow data to this size.
+  /// By default zstd for Parquet, and none for the other formats.
+  std::optional<Compression> compression;
+  /// By default 1 for zstd, and the codec's own choice for the others.
+  std::optional<int> compression_level;
+
+  /// A Parquet row group holds about this much Arrow data at most, but at least one row.
   int64_t row_group_bytes = int64_t{128} << 20;
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,12 +18,16 @@
 namespace broadhead {
 
 struct QueryOptions {
-  /// Paths, or "-" for standard input.
+  /// Files, folders, globs, or "-" for standard input: either all JSON, or all Parquet and Arrow
+  /// IPC. The schemas of the latter may differ only by fields that are missing or of the null type.
   std::vector<std::string> inputs;
 
-  /// Its `fields` play no part: a query reads those that its expressions use. Its notices and its
-  /// stop token serve the output too.
+  /// Its `fields` play no part: a query reads those that its expressions use. Its notices,
+  /// threads and stop token serve the output too.
   ReadOptions read;
+
+  /// Whether the fields that `read.schema` lacks are inferred, nested ones included.
+  bool schema_is_partial = false;
 
   /// A select list, such as "id, user.name AS who". It is computed only for the rows that are kept.
   std::optional<std::string> select;
@@ -32,6 +37,13 @@ struct QueryOptions {
   std::optional<int64_t> limit;
 
   OutputOptions output;
+
+  /// A file for the bad rows that OnBadRow::kSkip or kNull lets pass, as JSON Lines. Like the
+  /// output, it appears whole or not at all. docs/command-line.md lists its keys.
+  std::optional<std::string> rejects;
+
+  /// Called before each write to the output, such as to clear a progress bar out of its way.
+  std::function<void()> before_write;
 };
 
 /// Runs a query, writes its rows to the output, and returns their number.
@@ -41,8 +53,14 @@ struct QueryOptions {
 arrow::Result<int64_t> Query(const QueryOptions& options,
                              arrow::MemoryPool* pool = arrow::default_memory_pool());
 
-/// The query's rows, for the caller to read. The options' `output` plays no part.
+/// The query's rows, for the caller to read. The options' `output` plays no part, and it
+/// writes no `rejects`.
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(
     const QueryOptions& options, arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+/// The schema that the query would read its inputs with: the one that they store, or
+/// for JSON the one that fits every row. It has no filename column.
+arrow::Result<std::shared_ptr<arrow::Schema>> InputSchema(
+    QueryOptions options, arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 }  // namespace broadhead

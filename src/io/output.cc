@@ -9,10 +9,11 @@
 
 #include <arrow/record_batch.h>
 #include <arrow/util/string.h>
+#include <arrow/util/thread_pool.h>
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
-#include "io/output_file.h"
+#include "io/sinks/codec.h"
 #include "io/sinks/sink.h"
 
 namespace broadhead::io {
@@ -23,6 +24,7 @@ struct Extension {
   OutputFormat format;
 };
 
+/// The first of a format is its usual one.
 constexpr std::array<Extension, 9> kExtensions = {{{".parquet", OutputFormat::kParquet},
                                                    {".pq", OutputFormat::kParquet},
                                                    {".arrow", OutputFormat::kArrowFile},
@@ -43,6 +45,11 @@ arrow::Result<std::optional<OutputFormat>> NamedFormat(const OutputOptions& opti
   return AsUsageError(arrow::Status::Invalid(
       "cannot tell what format to write from the name ", Printable(options.path),
       ". End it in .parquet, .arrow, .jsonl or .json, or give --format"));
+}
+
+std::string_view ExtensionOf(OutputFormat format) {
+  const auto* known = std::ranges::find(kExtensions, format, &Extension::format);
+  return known != kExtensions.end() ? known->text : ".txt";
 }
 
 bool IsBinary(OutputFormat format) {
@@ -68,10 +75,12 @@ SinkResult MakeSink(OutputFormat format, const SinkSetup& setup, const OutputFil
   return arrow::Status::Invalid("unknown output format");
 }
 
-arrow::Result<int64_t> Drain(arrow::RecordBatchReader& rows, Sink& sink) {
+arrow::Result<int64_t> Drain(arrow::RecordBatchReader& rows, Sink& sink,
+                             const std::function<void()>& before_write) {
   int64_t count = 0;
   while (true) {
     ARROW_ASSIGN_OR_RAISE(const auto batch, rows.Next());
+    if (before_write) before_write();
     if (batch == nullptr) break;
     ARROW_RETURN_NOT_OK(sink.Write(*batch));
     count += batch->num_rows();
@@ -83,35 +92,92 @@ arrow::Result<int64_t> Drain(arrow::RecordBatchReader& rows, Sink& sink) {
 }  // namespace
 
 arrow::Result<Output> Output::Open(OutputOptions options, std::span<const Input> inputs,
-                                   const arrow::StopToken& stop_token) {
-  ARROW_ASSIGN_OR_RAISE(const auto named, NamedFormat(options));
-  ARROW_ASSIGN_OR_RAISE(auto file, OutputFile::Open(options.path, inputs, stop_token));
-  const bool terminal = file->terminal_width().has_value();
-  const OutputFormat format =
-      named.value_or(terminal ? OutputFormat::kTable : OutputFormat::kJsonLines);
-  if (terminal && IsBinary(format)) {
+                                   const ReadOptions& read, arrow::MemoryPool* pool) {
+  Output output;
+  output.options_ = std::move(options);
+  output.threads_ = read.threads > 0 ? read.threads : arrow::GetCpuThreadPoolCapacity();
+  output.rows_trickle_ = std::ranges::any_of(inputs, &Input::is_pipe);
+  output.on_notice_ = read.on_notice;
+  output.stop_token_ = read.stop_token;
+  output.pool_ = pool;
+
+  ARROW_ASSIGN_OR_RAISE(const auto named, NamedFormat(output.options_));
+  output.format_ = named.value_or(OutputFormat::kParquet);
+  ARROW_RETURN_NOT_OK(output.FindPlaces(inputs));
+  ARROW_ASSIGN_OR_RAISE(output.files_[0], OutputFile::Open(output.places_[0], read.stop_token));
+
+  const bool terminal = output.files_[0]->terminal_width().has_value();
+  if (!named && !output.is_folder()) {
+    output.format_ = terminal ? OutputFormat::kTable : OutputFormat::kJsonLines;
+  }
+  if (terminal && IsBinary(output.format_)) {
     return AsUsageError(arrow::Status::Invalid(
         "Parquet and Arrow are not for a terminal. Name a file with -o, or redirect the output"));
   }
-  return Output(std::move(options), format, std::move(file));
+  ARROW_RETURN_NOT_OK(ChooseCodec(output.format_, output.options_));
+  return output;
 }
 
-Output::Output(OutputOptions options, OutputFormat format, std::shared_ptr<OutputFile> file)
-    : options_(std::move(options)), format_(format), file_(std::move(file)) {}
+arrow::Status Output::FindPlaces(std::span<const Input> inputs) {
+  std::vector<std::string> paths = {options_.path};
+  if (is_folder()) {
+    ARROW_ASSIGN_OR_RAISE(paths, PathsInFolder(options_.path, inputs, ExtensionOf(format_)));
+    for (const std::string& path : paths) ARROW_RETURN_NOT_OK(folders_.MakeFor(path));
+  }
+  for (const std::string& path : paths) {
+    ARROW_ASSIGN_OR_RAISE(places_.emplace_back(), OutputPlace::Find(path, inputs));
+  }
+  files_.resize(places_.size());
+  return arrow::Status::OK();
+}
 
-arrow::Result<int64_t> Output::Write(arrow::RecordBatchReader& rows, const NoticeHandler& on_notice,
-                                     arrow::MemoryPool* pool) && {
-  const std::shared_ptr<OutputFile> file = std::move(file_);
-  const SinkSetup setup = {file, rows.schema(), options_, on_notice, pool};
-  ARROW_ASSIGN_OR_RAISE(const auto sink, MakeSink(format_, setup, *file));
-  arrow::Result<int64_t> count = Drain(rows, *sink);
+bool Output::can_start_again() const {
+  return std::ranges::all_of(places_, &OutputPlace::is_drafted);
+}
+
+bool Output::is_stream() const {
+  return std::ranges::any_of(places_, [](const OutputPlace& place) {
+    return place.existing && !S_ISREG(place.existing->st_mode);
+  });
+}
+
+arrow::Result<int64_t> Output::Write(size_t place, arrow::RecordBatchReader& rows,
+                                     const std::function<void()>& before_write) {
+  std::shared_ptr<OutputFile>& file = files_[place];
+  if (file == nullptr || file->closed()) {
+    ARROW_ASSIGN_OR_RAISE(file, OutputFile::Open(places_[place], stop_token_));
+  }
+  const NoticeHandler on_notice = [this](const std::string& notice) { NoticeOnce(notice); };
+  const SinkSetup setup = {file,  rows.schema(), options_,     on_notice,
+                           pool_, threads_,      rows_trickle_};
+  ARROW_ASSIGN_OR_RAISE(auto sink, MakeSink(format_, setup, *file));
+
+  // A write to a pipe may wait for ever, and a signal would wake only this thread.
+  const bool drafted = places_[place].is_drafted();
+  if (drafted && threads_ > 1) {
+    ARROW_ASSIGN_OR_RAISE(sink, InBackground(std::move(sink)));
+  }
+  arrow::Result<int64_t> count = Drain(rows, *sink, before_write);
+
+  // As it goes, Parquet's writer adds a footer, which in a pipe would pass a part off as whole. A
+  // draft, though, may still be written to until then.
+  if (drafted) sink = nullptr;
   if (count.ok()) {
-    ARROW_RETURN_NOT_OK(file->Commit());
+    ARROW_RETURN_NOT_OK(file->Close());
   } else {
-    // Before the sink goes: Parquet's writer would add a footer, and pass the part off as whole.
     std::ignore = file->Abort();
   }
   return count;
+}
+
+arrow::Status Output::Commit() {
+  for (const auto& file : files_) ARROW_RETURN_NOT_OK(file->Commit());
+  return arrow::Status::OK();
+}
+
+/// Each file of a folder, and each new start, would say the same again.
+void Output::NoticeOnce(const std::string& notice) {
+  if (on_notice_ && notices_.insert(notice).second) on_notice_(notice);
 }
 
 }  // namespace broadhead::io

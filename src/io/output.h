@@ -3,35 +3,68 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <set>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "broadhead/output.h"
 #include "broadhead/reader.h"
 #include "io/input.h"
+#include "io/output_file.h"
+#include "io/output_folder.h"
 
 namespace broadhead::io {
 
-class OutputFile;
-
 /// It is opened before the schema is known, so that a bad path fails ahead of a long inference.
+/// No file appears unless it is committed.
 class Output {
  public:
-  /// Refuses to write over any of `inputs`.
+  /// Refuses to write over any of `inputs`. Takes the threads, notices and stop token of `read`.
   static arrow::Result<Output> Open(OutputOptions options, std::span<const Input> inputs,
-                                    const arrow::StopToken& stop_token);
+                                    const ReadOptions& read, arrow::MemoryPool* pool);
 
-  /// Writes all of `rows`, puts the file in its place, and returns the number of rows. After a
-  /// failure there is no file; what went down a pipe lacks its format's ending.
-  arrow::Result<int64_t> Write(arrow::RecordBatchReader& rows, const NoticeHandler& on_notice,
-                               arrow::MemoryPool* pool) &&;
+  bool is_folder() const { return options_.path.ends_with('/'); }
+
+  /// One, or for a folder one for each input.
+  const std::vector<OutputPlace>& places() const { return places_; }
+
+  /// Whether what was written can be taken back.
+  bool can_start_again() const;
+
+  /// Whether someone may be waiting for each row, at a pipe or a terminal.
+  bool is_stream() const;
+
+  /// Writes all of `rows` for a place, in the stead of what it had, and returns their number. After
+  /// a failure, what went down a pipe lacks its format's ending. `before_write` may be empty.
+  arrow::Result<int64_t> Write(size_t place, arrow::RecordBatchReader& rows,
+                               const std::function<void()>& before_write);
+
+  /// Puts the files in their places. Each must have been written.
+  arrow::Status Commit();
 
  private:
-  Output(OutputOptions options, OutputFormat format, std::shared_ptr<OutputFile> file);
+  Output() = default;
+
+  arrow::Status FindPlaces(std::span<const Input> inputs);
+  void NoticeOnce(const std::string& notice);
 
   OutputOptions options_;
-  OutputFormat format_;
-  std::shared_ptr<OutputFile> file_;
+  OutputFormat format_ = OutputFormat::kParquet;
+  int threads_ = 1;
+  bool rows_trickle_ = false;
+  NoticeHandler on_notice_;
+  arrow::StopToken stop_token_;
+  arrow::MemoryPool* pool_ = nullptr;
+
+  std::set<std::string> notices_;
+  std::vector<OutputPlace> places_;
+  /// It outlives the drafts in it.
+  NewFolders folders_;
+  /// For each place; null until it is opened.
+  std::vector<std::shared_ptr<OutputFile>> files_;
 };
 
 }  // namespace broadhead::io

@@ -22,15 +22,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Where a path leads.
-struct Target {
-  /// Not a symbolic link, but it need not exist.
-  fs::path path;
-  /// Set if it names a descriptor, as /dev/stdout does. To open that anew, or to rename over it,
-  /// would undo a shell's >>.
-  std::optional<int> inherited;
-};
-
 std::optional<int> DescriptorNamedBy(const fs::path& path) {
   std::error_code ignored;
   if (!fs::equivalent(path.parent_path(), "/dev/fd", ignored)) return std::nullopt;
@@ -41,24 +32,28 @@ std::optional<int> DescriptorNamedBy(const fs::path& path) {
   return parsed.ec == std::errc() && parsed.ptr == end ? std::optional(number) : std::nullopt;
 }
 
-arrow::Result<Target> Follow(const std::string& name) {
-  if (name == "-") return Target{{}, STDOUT_FILENO};
+arrow::Result<OutputPlace> Follow(const std::string& name) {
+  if (name == "-") return OutputPlace{"standard output", "", STDOUT_FILENO, std::nullopt};
   constexpr int kMaxLinks = 40;
   fs::path path = name;
   for (int links = 0; links <= kMaxLinks; ++links) {
-    if (const auto number = DescriptorNamedBy(path)) return Target{{}, number};
+    const std::optional<int> number = DescriptorNamedBy(path);
     std::error_code not_a_link;
     const fs::path next = fs::read_symlink(path, not_a_link);
-    if (not_a_link) return Target{path, std::nullopt};
+    if (number || not_a_link) return OutputPlace{name, path, number, std::nullopt};
     path = path.parent_path() / next;
   }
   return SystemError(ELOOP, "write", name);
 }
 
+/// A terminal, a socket or /dev/null may well serve twice.
+bool IsFileOrFifo(const struct stat& file) {
+  return S_ISREG(file.st_mode) || S_ISFIFO(file.st_mode);
+}
+
 arrow::Status CheckNotAnInput(const struct stat& output, const std::string& name,
                               std::span<const Input> inputs) {
-  // A terminal or a socket may well be both.
-  if (!S_ISREG(output.st_mode) && !S_ISFIFO(output.st_mode)) return arrow::Status::OK();
+  if (!IsFileOrFifo(output)) return arrow::Status::OK();
   const auto same = std::ranges::find_if(inputs, [&](const Input& in) { return in.Is(output); });
   if (same == inputs.end()) return arrow::Status::OK();
   return AsUsageError(arrow::Status::Invalid("cannot write ", Printable(name),
@@ -99,35 +94,49 @@ std::string PrintableLines(std::string_view text) {
 
 }  // namespace
 
-arrow::Result<std::shared_ptr<OutputFile>> OutputFile::Open(const std::string& path,
-                                                            std::span<const Input> inputs,
+arrow::Result<OutputPlace> OutputPlace::Find(const std::string& path,
+                                             std::span<const Input> inputs) {
+  if (path.empty()) return AsUsageError(arrow::Status::Invalid("an output's name is empty"));
+  ARROW_ASSIGN_OR_RAISE(OutputPlace place, Follow(path));
+  struct stat file = {};
+  if ((place.inherited ? ::fstat(*place.inherited, &file) : ::stat(path.c_str(), &file)) == 0) {
+    ARROW_RETURN_NOT_OK(CheckNotAnInput(file, place.name, inputs));
+    place.existing = file;
+  } else if (errno != ENOENT) {
+    return SystemError(errno, "write", place.name);
+  }
+  return place;
+}
+
+bool OutputPlace::Collides(const OutputPlace& other) const {
+  if (existing && other.existing) {
+    return IsFileOrFifo(*existing) && SameFile(*existing, *other.existing);
+  }
+  std::error_code ignored;
+  const auto resolved = [&](const std::string& text) {
+    return fs::weakly_canonical(fs::absolute(text, ignored), ignored);
+  };
+  return !existing && !other.existing && resolved(path) == resolved(other.path);
+}
+
+arrow::Result<std::shared_ptr<OutputFile>> OutputFile::Open(const OutputPlace& place,
                                                             const arrow::StopToken& stop_token) {
-  if (path.empty()) return AsUsageError(arrow::Status::Invalid("the output's name is empty"));
-  const std::string name = path == "-" ? "standard output" : path;
-  ARROW_ASSIGN_OR_RAISE(const Target target, Follow(path));
-
-  struct stat existing = {};
-  const bool exists = (target.inherited ? ::fstat(*target.inherited, &existing)
-                                        : ::stat(path.c_str(), &existing)) == 0;
-  if (!exists && errno != ENOENT) return SystemError(errno, "write", name);
-  if (exists) ARROW_RETURN_NOT_OK(CheckNotAnInput(existing, name, inputs));
-
-  if (target.inherited || (exists && !S_ISREG(existing.st_mode))) {
+  const auto& [name, path, inherited, existing] = place;
+  if (!place.is_drafted()) {
     ARROW_ASSIGN_OR_RAISE(auto descriptor,
-                          target.inherited
-                              ? Descriptor::Duplicate(*target.inherited, name, stop_token)
-                              : Descriptor::Open(path, O_WRONLY, 0, name, stop_token));
+                          inherited ? Descriptor::Duplicate(*inherited, name, stop_token)
+                                    : Descriptor::Open(path, O_WRONLY, 0, name, stop_token));
     return std::make_shared<OutputFile>(std::move(descriptor), "", "", stop_token);
   }
 
   // A rename would replace even a file that is protected against writing.
-  if (exists && ::access(path.c_str(), W_OK) != 0) return SystemError(errno, "write", name);
-  std::string draft = DraftBeside(target.path);
-  ARROW_ASSIGN_OR_RAISE(auto descriptor, Descriptor::Open(draft, O_WRONLY | O_CREAT | O_EXCL,
-                                                          exists ? 0600 : 0666, name, stop_token));
-  if (exists) CopyOwnerAndMode(existing, descriptor->number());
-  return std::make_shared<OutputFile>(std::move(descriptor), std::move(draft), target.path,
-                                      stop_token);
+  if (existing && ::access(path.c_str(), W_OK) != 0) return SystemError(errno, "write", name);
+  std::string draft = DraftBeside(path);
+  ARROW_ASSIGN_OR_RAISE(auto descriptor,
+                        Descriptor::Open(draft, O_WRONLY | O_CREAT | O_EXCL, existing ? 0600 : 0666,
+                                         name, stop_token));
+  if (existing) CopyOwnerAndMode(*existing, descriptor->number());
+  return std::make_shared<OutputFile>(std::move(descriptor), std::move(draft), path, stop_token);
 }
 
 OutputFile::OutputFile(std::shared_ptr<Descriptor> descriptor, std::string draft,

@@ -16,11 +16,30 @@
 
 namespace broadhead::io {
 
+/// Where an output's path leads.
+struct OutputPlace {
+  /// `path` is as in OutputOptions. It is a usage error if it is one of `inputs`, by any name.
+  static arrow::Result<OutputPlace> Find(const std::string& path, std::span<const Input> inputs);
+
+  /// Whether the bytes go to a draft first, so that they can be taken back.
+  bool is_drafted() const { return !inherited && (!existing || S_ISREG(existing->st_mode)); }
+
+  /// Whether bytes for the two would overwrite or interleave with each other.
+  bool Collides(const OutputPlace& other) const;
+
+  /// For messages.
+  std::string name;
+  /// Not a symbolic link, but it need not exist.
+  std::string path;
+  /// Set if it names a descriptor, as /dev/stdout does. To open that anew, or to rename over it,
+  /// would undo a shell's >>.
+  std::optional<int> inherited;
+  std::optional<struct stat> existing;
+};
+
 class OutputFile final : public arrow::io::OutputStream {
  public:
-  /// `path` is as in OutputOptions. It is a usage error if it is one of `inputs`, by any name.
-  static arrow::Result<std::shared_ptr<OutputFile>> Open(const std::string& path,
-                                                         std::span<const Input> inputs,
+  static arrow::Result<std::shared_ptr<OutputFile>> Open(const OutputPlace& place,
                                                          const arrow::StopToken& stop_token);
 
   /// `draft` is the file that `descriptor` writes, and `destination` its place. Both are empty for

@@ -1,146 +1,190 @@
 #include "broadhead/query.h"
 
-#include <limits>
+#include <algorithm>
+#include <cerrno>
+#include <span>
 #include <utility>
 
-#include <arrow/array/array_base.h>
 #include <arrow/record_batch.h>
+#include <arrow/util/io_util.h>
 
 #include "broadhead/error.h"
-#include "broadhead/expression.h"
-#include "broadhead/select.h"
-#include "io/json_source.h"
+#include "broadhead/text.h"
 #include "io/output.h"
+#include "io/rejects_file.h"
+#include "query/plan.h"
+#include "query/source.h"
 
 namespace broadhead {
 namespace {
 
-/// What a query does to each batch, in this order.
-struct Steps {
-  std::optional<BoundExpression> condition;
-  int64_t limit;
-  std::optional<BoundSelectList> columns;
-};
+/// Up to this limit, a filter's result may wait in memory until its schema is sure.
+constexpr int64_t kMostRowsHeld = 10'000;
 
-/// A query whose text is parsed, but whose names are not yet looked up.
-class Plan {
- public:
-  static arrow::Result<Plan> Parse(const QueryOptions& options) {
-    Plan plan;
-    plan.limit_ = options.limit.value_or(std::numeric_limits<int64_t>::max());
-    if (plan.limit_ < 0) {
-      return AsUsageError(arrow::Status::Invalid("the limit is ", plan.limit_, ", below 0"));
-    }
-    if (options.where) {
-      ARROW_ASSIGN_OR_RAISE(plan.condition_, ParseExpression(*options.where));
-    }
-    if (options.select) {
-      ARROW_ASSIGN_OR_RAISE(plan.columns_, ParseSelectList(*options.select));
-    }
-    return plan;
+arrow::Result<io::OutputPlace> PlaceForRejects(const std::string& path, const ReadOptions& read,
+                                               std::span<const io::Input> inputs,
+                                               const io::Output& output) {
+  if (read.json.on_bad_row == json::OnBadRow::kFail) {
+    return AsUsageError(arrow::Status::Invalid(
+        "--rejects keeps the bad rows that are let pass, so it needs --on-bad-row skip or null"));
   }
-
-  std::vector<FieldPath> UsedFields() const {
-    if (!columns_) return {FieldPath()};
-    std::vector<FieldPath> fields = columns_->UsedFields();
-    if (condition_) {
-      for (FieldPath& field : condition_->UsedFields()) fields.push_back(std::move(field));
-    }
-    return fields;
+  ARROW_ASSIGN_OR_RAISE(io::OutputPlace place, io::OutputPlace::Find(path, inputs));
+  if (std::ranges::none_of(output.places(), [&](const auto& it) { return place.Collides(it); })) {
+    return place;
   }
-
-  arrow::Result<Steps> Bind(const arrow::Schema& schema) const {
-    Steps steps = {std::nullopt, limit_, std::nullopt};
-    if (condition_) {
-      ARROW_ASSIGN_OR_RAISE(steps.condition, condition_->BindCondition(schema));
-    }
-    if (columns_) {
-      ARROW_ASSIGN_OR_RAISE(steps.columns, columns_->Bind(schema));
-    }
-    return steps;
-  }
-
- private:
-  std::optional<Expression> condition_;
-  int64_t limit_ = 0;
-  std::optional<SelectList> columns_;
-};
-
-class QueryReader final : public arrow::RecordBatchReader {
- public:
-  QueryReader(std::shared_ptr<arrow::RecordBatchReader> source, Steps steps,
-              arrow::MemoryPool* pool)
-      : source_(std::move(source)), steps_(std::move(steps)), pool_(pool) {}
-
-  std::shared_ptr<arrow::Schema> schema() const override {
-    return steps_.columns ? steps_.columns->schema() : source_->schema();
-  }
-
-  arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch>* batch) override {
-    *batch = nullptr;
-    while (rows_ < steps_.limit) {
-      ARROW_ASSIGN_OR_RAISE(auto rows, source_->Next());
-      if (rows == nullptr) break;
-      ARROW_ASSIGN_OR_RAISE(rows, Keep(std::move(rows)));
-      if (rows->num_rows() == 0) continue;
-      rows_ += rows->num_rows();
-      if (steps_.columns) {
-        ARROW_ASSIGN_OR_RAISE(rows, steps_.columns->Evaluate(*rows, pool_));
-      }
-      *batch = std::move(rows);
-      return arrow::Status::OK();
-    }
-    return Close();
-  }
-
-  arrow::Status Close() override { return source_->Close(); }
-
- private:
-  arrow::Result<std::shared_ptr<arrow::RecordBatch>> Keep(
-      std::shared_ptr<arrow::RecordBatch> rows) const {
-    if (steps_.condition) {
-      ARROW_ASSIGN_OR_RAISE(const auto mask, steps_.condition->Evaluate(*rows, pool_));
-      ARROW_ASSIGN_OR_RAISE(rows, Filter(*rows, *mask, pool_));
-    }
-    const int64_t room = steps_.limit - rows_;
-    return rows->num_rows() > room ? rows->Slice(0, room) : rows;
-  }
-
-  std::shared_ptr<arrow::RecordBatchReader> source_;
-  Steps steps_;
-  arrow::MemoryPool* pool_;
-  int64_t rows_ = 0;
-};
-
-arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> Start(const Plan& plan,
-                                                               std::vector<io::Input> inputs,
-                                                               const ReadOptions& options,
-                                                               arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(auto source, io::JsonSource::Make(std::move(inputs), options, {}, pool));
-  // First against all fields, since the one that a misspelt name was meant for is not among those
-  // that the query uses.
-  ARROW_RETURN_NOT_OK(plan.Bind(*source.schema()));
-  ARROW_ASSIGN_OR_RAISE(auto reader, std::move(source).Open(plan.UsedFields()));
-  ARROW_ASSIGN_OR_RAISE(Steps steps, plan.Bind(*reader->schema()));
-  return std::make_shared<QueryReader>(std::move(reader), std::move(steps), pool);
+  return AsUsageError(arrow::Status::Invalid("cannot write the rejects to ", Printable(place.name),
+                                             ": it is also the output. Choose another file"));
 }
+
+/// Whether the failure might not have come under another schema.
+bool MayDependOnSchema(const arrow::Status& status) {
+  return io::IsWrongGuess(status) ||
+         !(status.IsIOError() || status.IsCancelled() || status.IsOutOfMemory());
+}
+
+/// A query from its inputs to its output, started again as often as its schema is a wrong guess.
+class Job {
+ public:
+  Job(QueryOptions options, query::Plan plan, io::Output output, arrow::MemoryPool* pool)
+      : options_(std::move(options)),
+        plan_(std::move(plan)),
+        output_(std::move(output)),
+        pool_(pool) {}
+
+  arrow::Result<int64_t> Run(std::vector<io::Input> inputs) {
+    ARROW_RETURN_NOT_OK(KeepRejects(inputs));
+    const io::Consumer consumer = Abilities(inputs);
+    ARROW_ASSIGN_OR_RAISE(source_,
+                          query::Source::Make(std::move(inputs), options_, consumer, pool_));
+
+    arrow::Result<int64_t> rows = Attempt();
+    while (!rows.ok() && source_->is_guess() && !past_return_ && MayDependOnSchema(rows.status())) {
+      ARROW_RETURN_NOT_OK(source_->Settle());
+      ARROW_RETURN_NOT_OK(OpenRejects());
+      rows = Attempt();
+    }
+
+    // A reader that leaves, as `head` does, ends the work early, like a limit.
+    const bool reader_left =
+        arrow::internal::ErrnoFromStatus(rows.status()) == EPIPE && output_.places()[0].inherited;
+    if (rejects_ != nullptr && (rows.ok() || reader_left)) ARROW_RETURN_NOT_OK(rejects_->Commit());
+    if (rows.ok()) ARROW_RETURN_NOT_OK(output_.Commit());
+    return rows;
+  }
+
+ private:
+  arrow::Status KeepRejects(std::span<const io::Input> inputs) {
+    if (!options_.rejects) return arrow::Status::OK();
+    ARROW_ASSIGN_OR_RAISE(rejects_place_,
+                          PlaceForRejects(*options_.rejects, options_.read, inputs, output_));
+    options_.read.on_reject = [this, also = options_.read.on_reject](const json::Reject& reject) {
+      ARROW_RETURN_NOT_OK(rejects_->Add(reject));
+      return also ? also(reject) : arrow::Status::OK();
+    };
+    return OpenRejects();
+  }
+
+  arrow::Status OpenRejects() {
+    if (!rejects_place_) return arrow::Status::OK();
+    return io::RejectsFile::Open(*rejects_place_, options_.read.stop_token, pool_).Value(&rejects_);
+  }
+
+  io::Consumer Abilities(std::span<const io::Input> inputs) {
+    // Rejects that went to a pipe, or to the caller, cannot be taken back.
+    const bool owns_rejects =
+        !caller_hears_rejects_ && (!rejects_place_ || rejects_place_->is_drafted());
+    io::Consumer consumer;
+    consumer.live = output_.is_stream();
+    consumer.can_restart = !is_final_ && owns_rejects;
+    if (!options_.limit || (consumer.live && std::ranges::any_of(inputs, &io::Input::is_pipe))) {
+      return consumer;
+    }
+    holds_rows_ = options_.where && is_final_ && owns_rejects && !output_.is_folder() &&
+                  *options_.limit <= kMostRowsHeld;
+    if (!options_.where || consumer.can_restart || holds_rows_) {
+      consumer.rows_wanted = options_.limit;
+    }
+    return consumer;
+  }
+
+  arrow::Result<int64_t> Attempt() {
+    int64_t count = 0;
+    for (size_t place = 0; place < output_.places().size(); ++place) {
+      const auto input = output_.is_folder() ? std::optional(place) : std::nullopt;
+      ARROW_ASSIGN_OR_RAISE(query::Rows rows, plan_.Open(*source_, input, count, pool_));
+      if (holds_rows_ && source_->is_guess()) {
+        ARROW_ASSIGN_OR_RAISE(auto batches, rows.reader->ToRecordBatches());
+        ARROW_ASSIGN_OR_RAISE(
+            rows.reader, arrow::RecordBatchReader::Make(std::move(batches), rows.reader->schema()));
+      }
+      if (place == 0) Notify(rows.notices);
+      ARROW_ASSIGN_OR_RAISE(const int64_t written,
+                            output_.Write(place, *rows.reader, [this] { BeforeWrite(); }));
+      count += written;
+    }
+    return count;
+  }
+
+  void Notify(const std::vector<std::string>& notices) const {
+    if (options_.read.on_notice) std::ranges::for_each(notices, options_.read.on_notice);
+  }
+
+  void BeforeWrite() {
+    past_return_ = is_final_;
+    if (options_.before_write) options_.before_write();
+  }
+
+  QueryOptions options_;
+  query::Plan plan_;
+  io::Output output_;
+  arrow::MemoryPool* pool_;
+  /// Whether a write cannot be taken back.
+  const bool is_final_ = !output_.can_start_again();
+  const bool caller_hears_rejects_ = options_.read.on_reject != nullptr;
+
+  std::optional<io::OutputPlace> rejects_place_;
+  std::unique_ptr<io::RejectsFile> rejects_;
+  std::unique_ptr<query::Source> source_;
+  bool holds_rows_ = false;
+  /// Whether rows have gone where they cannot be taken back.
+  bool past_return_ = false;
+};
 
 }  // namespace
 
 arrow::Result<int64_t> Query(const QueryOptions& options, arrow::MemoryPool* pool) {
-  const ReadOptions& read = options.read;
-  ARROW_ASSIGN_OR_RAISE(const Plan plan, Plan::Parse(options));
-  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, read.stop_token));
-  ARROW_ASSIGN_OR_RAISE(auto output, io::Output::Open(options.output, inputs, read.stop_token));
-  ARROW_ASSIGN_OR_RAISE(const auto rows, Start(plan, std::move(inputs), read, pool));
-  return std::move(output).Write(*rows, read.on_notice, pool);
+  ARROW_ASSIGN_OR_RAISE(auto plan, query::Plan::Parse(options));
+  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read.stop_token, pool));
+  ARROW_ASSIGN_OR_RAISE(auto output, io::Output::Open(options.output, inputs, options.read, pool));
+  return Job(options, std::move(plan), std::move(output), pool).Run(std::move(inputs));
 }
 
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(const QueryOptions& options,
                                                                    arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(const Plan plan, Plan::Parse(options));
-  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read.stop_token));
-  return Start(plan, std::move(inputs), options.read, pool);
+  if (options.rejects) {
+    return AsUsageError(arrow::Status::Invalid(
+        "a rejects file needs a query that runs to its end; use ReadOptions::on_reject"));
+  }
+  ARROW_ASSIGN_OR_RAISE(const auto plan, query::Plan::Parse(options));
+  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read.stop_token, pool));
+  const io::Consumer consumer = {.rows_wanted = options.where ? std::nullopt : options.limit};
+  ARROW_ASSIGN_OR_RAISE(const auto source,
+                        query::Source::Make(std::move(inputs), options, consumer, pool));
+  arrow::Result<query::Rows> rows = plan.Open(*source, std::nullopt, 0, pool);
+  while (!rows.ok() && source->is_guess() && MayDependOnSchema(rows.status())) {
+    ARROW_RETURN_NOT_OK(source->Settle());
+    rows = plan.Open(*source, std::nullopt, 0, pool);
+  }
+  ARROW_RETURN_NOT_OK(rows);
+  if (options.read.on_notice) std::ranges::for_each(rows->notices, options.read.on_notice);
+  return rows->reader;
+}
+
+arrow::Result<std::shared_ptr<arrow::Schema>> InputSchema(QueryOptions options,
+                                                          arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read.stop_token, pool));
+  options.read.filename_column.clear();
+  return query::SchemaOf(std::move(inputs), options, pool);
 }
 
 }  // namespace broadhead

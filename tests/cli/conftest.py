@@ -36,7 +36,8 @@ class Cli:
         return [json.loads(line) for line in self.run(*words, **options).stdout.splitlines()]
 
     def start(self, *words, **options):
-        return subprocess.Popen([PROGRAM, *words], stderr=subprocess.PIPE, **options)
+        options.setdefault("stderr", subprocess.PIPE)
+        return subprocess.Popen([PROGRAM, *words], **options)
 
 
 @pytest.fixture

@@ -46,7 +46,8 @@ def test_the_main_job(cli, events):
         *("--select", "id, user.name, array_position(tags, 'db') AS db_rank"),
         *("-o", "errors.parquet"),
     )
-    assert (done.stdout, done.stderr) == (b"", "")
+    assert done.stdout == b""
+    assert done.stderr.startswith("broadhead: wrote 2 rows to errors.parquet; read 4 rows")
     rows = READERS["parquet"]("errors.parquet")
     assert [list(row.values()) for row in rows] == [[1, "ann", 1], [3, None, None]]
 
@@ -100,6 +101,7 @@ def test_each_type_reads_what_it_writes_and_goes_to_every_format(cli, type_text,
     for table in pq.ParquetFile("out.parquet").read(), pa.ipc.open_file("out.arrow").read_all():
         table.validate(full=True)
         assert table["c"].is_null().to_pylist() == [False, True]
+    assert cli.run("query", "out.arrow", "--where", "true").stdout == text
 
 
 def test_standard_input_among_files(cli, events):
@@ -139,6 +141,10 @@ def test_schema_prints_what_schema_accepts(cli, events):
         ("--null-values N/A,-", '{"l":["N/A",1,"-"]}', '{"l":[null,1,null]}\n'),
         ("--no-timestamps", '{"t":"2031-03-04 05:06:07"}', '{"t":"2031-03-04 05:06:07"}\n'),
         ("--mixed string", '{"l":[1,"a"]}', '{"l":["1","a"]}\n'),
+        ("--filename-column f", '{"n":1}', '{"n":1,"f":"standard input"}\n'),
+        ("--infer-rows 1 --on-bad-row skip", '{"n":1}\n{"m":2}', '{"n":1}\n'),
+        ("--schema n:int8 --unknown infer", '{"m":2,"n":"1"}', '{"n":1,"m":2}\n'),
+        ("--select a.b,c --where c>1", "", ""),
         ("--binary hex --schema b:binary", '{"b":"FF"}', '{"b":"ff"}\n'),
     ],
 )
@@ -187,7 +193,9 @@ def test_the_examples_in_the_help_run(cli, command):
     Path("events.schema").write_text("id: int64")
 
     help_text = cli.run(*command.split(), "--help").stdout.decode().replace("\\\n", "")
-    examples = re.findall(r"^  (?:cat .* \| )?broadhead (.*?)(?: > \S+)?$", help_text, re.M)
+    examples = re.findall(
+        r"^  (?:(?:cat|tail) .* \| )?broadhead (.*?)(?: > \S+)?$", help_text, re.M
+    )
     assert examples
     for example in examples:
         cli.run(*shlex.split(example), input=event.encode())

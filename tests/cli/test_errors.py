@@ -46,7 +46,15 @@ def test_bad_input(cli, text, options, words):
         (["--limit", "-1"], ["--limit", "'-1'"]),
         (["--limit", "99999999999999999999"], ["--limit", "whole number"]),
         (["--format", "xml\x1b"], ["--format", "parquet|", r"'xml\u001b'"]),
-        (["--wher", "true"], ["--wher", "broadhead query --help"]),
+        (["--wher", "true"], ["--wher. Did you mean --where?", "broadhead query --help"]),
+        (["--on-bad=skip"], ["Did you mean --on-bad-row?"]),
+        (["--on-bad-row", "skpi"], ["Did you mean skip?"]),
+        (["--compression", "zsdt:3"], ["Did you mean zstd?"]),
+        (["--compression", "gzip:10"], ["from 1 to 9, found 10"]),
+        (["--compression", "snappy:1"], ["no levels"]),
+        (["--compression", "snappy", "--format", "arrow"], ["zstd, lz4 or none"]),
+        (["--compression", "gzip", "--format", "jsonl"], ["for Parquet and Arrow"]),
+        (["--threads", "9999"], ["--threads", "from 0 to 1024"]),
     ],
 )
 def test_wrong_query(cli, events, options, words):
@@ -59,7 +67,8 @@ def test_wrong_query(cli, events, options, words):
     ("arguments", "words"),
     [
         ([], "name a command"),
-        (["qeury", "events.jsonl"], "schema or eval, found 'qeury'"),
+        (["qeury", "events.jsonl"], "schema or eval, found 'qeury'. Did you mean query?"),
+        (["convert", "events.jsonl", "--ouptut", "a.json"], "Did you mean --output?"),
         (["query"], "INPUT"),
         (["convert", "events.jsonl"], "--output"),
         (["convert", "events.jsonl", "-o", "out.csv"], "--format"),
@@ -76,6 +85,11 @@ def test_wrong_usage(cli, events, arguments, words):
 
 
 def test_a_pipe_that_cannot_be_copied_names_the_folder(cli):
-    done = cli.run("query", "-", input=b"1", env={**os.environ, "TMPDIR": "gone"}, status=1)
+    done = cli.run(
+        *("convert", "-", "-o", "out.json"),
+        input=b'"%s"\n' % (b"x" * 1000) * 40_000,  # More than is kept in memory.
+        env={**os.environ, "TMPDIR": "gone"},
+        status=1,
+    )
     assert "standard input" in done.stderr
     assert "gone: No such file" in done.stderr

@@ -147,6 +147,89 @@ TEST_F(Queries, AFailureOrAStopLeavesAnExistingFileAsItWas) {
   EXPECT_EQ(folder.Names(), (Strings{"in.jsonl", "out.arrow", "out.json", "out.parquet"}));
 }
 
+TEST_F(Queries, AnInputWithNoRecordHasEveryColumn) {
+  options.inputs = {folder.Write("in.jsonl", "\n")};
+  options.select = "id, user.name, array_position(tags, 'db') AS rank";
+  options.where = "array_has(tags, 'error') AND id > 1";
+  ExpectOutput("");
+  EXPECT_EQ(Ok(OpenQuery(options))->schema()->field_names(), (Strings{"id", "name", "rank"}));
+
+  options.read.schema = Ok(ParseSchema("id: int8"));
+  EXPECT_TRUE(FailsWith(Query(options), "unknown column"));
+}
+
+TEST_F(Queries, APartialSchemaWinsAndTheRestIsInferred) {
+  Strings notices;
+  options.inputs = {folder.Write("in.jsonl", R"(
+    {"x":1, "n":"7", "s":{"b":true, "a":1}, "l":[{"k":1,"j":"a"}], "m":{"p":{"v":1}}}
+    {"x":"a", "n":8, "s":{"a":"z"}, "m":{"q":{"v":2, "w":0.5}}})")};
+  options.read.schema =
+      Ok(ParseSchema("n: int8 not null, s: struct<a: string>, l: large_list<struct<k: float>>,"
+                     "m: map<string, struct<v: int8>>, absent: date32"));
+  options.schema_is_partial = true;
+  options.read.on_notice = [&](const std::string& notice) { notices.push_back(notice); };
+
+  EXPECT_TRUE(Ok(InputSchema(options))
+                  ->Equals(*Ok(ParseSchema(
+                      "n: int8 not null, s: struct<a: string, b: bool>,"
+                      "l: large_list<struct<k: float, j: string>>,"
+                      "m: map<string, struct<v: int8, w: double>>, absent: date32, x: json"))));
+  ASSERT_EQ(notices.size(), 1);
+  EXPECT_NE(notices[0].find("field x "), std::string::npos);
+  options.select = "n, s, x";
+  ExpectOutput(R"({"n":7,"s":{"a":"1","b":true},"x":1}
+{"n":8,"s":{"a":"z","b":null},"x":"a"}
+)");
+}
+
+TEST_F(Queries, APartialSchemaNeverDropsAKey) {
+  options.read.schema = Ok(ParseSchema("s: struct<a: int8>"));
+  options.schema_is_partial = true;
+  options.inputs = {folder.Write("in.jsonl", "{}")};
+  ExpectOutput("{\"s\":null}\n");
+  // Mixed with an array, the object's members are not inferred.
+  options.inputs = {folder.Write("in.jsonl", R"({"s":[1]} {"s":{"a":1,"more":2}})")};
+  EXPECT_TRUE(FailsWith(Query(options), "more"));
+}
+
+/// The first rows give a schema that the last proves wrong.
+class LateChanges : public Queries {
+ protected:
+  LateChanges() {
+    const std::string filler = R"({"n":1,"text":")" + std::string(500, 'x') + "\"}\n";
+    std::string text;
+    for (int i = 0; i < 30'000; ++i) text += filler;
+    options.inputs = {folder.Write("in.jsonl", text + R"({"n":2.5,"late":true})")};
+    options.read.split_bytes = 1 << 16;
+  }
+
+  std::string Result() {
+    Ok(Query(options));
+    return folder.Read("out.jsonl");
+  }
+};
+
+TEST_F(LateChanges, ALateTypeOrKeyIsFound) {
+  for (const auto& limit : {std::optional<int64_t>(), std::optional<int64_t>(1)}) {
+    options.limit = limit;
+    options.select = "n";
+    options.where = "n > 1";
+    EXPECT_EQ(Result(), "{\"n\":2.5}\n");
+    options.where = "late";
+    EXPECT_EQ(Result(), "{\"n\":2.5}\n");
+  }
+  EXPECT_EQ(folder.Names(), (Strings{"in.jsonl", "out.jsonl"}));
+}
+
+TEST_F(LateChanges, ALimitStopsInferenceShortOfThem) {
+  options.limit = 1;
+  options.select = "n";
+  EXPECT_EQ(Result(), "{\"n\":1}\n");
+  options.select = "late";
+  EXPECT_EQ(Result(), "{\"late\":null}\n");
+  EXPECT_EQ(Ok(Ok(OpenQuery(options))->ToTable())->num_rows(), 1);
+}
+
 TEST_F(Queries, OpenQueryGivesTheRowsAndWritesNothing) {
   options.where = "id >= 4";
   options.select = "id";

@@ -4,6 +4,7 @@
 
 #include <arrow/array/array_binary.h>
 #include <arrow/array/array_dict.h>
+#include <arrow/array/array_nested.h>
 #include <arrow/array/array_primitive.h>
 #include <arrow/array/util.h>
 #include <arrow/buffer_builder.h>
@@ -65,6 +66,40 @@ arrow::Result<std::shared_ptr<arrow::Array>> RunIndices(const arrow::ArrayData& 
   return std::make_shared<arrow::Int64Array>(data.length, buffer);
 }
 
+/// Lists of the places that the elements of `lists` have among its values.
+template <typename Lists>
+arrow::Result<Data> ListsOfPlaces(const Lists& lists, arrow::MemoryPool* pool) {
+  arrow::TypedBufferBuilder<bool> validity(pool);
+  arrow::TypedBufferBuilder<int64_t> offsets(pool);
+  arrow::TypedBufferBuilder<int64_t> places(pool);
+  ARROW_RETURN_NOT_OK(offsets.Append(0));
+  for (int64_t row = 0; row < lists.length(); ++row) {
+    const int64_t size = lists.IsValid(row) ? lists.value_length(row) : 0;
+    ARROW_RETURN_NOT_OK(places.Reserve(size));
+    for (int64_t i = 0; i < size; ++i) places.UnsafeAppend(lists.value_offset(row) + i);
+    ARROW_RETURN_NOT_OK(offsets.Append(places.length()));
+    ARROW_RETURN_NOT_OK(validity.Append(lists.IsValid(row)));
+  }
+  Data elements = arrow::ArrayData::Make(arrow::int64(), places.length(), {nullptr, nullptr}, 0);
+  Data result = arrow::ArrayData::Make(arrow::large_list(arrow::int64()), lists.length(),
+                                       {nullptr, nullptr}, {elements}, lists.null_count());
+  ARROW_RETURN_NOT_OK(places.Finish(&elements->buffers[1]));
+  if (lists.null_count() > 0) ARROW_RETURN_NOT_OK(validity.Finish(&result->buffers[0]));
+  ARROW_RETURN_NOT_OK(offsets.Finish(&result->buffers[1]));
+  return result;
+}
+
+arrow::Result<Data> ListsOfPlaces(const Data& lists, arrow::MemoryPool* pool) {
+  switch (lists->type->id()) {
+    case arrow::Type::LIST_VIEW:
+      return ListsOfPlaces(arrow::ListViewArray(lists), pool);
+    case arrow::Type::LARGE_LIST_VIEW:
+      return ListsOfPlaces(arrow::LargeListViewArray(lists), pool);
+    default:
+      return ListsOfPlaces(arrow::FixedSizeListArray(lists), pool);
+  }
+}
+
 Data WithoutValidity(const arrow::ArrayData& data) {
   Data valid = data.Copy();
   valid->buffers[0] = nullptr;
@@ -114,7 +149,7 @@ arrow::Result<Data> Adapter::Adapt(const Data& data, Nesting nesting) const {
     case Adaptation::kValues:
       return Expand(data, nesting);
     case Adaptation::kOffsets:
-      return WithOffsets(data, pool_);
+      return type.num_fields() > 0 ? AsLargeList(data, nesting) : WithOffsets(data, pool_);
     case Adaptation::kJsonText:
       return AsJsonText(data, json_options_, pool_);
     case Adaptation::kNone:
@@ -157,6 +192,17 @@ arrow::Result<Data> Adapter::Expand(const Data& data, Nesting nesting) const {
   ARROW_ASSIGN_OR_RAISE(const auto taken, Take(*arrow::MakeArray(values), *indices, pool_));
   // Null indices make null parents, whose children need adapting in turn.
   return Adapt(taken->data(), nesting);
+}
+
+arrow::Result<Data> Adapter::AsLargeList(const Data& data, Nesting nesting) const {
+  ARROW_ASSIGN_OR_RAISE(const Data values,
+                        Adapt(data->child_data[0], {nesting.levels + 1, nesting.lists + 1}));
+  ARROW_ASSIGN_OR_RAISE(Data lists, ListsOfPlaces(data, pool_));
+  ARROW_ASSIGN_OR_RAISE(const auto elements, Take(*arrow::MakeArray(values),
+                                                  arrow::Int64Array(lists->child_data[0]), pool_));
+  lists->type = arrow::large_list(data->type->field(0)->WithType(values->type));
+  lists->child_data[0] = elements->data();
+  return lists;
 }
 
 std::shared_ptr<arrow::DataType> WithFields(const arrow::DataType& type,

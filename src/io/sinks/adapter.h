@@ -1,4 +1,4 @@
-// Gives the columns that a format cannot hold another type, with the same values.
+// Gives the columns that a format or a kernel cannot hold another type, with the same values.
 
 #pragma once
 
@@ -13,7 +13,7 @@ enum class Adaptation {
   kNone,
   /// A dictionary or run-end encoded array becomes the values that it stands for.
   kValues,
-  /// A string view or binary view becomes a large string or large binary.
+  /// A view of strings, binary or lists, or a fixed-size list, becomes the large plain layout.
   kOffsets,
   /// The last resort, which holds anything.
   kJsonText,
@@ -52,6 +52,7 @@ class Adapter {
   arrow::Result<Data> AdaptExtension(const Data& data, Nesting nesting) const;
   arrow::Result<Data> AdaptChildren(const Data& data, Nesting nesting) const;
   arrow::Result<Data> Expand(const Data& data, Nesting nesting) const;
+  arrow::Result<Data> AsLargeList(const Data& data, Nesting nesting) const;
 
   FormatRules rules_;
   json::WriteOptions json_options_;

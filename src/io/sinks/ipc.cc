@@ -2,8 +2,10 @@
 
 #include <arrow/ipc/writer.h>
 #include <arrow/type.h>
+#include <arrow/util/compression.h>
 
 #include "io/sinks/adapter.h"
+#include "io/sinks/codec.h"
 #include "io/sinks/sink.h"
 
 namespace broadhead::io {
@@ -40,9 +42,13 @@ class IpcSink final : public Sink {
   std::shared_ptr<arrow::ipc::RecordBatchWriter> writer_;
 };
 
-arrow::ipc::IpcWriteOptions IpcOptions(arrow::MemoryPool* pool) {
+arrow::Result<arrow::ipc::IpcWriteOptions> IpcOptions(const SinkSetup& setup) {
   auto options = arrow::ipc::IpcWriteOptions::Defaults();
-  options.memory_pool = pool;
+  options.memory_pool = setup.pool;
+  options.use_threads = false;
+  ARROW_ASSIGN_OR_RAISE(const CodecChoice codec,
+                        ChooseCodec(OutputFormat::kArrowFile, setup.options));
+  ARROW_ASSIGN_OR_RAISE(options.codec, arrow::util::Codec::Create(codec.type, codec.level));
   return options;
 }
 
@@ -50,15 +56,17 @@ arrow::ipc::IpcWriteOptions IpcOptions(arrow::MemoryPool* pool) {
 
 SinkResult MakeArrowFileSink(const SinkSetup& setup) {
   ARROW_ASSIGN_OR_RAISE(Adapter adapter, Adapter::Make(kFileRules, setup));
-  ARROW_ASSIGN_OR_RAISE(auto writer, arrow::ipc::MakeFileWriter(setup.stream, adapter.schema(),
-                                                                IpcOptions(setup.pool)));
+  ARROW_ASSIGN_OR_RAISE(const auto options, IpcOptions(setup));
+  ARROW_ASSIGN_OR_RAISE(auto writer,
+                        arrow::ipc::MakeFileWriter(setup.stream, adapter.schema(), options));
   return std::make_unique<IpcSink>(std::move(adapter), std::move(writer));
 }
 
 SinkResult MakeArrowStreamSink(const SinkSetup& setup) {
   ARROW_ASSIGN_OR_RAISE(Adapter adapter, Adapter::Make(kStreamRules, setup));
-  ARROW_ASSIGN_OR_RAISE(auto writer, arrow::ipc::MakeStreamWriter(setup.stream, adapter.schema(),
-                                                                  IpcOptions(setup.pool)));
+  ARROW_ASSIGN_OR_RAISE(const auto options, IpcOptions(setup));
+  ARROW_ASSIGN_OR_RAISE(auto writer,
+                        arrow::ipc::MakeStreamWriter(setup.stream, adapter.schema(), options));
   return std::make_unique<IpcSink>(std::move(adapter), std::move(writer));
 }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <functional>
 #include <utility>
 #include <vector>
 
@@ -12,11 +11,14 @@
 #include <arrow/util/base64.h>
 #include <arrow/util/byte_size.h>
 #include <arrow/util/key_value_metadata.h>
+#include <arrow/util/thread_pool.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
 #include <parquet/exception.h>
 
 #include "io/sinks/adapter.h"
+#include "io/sinks/cardinality.h"
+#include "io/sinks/codec.h"
 #include "io/sinks/sink.h"
 
 namespace broadhead::io {
@@ -83,40 +85,6 @@ arrow::FieldVector WithPlainLists(arrow::FieldVector fields) {
   return fields;
 }
 
-/// In the order of Parquet's columns.
-void CollectLeaves(const arrow::ArrayDataVector& arrays, arrow::ArrayDataVector* leaves) {
-  for (const auto& array : arrays) {
-    if (array->child_data.empty()) leaves->push_back(array);
-    CollectLeaves(array->child_data, leaves);
-  }
-}
-
-/// Whether a dictionary would only cost time, to judge by the first values of `leaf`.
-bool IsNearlyAllDistinct(const arrow::ArrayData& leaf) {
-  const arrow::Type::type id = leaf.type->storage_id();
-  const int64_t width = id == arrow::Type::DICTIONARY ? 0 : leaf.type->byte_width();
-  if (width <= 0 && !arrow::is_binary_like(id)) return false;
-  const auto bytes_at = [&](int64_t i) -> std::string_view {
-    if (width > 0) return {leaf.GetValues<char>(1, (leaf.offset + i) * width), size_t(width)};
-    const auto* offsets = leaf.GetValues<int32_t>(1) + i;
-    return {leaf.GetValues<char>(2, offsets[0]), size_t(offsets[1] - offsets[0])};
-  };
-
-  constexpr int64_t kLeastSample = 256;
-  constexpr int64_t kMostSample = 8192;
-  std::vector<bool> seen(32 * kMostSample);  // Sparse enough that few hashes collide.
-  int64_t sampled = 0;
-  int64_t distinct = 0;
-  for (int64_t i = 0; i < std::min(leaf.length, kMostSample); ++i) {
-    if (leaf.IsNull(i)) continue;
-    const size_t slot = std::hash<std::string_view>()(bytes_at(i)) % seen.size();
-    ++sampled;
-    distinct += int{!seen[slot]};
-    seen[slot] = true;
-  }
-  return sampled >= kLeastSample && distinct > sampled * 9 / 10;
-}
-
 class ParquetSink final : public Sink {
  public:
   ParquetSink(SinkSetup setup, Adapter adapter)
@@ -134,12 +102,7 @@ class ParquetSink final : public Sink {
 
     BEGIN_PARQUET_CATCH_EXCEPTIONS
     if (writer_ == nullptr) ARROW_RETURN_NOT_OK(Begin(adapted->column_data()));
-    if (group_bytes_ >= setup_.options.row_group_bytes) {
-      ARROW_RETURN_NOT_OK(writer_->NewBufferedRowGroup());
-      group_bytes_ = 0;
-    }
-    group_bytes_ += arrow::util::TotalBufferSize(*adapted);
-    return writer_->WriteRecordBatch(*adapted);
+    return AddToRowGroups(*adapted);
     END_PARQUET_CATCH_EXCEPTIONS
   }
 
@@ -155,24 +118,48 @@ class ParquetSink final : public Sink {
   /// Opens the writer, with encodings that suit the first batch.
   arrow::Status Begin(const arrow::ArrayDataVector& sample) {
     const arrow::Schema& schema = *adapter_.schema();
-    const auto arrow_properties = parquet::ArrowWriterProperties::Builder().store_schema()->build();
+    parquet::ArrowWriterProperties::Builder arrow_builder;
+    arrow_builder.store_schema();
+    if (const int threads = std::min(setup_.threads, schema.num_fields()); threads > 1) {
+      ARROW_ASSIGN_OR_RAISE(encoders_, arrow::internal::ThreadPool::Make(threads));
+      arrow_builder.set_use_threads(true)->set_executor(encoders_.get());
+    }
+    const auto arrow_properties = arrow_builder.build();
+
+    ARROW_ASSIGN_OR_RAISE(const CodecChoice codec,
+                          ChooseCodec(OutputFormat::kParquet, setup_.options));
     parquet::WriterProperties::Builder properties;
-    properties.memory_pool(setup_.pool)
-        ->compression(arrow::Compression::ZSTD)
-        ->compression_level(1);
+    properties.memory_pool(setup_.pool)->compression(codec.type)->compression_level(codec.level);
 
     std::shared_ptr<parquet::SchemaDescriptor> columns;
     ARROW_RETURN_NOT_OK(
         parquet::arrow::ToParquetSchema(&schema, *properties.build(), *arrow_properties, &columns));
-    arrow::ArrayDataVector leaves;
-    CollectLeaves(sample, &leaves);
-    for (int i = 0; i < std::ssize(leaves); ++i) {
-      if (IsNearlyAllDistinct(*leaves[i]))
-        properties.disable_dictionary(columns->Column(i)->path());
+    for (const int leaf : LeavesOfManyValues(sample)) {
+      properties.disable_dictionary(columns->Column(leaf)->path());
     }
     return parquet::arrow::FileWriter::Open(schema, setup_.pool, setup_.stream, properties.build(),
                                             arrow_properties)
         .Value(&writer_);
+  }
+
+  /// Cuts the batch where a row group is full, taking its rows to be all of one size.
+  arrow::Status AddToRowGroups(const arrow::RecordBatch& batch) {
+    const int64_t bytes =
+        arrow::util::ReferencedBufferSize(batch).ValueOr(arrow::util::TotalBufferSize(batch));
+    const int64_t row_bytes = bytes / batch.num_rows() + 1;
+    const int64_t bound = setup_.options.row_group_bytes;
+    for (int64_t begin = 0; begin < batch.num_rows();) {
+      if (group_bytes_ > 0 && row_bytes > bound - group_bytes_) {
+        ARROW_RETURN_NOT_OK(writer_->NewBufferedRowGroup());
+        group_bytes_ = 0;
+      }
+      const int64_t count =
+          std::clamp<int64_t>((bound - group_bytes_) / row_bytes, 1, batch.num_rows() - begin);
+      ARROW_RETURN_NOT_OK(writer_->WriteRecordBatch(*batch.Slice(begin, count)));
+      begin += count;
+      group_bytes_ += count * row_bytes;
+    }
+    return arrow::Status::OK();
   }
 
   /// Arrow 25 cannot read a null fixed-size list back. Parquet stores all lists alike, so it is
@@ -192,6 +179,8 @@ class ParquetSink final : public Sink {
 
   SinkSetup setup_;
   Adapter adapter_;
+  /// A write waits for its columns, which could deadlock in a pool that the caller runs on too.
+  std::shared_ptr<arrow::internal::ThreadPool> encoders_;
   std::unique_ptr<parquet::arrow::FileWriter> writer_;
   int64_t group_bytes_ = 0;
   bool has_null_fixed_size_list_ = false;

@@ -30,6 +30,10 @@ struct SinkSetup {
   /// Hears of columns that the format cannot hold in their own type.
   NoticeHandler on_notice;
   arrow::MemoryPool* pool;
+  /// How many may encode at once.
+  int threads = 1;
+  /// Whether the next batch may be long in coming, so that no row should wait for it.
+  bool rows_trickle = false;
 };
 
 using SinkResult = arrow::Result<std::unique_ptr<Sink>>;
@@ -38,6 +42,10 @@ SinkResult MakeParquetSink(const SinkSetup& setup);
 SinkResult MakeArrowFileSink(const SinkSetup& setup);
 SinkResult MakeArrowStreamSink(const SinkSetup& setup);
 SinkResult MakeJsonSink(const SinkSetup& setup, json::Layout layout);
+
+/// Runs the writes of `sink` on another thread, while the caller makes the next batch. A write's
+/// failure comes out of the next call. Destroying it waits for the write that is under way.
+SinkResult InBackground(std::unique_ptr<Sink> sink);
 
 /// With no `width`, nothing is cut.
 SinkResult MakeTableSink(const SinkSetup& setup, std::optional<int> width);

@@ -109,7 +109,7 @@ class TableSink final : public Sink {
       page_rows_ += count;
       if (page_rows_ == kPageRows) ARROW_RETURN_NOT_OK(WritePage());
     }
-    return arrow::Status::OK();
+    return setup_.rows_trickle ? WritePage() : arrow::Status::OK();
   }
 
   arrow::Status Finish() override {

@@ -1,0 +1,181 @@
+#include "io/columnar/source.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include <arrow/array/util.h>
+#include <arrow/record_batch.h>
+#include <arrow/scalar.h>
+#include <arrow/util/io_util.h>
+#include <arrow/util/utf8.h>
+
+#include "broadhead/error.h"
+#include "broadhead/text.h"
+#include "io/columnar/file.h"
+#include "io/columnar/unify.h"
+#include "io/columnar/validation.h"
+#include "io/notices.h"
+#include "io/projection.h"
+
+namespace broadhead::io {
+namespace {
+
+using Batch = std::shared_ptr<arrow::RecordBatch>;
+
+/// Arrow's messages name no file, and may quote its bytes.
+arrow::Status NamingInput(const arrow::Status& status, const Input& input) {
+  if (status.ok() || status.IsCancelled() || arrow::internal::ErrnoFromStatus(status) != 0) {
+    return status;
+  }
+  return status.WithMessage("cannot read ", Printable(input.name()), ": ",
+                            Printable(status.message()));
+}
+
+arrow::Result<std::shared_ptr<arrow::Schema>> ReadCheckedSchema(Input& input,
+                                                                arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(auto schema, ReadStoredSchema(input, pool));
+  ARROW_RETURN_NOT_OK(CheckNames(schema->fields()));
+  return schema;
+}
+
+std::optional<int64_t> TotalSize(const std::vector<Input>& inputs) {
+  if (std::ranges::any_of(inputs, &Input::is_pipe)) return std::nullopt;
+  int64_t total = 0;
+  for (const Input& input : inputs) total += input.stored_size().value_or(0);
+  return total;
+}
+
+}  // namespace
+
+/// What the readers of one source share.
+struct ColumnarSource::Files {
+  std::vector<Input> inputs;
+  std::vector<std::shared_ptr<arrow::Schema>> schemas;
+  ReadOptions options;
+  arrow::MemoryPool* pool = nullptr;
+  ReadProgress progress;
+  /// Of the inputs that are done.
+  int64_t bytes_done = 0;
+};
+
+class ColumnarSource::Reader final : public arrow::RecordBatchReader {
+ public:
+  Reader(std::shared_ptr<Files> files, std::shared_ptr<arrow::Schema> schema, size_t begin,
+         size_t end)
+      : files_(std::move(files)), schema_(std::move(schema)), index_(begin), end_(end) {}
+
+  std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
+
+  arrow::Status ReadNext(Batch* batch) override {
+    *batch = nullptr;
+    while (failure_.ok() && index_ < end_ && *batch == nullptr) {
+      const Input& input = files_->inputs[index_];
+      failure_ = NamingInput(Advance(batch), input);
+      if (files_->options.on_progress) files_->options.on_progress(files_->progress);
+    }
+    return failure_.ok() && *batch == nullptr ? Close() : failure_;
+  }
+
+  arrow::Status Close() override {
+    index_ = end_;
+    batches_.reset();
+    if (const NoticeHandler& on_notice = files_->options.on_notice) {
+      for (const std::string& loss : std::exchange(losses_, {}).Describe()) on_notice(loss);
+    }
+    return arrow::Status::OK();
+  }
+
+ private:
+  /// Reads a stored batch, which may have no rows, or moves on to the next input.
+  arrow::Status Advance(Batch* batch) {
+    Files& files = *files_;
+    Input& input = files.inputs[index_];
+    ARROW_RETURN_NOT_OK(files.options.stop_token.Poll());
+    if (!batches_) {
+      ARROW_ASSIGN_OR_RAISE(auto batches, ReadStoredBatches(input, *files.schemas[index_], *schema_,
+                                                            files.options, files.pool));
+      batches_ = std::move(batches);
+      rows_in_input_ = 0;
+    }
+    ARROW_ASSIGN_OR_RAISE(const Batch stored, batches_->Next());
+    files.progress.stored_bytes = files.bytes_done + input.stored_bytes_read();
+    if (stored == nullptr) {
+      files.bytes_done += input.stored_size().value_or(input.stored_bytes_read());
+      files.progress.stored_bytes = files.bytes_done;
+      batches_.reset();
+      ++index_;
+      return arrow::Status::OK();
+    }
+
+    ARROW_ASSIGN_OR_RAISE(ValidBatch valid, Validate(*stored, rows_in_input_,
+                                                     files.options.json.invalid_text, files.pool));
+    if (stored->num_rows() == 0) return arrow::Status::OK();
+    losses_.Add(json::Statistics{.replaced_characters = valid.replaced_characters});
+    rows_in_input_ += stored->num_rows();
+    files.progress.rows += stored->num_rows();
+    ARROW_ASSIGN_OR_RAISE(valid.rows, WithFilename(std::move(valid.rows), input.name()));
+    return Conform(*valid.rows, schema_, files.pool).Value(batch);
+  }
+
+  arrow::Result<Batch> WithFilename(Batch rows, const std::string& name) const {
+    const std::string& column = files_->options.filename_column;
+    if (column.empty() || schema_->GetFieldIndex(column) < 0) return rows;
+    const arrow::StringScalar text(arrow::util::ValidateUTF8(name) ? name : Printable(name));
+    ARROW_ASSIGN_OR_RAISE(const auto names,
+                          arrow::MakeArrayFromScalar(text, rows->num_rows(), files_->pool));
+    return rows->AddColumn(rows->num_columns(), column, names);
+  }
+
+  std::shared_ptr<Files> files_;
+  std::shared_ptr<arrow::Schema> schema_;
+  size_t index_;
+  size_t end_;
+  std::optional<arrow::RecordBatchIterator> batches_;
+  int64_t rows_in_input_ = 0;
+  Losses losses_;
+  arrow::Status failure_;
+};
+
+arrow::Result<ColumnarSource> ColumnarSource::Make(std::vector<Input> inputs, ReadOptions options,
+                                                   arrow::MemoryPool* pool) {
+  ColumnarSource source;
+  source.files_ = std::make_shared<Files>();
+  Files& files = *source.files_;
+  for (Input& input : inputs) {
+    const auto stored = ReadCheckedSchema(input, pool);
+    ARROW_RETURN_NOT_OK(NamingInput(stored.status(), input));
+    const auto unified = source.schema_ ? Unify(source.schema_, **stored) : stored;
+    if (!unified.ok()) {
+      return arrow::Status::Invalid("cannot read ", Printable(input.name()),
+                                    " with the inputs before it: ", unified.status().message());
+    }
+    source.schema_ = *unified;
+    // Thousands of files mostly have one schema.
+    files.schemas.push_back(source.schema_->Equals(**stored) ? source.schema_ : *stored);
+  }
+
+  if (const std::string& name = options.filename_column; !name.empty()) {
+    if (!source.schema_->GetAllFieldIndices(name).empty()) {
+      return AsUsageError(arrow::Status::Invalid("there is a column ", Printable(name),
+                                                 " already. Give --filename-column another name"));
+    }
+    ARROW_ASSIGN_OR_RAISE(
+        source.schema_,
+        source.schema_->AddField(source.schema_->num_fields(), arrow::field(name, arrow::utf8())));
+  }
+  files.progress.total_stored_bytes = TotalSize(inputs);
+  files.inputs = std::move(inputs);
+  files.options = std::move(options);
+  files.pool = pool;
+  return source;
+}
+
+arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> ColumnarSource::Open(
+    const std::vector<FieldPath>& fields, std::optional<size_t> only_input) {
+  ARROW_ASSIGN_OR_RAISE(auto wanted, Prune(*schema_, fields));
+  return std::make_shared<Reader>(files_, std::move(wanted), only_input.value_or(0),
+                                  only_input ? *only_input + 1 : files_->inputs.size());
+}
+
+}  // namespace broadhead::io

@@ -1,0 +1,103 @@
+#include "io/partial_schema.h"
+
+#include <algorithm>
+#include <span>
+#include <string>
+
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include "io/sinks/adapter.h"
+
+namespace broadhead::io {
+namespace {
+
+using Type = std::shared_ptr<arrow::DataType>;
+
+bool HasItems(const arrow::DataType& type) {
+  return type.id() != arrow::Type::MAP &&
+         (arrow::is_list(type.id()) || arrow::is_list_view(type.id()));
+}
+
+const arrow::MapType& AsMap(const arrow::DataType& type) {
+  return static_cast<const arrow::MapType&>(type);
+}
+
+Type CompleteType(const Type& given, const arrow::DataType& inferred);
+
+arrow::FieldVector CompleteFields(arrow::FieldVector fields, const arrow::FieldVector& inferred) {
+  const arrow::StructType given(fields);
+  for (const auto& field : inferred) {
+    if (const int index = given.GetFieldIndex(field->name()); index < 0) {
+      fields.push_back(field);
+    } else {
+      fields[index] = fields[index]->WithType(CompleteType(fields[index]->type(), *field->type()));
+    }
+  }
+  return fields;
+}
+
+/// Inference takes most maps for structs, and then each member tells something of the values.
+Type CompleteMap(const arrow::MapType& given, const arrow::DataType& inferred) {
+  Type values = given.item_type();
+  if (inferred.id() == arrow::Type::MAP)
+    values = CompleteType(values, *AsMap(inferred).item_type());
+  if (inferred.id() == arrow::Type::STRUCT) {
+    for (const auto& member : inferred.fields()) values = CompleteType(values, *member->type());
+  }
+  return std::make_shared<arrow::MapType>(given.key_field(), given.item_field()->WithType(values),
+                                          given.keys_sorted());
+}
+
+Type CompleteType(const Type& given, const arrow::DataType& inferred) {
+  if (given->id() == arrow::Type::STRUCT && inferred.id() == arrow::Type::STRUCT) {
+    return arrow::struct_(CompleteFields(given->fields(), inferred.fields()));
+  }
+  if (HasItems(*given) && HasItems(inferred)) {
+    const auto& item = given->field(0);
+    return WithFields(*given,
+                      {item->WithType(CompleteType(item->type(), *inferred.field(0)->type()))});
+  }
+  return given->id() == arrow::Type::MAP ? CompleteMap(AsMap(*given), inferred) : given;
+}
+
+/// Whether `given` decides the type at `path`, in which lists and maps have no name.
+bool Decides(const arrow::DataType& given, std::span<const std::string> path) {
+  if (path.empty()) return true;
+  if (HasItems(given)) return Decides(*given.field(0)->type(), path);
+  if (given.id() == arrow::Type::MAP) {
+    const arrow::DataType& values = *AsMap(given).item_type();
+    return Decides(values, path) || Decides(values, path.subspan(1));
+  }
+  if (given.id() != arrow::Type::STRUCT) return true;
+  const auto field = static_cast<const arrow::StructType&>(given).GetFieldByName(path[0]);
+  return field != nullptr && Decides(*field->type(), path.subspan(1));
+}
+
+}  // namespace
+
+json::Inference Complete(const arrow::Schema& given, const json::Inference& inference) {
+  json::Inference completed;
+  // Records that are all `{}` are inferred as values, but the given fields make members of them.
+  const auto is_inferred = [&](const auto& field) {
+    return inference.schema->GetFieldIndex(field->name()) >= 0;
+  };
+  if (inference.row_shape == json::RowShape::kValue &&
+      !std::ranges::all_of(given.fields(), is_inferred)) {
+    completed.schema = arrow::schema(given.fields(), given.metadata());
+    return completed;
+  }
+
+  completed.schema =
+      arrow::schema(CompleteFields(given.fields(), inference.schema->fields()), given.metadata());
+  completed.row_shape = inference.row_shape;
+  const arrow::StructType members(given.fields());
+  for (size_t i = 0; i < inference.warnings.size(); ++i) {
+    if (Decides(members, inference.warned_fields[i])) continue;
+    completed.warnings.push_back(inference.warnings[i]);
+    completed.warned_fields.push_back(inference.warned_fields[i]);
+  }
+  return completed;
+}
+
+}  // namespace broadhead::io

@@ -1,0 +1,54 @@
+#include <new>
+#include <utility>
+
+#include <arrow/record_batch.h>
+#include <arrow/util/future.h>
+#include <arrow/util/thread_pool.h>
+
+#include "io/sinks/sink.h"
+
+namespace broadhead::io {
+namespace {
+
+class BackgroundSink final : public Sink {
+ public:
+  BackgroundSink(std::unique_ptr<Sink> sink, std::shared_ptr<arrow::internal::ThreadPool> thread)
+      : sink_(std::move(sink)), thread_(std::move(thread)) {}
+
+  ~BackgroundSink() override { written_.Wait(); }
+
+  arrow::Status Write(const arrow::RecordBatch& batch) override {
+    ARROW_RETURN_NOT_OK(written_.status());
+    return thread_->Submit([this, rows = batch.Slice(0)] { return WriteNow(*rows); })
+        .Value(&written_);
+  }
+
+  arrow::Status Finish() override {
+    ARROW_RETURN_NOT_OK(written_.status());
+    return sink_->Finish();
+  }
+
+ private:
+  arrow::Status WriteNow(const arrow::RecordBatch& batch) {
+    // An exception that left the thread would end the process.
+    try {
+      return sink_->Write(batch);
+    } catch (const std::bad_alloc&) {
+      return arrow::Status::OutOfMemory("out of memory");
+    }
+  }
+
+  std::unique_ptr<Sink> sink_;
+  std::shared_ptr<arrow::internal::ThreadPool> thread_;
+  /// The latest write. Asking for its status waits for it.
+  arrow::Future<> written_ = arrow::Future<>::MakeFinished();
+};
+
+}  // namespace
+
+SinkResult InBackground(std::unique_ptr<Sink> sink) {
+  ARROW_ASSIGN_OR_RAISE(auto thread, arrow::internal::ThreadPool::Make(1));
+  return std::make_unique<BackgroundSink>(std::move(sink), std::move(thread));
+}
+
+}  // namespace broadhead::io

@@ -1,0 +1,158 @@
+#include "query/plan.h"
+
+#include <limits>
+#include <set>
+#include <utility>
+
+#include <arrow/array/array_base.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
+#include "broadhead/error.h"
+#include "broadhead/select.h"
+#include "query/plain_layouts.h"
+
+namespace broadhead::query {
+namespace {
+
+using Batch = std::shared_ptr<arrow::RecordBatch>;
+
+std::vector<FieldPath> AllFields() { return {FieldPath()}; }
+
+/// `known` with a null column for each other that `fields` name.
+std::shared_ptr<arrow::Schema> WithNullColumns(const arrow::Schema& known,
+                                               const std::vector<FieldPath>& fields) {
+  arrow::FieldVector columns = known.fields();
+  std::set<std::string> names;
+  for (const auto& column : columns) names.insert(column->name());
+  for (const FieldPath& path : fields) {
+    if (!path.empty() && names.insert(path[0]).second) {
+      columns.push_back(arrow::field(path[0], arrow::null()));
+    }
+  }
+  return arrow::schema(std::move(columns));
+}
+
+}  // namespace
+
+/// What a query does to each batch, in this order.
+struct Plan::Steps {
+  /// If not OK, the steps are bound to made-up columns, and a row would make this the error.
+  arrow::Status refusal;
+  std::optional<io::Adapter> layouts;
+  std::optional<BoundExpression> condition;
+  int64_t limit = 0;
+  std::optional<BoundSelectList> columns;
+  /// Of the result.
+  std::shared_ptr<arrow::Schema> schema;
+};
+
+class Plan::Reader final : public arrow::RecordBatchReader {
+ public:
+  Reader(std::shared_ptr<arrow::RecordBatchReader> source, Steps steps, arrow::MemoryPool* pool)
+      : source_(std::move(source)), steps_(std::move(steps)), pool_(pool) {}
+
+  std::shared_ptr<arrow::Schema> schema() const override { return steps_.schema; }
+
+  arrow::Status ReadNext(Batch* batch) override {
+    *batch = nullptr;
+    while (rows_ < steps_.limit) {
+      ARROW_ASSIGN_OR_RAISE(auto rows, source_->Next());
+      if (rows == nullptr) break;
+      ARROW_ASSIGN_OR_RAISE(rows, Keep(std::move(rows)));
+      if (rows->num_rows() == 0) continue;
+      rows_ += rows->num_rows();
+      if (steps_.columns) {
+        ARROW_ASSIGN_OR_RAISE(rows, steps_.columns->Evaluate(*rows, pool_));
+      }
+      *batch = std::move(rows);
+      return arrow::Status::OK();
+    }
+    return Close();
+  }
+
+  arrow::Status Close() override { return source_->Close(); }
+
+ private:
+  arrow::Result<Batch> Keep(Batch rows) const {
+    ARROW_RETURN_NOT_OK(steps_.refusal);
+    if (steps_.layouts) {
+      ARROW_ASSIGN_OR_RAISE(rows, steps_.layouts->Adapt(*rows));
+    }
+    if (steps_.condition) {
+      ARROW_ASSIGN_OR_RAISE(const auto mask, steps_.condition->Evaluate(*rows, pool_));
+      ARROW_ASSIGN_OR_RAISE(rows, Filter(*rows, *mask, pool_));
+    }
+    const int64_t room = steps_.limit - rows_;
+    return rows->num_rows() > room ? rows->Slice(0, room) : rows;
+  }
+
+  std::shared_ptr<arrow::RecordBatchReader> source_;
+  Steps steps_;
+  arrow::MemoryPool* pool_;
+  int64_t rows_ = 0;
+};
+
+arrow::Result<Plan> Plan::Parse(const QueryOptions& options) {
+  Plan plan;
+  plan.limit_ = options.limit.value_or(std::numeric_limits<int64_t>::max());
+  if (plan.limit_ < 0) {
+    return AsUsageError(arrow::Status::Invalid("the limit is ", plan.limit_, ", below 0"));
+  }
+  if (options.where) {
+    ARROW_ASSIGN_OR_RAISE(plan.condition_, ParseExpression(*options.where));
+  }
+  if (options.select) {
+    ARROW_ASSIGN_OR_RAISE(plan.columns_, ParseSelectList(*options.select));
+  }
+  return plan;
+}
+
+arrow::Result<Rows> Plan::Open(Source& source, std::optional<size_t> only_input,
+                               int64_t rows_before, arrow::MemoryPool* pool) const {
+  // First against all fields, since the one that a misspelt name was meant for is not among those
+  // that the query uses.
+  const arrow::Status refusal = Bind(source.schema()).status();
+  if (!refusal.ok() && !source.found_no_record()) return refusal;
+  const std::vector<FieldPath> used = UsedFields();
+  ARROW_ASSIGN_OR_RAISE(auto reader, source.Open(refusal.ok() ? used : AllFields(), only_input));
+  const auto schema = refusal.ok() ? reader->schema() : WithNullColumns(*reader->schema(), used);
+  ARROW_ASSIGN_OR_RAISE(Steps steps, Bind(schema));
+
+  Rows rows;
+  if (condition_ && !HasPlainLayouts(*schema)) {
+    ARROW_ASSIGN_OR_RAISE(io::Adapter layouts, ToPlainLayouts(schema, pool));
+    ARROW_ASSIGN_OR_RAISE(Steps plain, Bind(layouts.schema()));
+    rows.notices = DescribeLayoutChanges(*steps.schema, *plain.schema);
+    steps = std::move(plain);
+    steps.layouts = std::move(layouts);
+  }
+  steps.refusal = refusal;
+  steps.limit = limit_ - rows_before;
+  rows.reader = std::make_shared<Reader>(std::move(reader), std::move(steps), pool);
+  return rows;
+}
+
+std::vector<FieldPath> Plan::UsedFields() const {
+  std::vector<FieldPath> fields = columns_ ? columns_->UsedFields() : AllFields();
+  if (condition_) {
+    for (FieldPath& field : condition_->UsedFields()) fields.push_back(std::move(field));
+  }
+  return fields;
+}
+
+arrow::Result<Plan::Steps> Plan::Bind(const std::shared_ptr<arrow::Schema>& schema) const {
+  Steps steps;
+  steps.schema = schema;
+  if (condition_) {
+    ARROW_ASSIGN_OR_RAISE(steps.condition, condition_->BindCondition(*schema));
+  }
+  if (columns_) {
+    ARROW_ASSIGN_OR_RAISE(BoundSelectList columns, columns_->Bind(*schema));
+    steps.schema = columns.schema();
+    steps.columns = std::move(columns);
+  }
+  return steps;
+}
+
+}  // namespace broadhead::query

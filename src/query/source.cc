@@ -1,0 +1,118 @@
+#include "query/source.h"
+
+#include <utility>
+
+#include <arrow/type.h>
+
+#include "broadhead/error.h"
+#include "broadhead/text.h"
+#include "io/columnar/source.h"
+#include "query/partial_source.h"
+
+namespace broadhead::query {
+namespace {
+
+using ReaderResult = arrow::Result<std::shared_ptr<arrow::RecordBatchReader>>;
+
+class JsonRows final : public Source {
+ public:
+  JsonRows(io::JsonSource source, const ReadOptions& options)
+      : source_(std::move(source)),
+        inferred_(options.schema == nullptr),
+        added_columns_(int{!options.filename_column.empty()}) {}
+
+  const std::shared_ptr<arrow::Schema>& schema() const override { return source_.schema(); }
+  bool is_guess() const override { return source_.is_guess(); }
+  arrow::Status Settle() override { return source_.Settle(); }
+
+  ReaderResult Open(const std::vector<FieldPath>& fields, std::optional<size_t> input) override {
+    return source_.Open(fields, input);
+  }
+
+  bool found_no_record() const override {
+    return inferred_ && schema()->num_fields() == added_columns_;
+  }
+
+ private:
+  io::JsonSource source_;
+  bool inferred_;
+  int added_columns_;
+};
+
+class ColumnarRows final : public Source {
+ public:
+  explicit ColumnarRows(io::ColumnarSource source) : source_(std::move(source)) {}
+
+  const std::shared_ptr<arrow::Schema>& schema() const override { return source_.schema(); }
+
+  ReaderResult Open(const std::vector<FieldPath>& fields, std::optional<size_t> input) override {
+    return source_.Open(fields, input);
+  }
+
+ private:
+  io::ColumnarSource source_;
+};
+
+/// A pipe that is not the first input is taken on trust: its writer may be waiting for the inputs
+/// before it to be read.
+arrow::Result<bool> AreJson(std::vector<io::Input>& inputs) {
+  const io::Input* json = nullptr;
+  const io::Input* columnar = nullptr;
+  for (io::Input& input : inputs) {
+    if (input.is_pipe() && &input != inputs.data()) continue;
+    ARROW_ASSIGN_OR_RAISE(const io::Content content, input.content());
+    (content == io::Content::kJson ? json : columnar) = &input;
+    if (json == nullptr || columnar == nullptr) continue;
+    return AsUsageError(arrow::Status::Invalid(
+        "cannot read JSON (", Printable(json->name()), ") together with Parquet or Arrow (",
+        Printable(columnar->name()), "). Convert the JSON first"));
+  }
+  return columnar == nullptr;
+}
+
+arrow::Result<std::unique_ptr<Source>> MakeColumnar(std::vector<io::Input> inputs,
+                                                    const ReadOptions& options,
+                                                    arrow::MemoryPool* pool) {
+  const json::Options& json = options.json;
+  const char* unusable = options.schema != nullptr    ? "--schema"
+                         : !json.records_path.empty() ? "--records"
+                         : !json.null_values.empty()  ? "--null-values"
+                                                      : nullptr;
+  if (unusable != nullptr) {
+    return AsUsageError(arrow::Status::Invalid(
+        unusable, " is for JSON, but ", Printable(inputs[0].name()), " is Parquet or Arrow"));
+  }
+  ARROW_ASSIGN_OR_RAISE(auto source, io::ColumnarSource::Make(std::move(inputs), options, pool));
+  return std::make_unique<ColumnarRows>(std::move(source));
+}
+
+}  // namespace
+
+arrow::Result<std::unique_ptr<Source>> Source::Make(std::vector<io::Input> inputs,
+                                                    const QueryOptions& options,
+                                                    const io::Consumer& consumer,
+                                                    arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(const bool are_json, AreJson(inputs));
+  if (!are_json) return MakeColumnar(std::move(inputs), options.read, pool);
+  const ReadOptions& read = options.read;
+  if (options.schema_is_partial && read.schema != nullptr) {
+    return MakePartialSource(std::move(inputs), read, consumer, pool);
+  }
+  ARROW_ASSIGN_OR_RAISE(auto source, io::JsonSource::Make(std::move(inputs), read, consumer, pool));
+  return std::make_unique<JsonRows>(std::move(source), read);
+}
+
+arrow::Result<std::shared_ptr<arrow::Schema>> SchemaOf(std::vector<io::Input> inputs,
+                                                       const QueryOptions& options,
+                                                       arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(const bool are_json, AreJson(inputs));
+  if (are_json && options.read.schema == nullptr) {
+    ARROW_ASSIGN_OR_RAISE(const json::Inference inference,
+                          io::Infer(inputs, io::Input::Pass::kLast, options.read, pool));
+    return inference.schema;
+  }
+  ARROW_ASSIGN_OR_RAISE(const auto source, Source::Make(std::move(inputs), options, {}, pool));
+  return source->schema();
+}
+
+}  // namespace broadhead::query

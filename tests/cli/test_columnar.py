@@ -1,0 +1,169 @@
+"""Parquet and Arrow IPC as inputs, written by pyarrow."""
+
+import gzip
+import json
+import os
+import random
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+FORMATS = ["parquet", "arrow", "arrows"]
+
+
+def write(path, table, rows_a_batch=2):
+    if path.endswith(".parquet"):
+        pq.write_table(table, path, row_group_size=rows_a_batch)
+        return
+    make = pa.ipc.new_stream if path.endswith(".arrows") else pa.ipc.new_file
+    with make(path, table.schema) as writer:
+        writer.write_table(table, max_chunksize=rows_a_batch)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_the_format_is_told_from_the_content_of_a_file_or_a_pipe(cli, events, name):
+    write(f"in.{name}", pa.Table.from_pylist(events))
+    data = Path(f"in.{name}").read_bytes()
+    Path("plain").write_bytes(data)
+    Path("packed").write_bytes(gzip.compress(data))
+    assert cli.rows("query", "plain", "packed") == events * 2
+    assert cli.rows("query", "-", input=data) == events
+    schema = cli.run("schema", "plain").stdout.replace(b"element: ", b"")
+    assert schema == cli.run("schema", "events.jsonl").stdout
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize(
+    "query",
+    [
+        ["--where", "array_has(tags, 'error')", "--select", "id, user.name"],
+        ["--select", "user.age", "--limit", "3"],
+        ["--select", "1 AS one"],
+        ["--where", "user.age > 35"],
+    ],
+)
+def test_a_query_gives_what_it_gives_on_json(cli, events, name, query):
+    write(f"in.{name}", pa.Table.from_pylist(events))
+    assert cli.rows("query", f"in.{name}", *query) == cli.rows("query", "events.jsonl", *query)
+
+
+def test_a_stream_larger_than_a_pipe_is_read_whole(cli):
+    write("in.arrows", pa.table({"n": range(200_000)}), 150_000)
+    cli.run("convert", "-", "-o", "out.parquet", input=Path("in.arrows").read_bytes())
+    assert pq.read_table("out.parquet")["n"].to_pylist() == list(range(200_000))
+
+
+def test_parquet_fields_that_are_not_used_are_not_read(cli):
+    write("in.parquet", pa.Table.from_pylist([{"s": {"used": 1, "broken": "text"}}]))
+    chunk = pq.read_metadata("in.parquet").row_group(0).column(1)
+    with open("in.parquet", "r+b") as file:
+        file.seek(chunk.dictionary_page_offset)
+        file.write(b"\xff" * chunk.total_compressed_size)
+    assert cli.rows("query", "in.parquet", "--select", "s.used") == [{"used": 1}]
+    assert "cannot read in.parquet: " in cli.run("query", "in.parquet", status=1).stderr
+
+
+def test_fields_that_some_files_lack_are_null_there(cli):
+    write("a.parquet", pa.Table.from_pylist([{"n": 1, "s": {"x": 1}, "l": [], "z": None}]))
+    write("b.arrow", pa.Table.from_pylist([{"z": "z", "s": {"y": 2}, "l": [{"k": 3}], "m": 4}]))
+    assert cli.rows("query", "a.parquet", "b.arrow", "--filename-column", "f") == [
+        {"n": 1, "s": {"x": 1, "y": None}, "l": [], "z": None, "m": None, "f": "a.parquet"},
+        {"n": None, "s": {"x": None, "y": 2}, "l": [{"k": 3}], "z": "z", "m": 4, "f": "b.arrow"},
+    ]
+    assert cli.rows("query", "a.parquet", "b.arrow", "--select", "s.y, m") == [
+        {"y": None, "m": None},
+        {"y": 2, "m": 4},
+    ]
+
+
+def test_inputs_that_do_not_go_together_are_refused(cli, events):
+    write("a.parquet", pa.Table.from_pylist([{"s": {"x": 2**53 + 1}}]))
+    write("b.parquet", pa.Table.from_pylist([{"s": {"x": 0.5}}]))
+    message = cli.run("query", "a.parquet", "b.parquet", status=1).stderr
+    assert "b.parquet" in message
+    assert "field s.x is double here, but int64 before" in message
+    assert "events.jsonl" in cli.run("query", "a.parquet", "events.jsonl", status=2).stderr
+    assert "--schema" in cli.run("query", "a.parquet", "--schema", "s: json", status=2).stderr
+    assert "already" in cli.run("query", "a.parquet", "--filename-column", "s", status=2).stderr
+
+
+BROKEN_TEXT = pa.array([b"fine", b"also", b"caf\xe9 and more than twelve"]).view(pa.string())
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("parquet", BROKEN_TEXT),
+        ("arrow", BROKEN_TEXT),
+        ("arrow", BROKEN_TEXT.view(pa.binary()).cast(pa.binary_view()).view(pa.string_view())),
+        ("arrows", pa.DictionaryArray.from_arrays([1, 0, 2], BROKEN_TEXT, safe=False)),
+        ("parquet", pa.StructArray.from_arrays([BROKEN_TEXT], ["inner"])),
+    ],
+    ids=["parquet", "string", "view", "dictionary", "struct"],
+)
+def test_invalid_utf8_is_refused_or_replaced(cli, name, values):
+    write(f"in.{name}", pa.table({"c": values}))
+    message = cli.run("query", f"in.{name}", status=1).stderr
+    assert f"in.{name}: row 3 has invalid UTF-8 in column c" in message
+    done = cli.run("query", f"in.{name}", "--invalid-text", "replace")
+    assert "caf\ufffd and" in done.stdout.decode()
+    assert "with U+FFFD" in done.stderr
+
+
+def test_a_name_that_is_not_utf8_is_refused(cli):
+    write("in.arrows", pa.table({"name": [1]}))
+    data = Path("in.arrows").read_bytes().replace(b"name", b"n\xffme")
+    assert r"n\xffme is not UTF-8" in cli.run("query", "-", input=data, status=1).stderr
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_damaged_file_gives_valid_json_or_an_error(cli, events, name):
+    write(f"in.{name}", pa.Table.from_pylist(events))
+    data = Path(f"in.{name}").read_bytes()
+    Path("cut").write_bytes(data[:-20])
+    assert "cannot read cut: " in cli.run("query", "cut", "-o", "out.jsonl", status=1).stderr
+    assert not os.path.exists("out.jsonl")
+
+    rng = random.Random(3)
+    for _ in range(15):
+        damaged = bytearray(data)
+        damaged[rng.randrange(8, len(data))] ^= 1 << rng.randrange(8)
+        Path("damaged").write_bytes(damaged)
+        with cli.start("query", "damaged", "-o", "out.json") as process:
+            assert process.wait(timeout=60) in (0, 1)
+        if process.returncode == 0:
+            json.loads(Path("out.json").read_bytes().decode())
+
+
+LAYOUTS = {
+    "dictionary": pa.array(["a", None, "b", "a"]).dictionary_encode(),
+    "string view": pa.array(["a", None, "longer than twelve bytes", ""], pa.string_view()),
+    "fixed-size list": pa.array([[1, 2], None, [3, None], [5, 6]], pa.list_(pa.int8(), 2)),
+    "list view": pa.ListViewArray.from_arrays([2, 0, 1, 0], [1, 3, 2, 0], [7, 8, 9]),
+    "run-end": pa.RunEndEncodedArray.from_arrays([1, 2, 4], ["a", None, "b"]),
+    "nested": pa.array(
+        [{"l": ["x"]}, None, {"l": None}, {"l": ["y", None]}],
+        pa.struct({"l": pa.list_(pa.string_view())}),
+    ),
+}
+
+
+@pytest.mark.parametrize("values", LAYOUTS.values(), ids=LAYOUTS)
+def test_every_layout_can_be_filtered(cli, values):
+    table = pa.table({"n": range(4), "c": values})
+    write("in.arrows", table, 3)
+    for output in "out.parquet", "out.jsonl":
+        done = cli.run("query", "in.arrows", "--where", "n > 0", "-o", output)
+        assert "column c is given as" in done.stderr
+        assert cli.rows("query", output) == table.to_pylist()[1:]
+
+    cli.run("convert", "in.arrows", "-o", "out.arrows")
+    assert pa.ipc.open_stream("out.arrows").read_all().equals(table)
+
+
+def test_a_layout_that_only_the_condition_uses_needs_no_warning(cli):
+    write("in.arrows", pa.table({"n": range(4), "c": LAYOUTS["dictionary"]}))
+    done = cli.run("query", "in.arrows", "--where", "n > 0 AND c = 'a'", "--select", "n")
+    assert (done.stdout, done.stderr) == (b'{"n":3}\n', "")

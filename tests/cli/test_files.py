@@ -1,0 +1,101 @@
+"""Folders as outputs, compression and row groups."""
+
+import os
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+
+def make(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def tree(folder):
+    return sorted(str(path.relative_to(folder)) for path in Path(folder).rglob("*.*"))
+
+
+def test_a_folder_gets_a_file_an_input_under_one_schema(cli):
+    make({"in/a.jsonl": '{"n":1}', "b.log.1": '{"n":0.5,"s":"x"}', "empty.json": ""})
+    cli.run("convert", "in/a.jsonl", "b.log.1", "empty.json", "-o", "new/out/")
+    assert {name: pq.read_table(f"new/out/{name}").to_pylist() for name in tree("new/out")} == {
+        "a.parquet": [{"n": 1.0, "s": None}],
+        "b.log.1.parquet": [{"n": 0.5, "s": "x"}],
+        "empty.parquet": [],
+    }
+    cli.run("convert", "new/out/a.parquet", "-o", "back/", "--format", "jsonl")
+    assert Path("back/a.jsonl").read_text() == '{"n":1.0,"s":null}\n'
+
+
+def test_inputs_of_one_name_keep_their_folders(cli):
+    make({"logs/day=1/part.jsonl": "1", "logs/day=2/part.jsonl": "2"})
+    cli.run("convert", "logs", "-o", "out/")
+    assert tree("out") == ["day=1/part.parquet", "day=2/part.parquet"]
+
+
+def test_a_folder_gets_all_its_files_or_none(cli):
+    make({"a.jsonl": '{"n":1}', "b.jsonl": '{"n":300}', "b.json": "{}"})
+    for inputs, options, status, words in [
+        ("a.jsonl b.jsonl", "--schema n:int8 -o new/out/", 1, "b.jsonl, line 1"),
+        ("b.json b.jsonl", "-o out/", 2, "would both be written to out/b.parquet"),
+        ("b.json a.jsonl", "-o ./ --format jsonl", 2, "also an input"),
+    ]:
+        assert words in cli.run("convert", *inputs.split(), *options.split(), status=status).stderr
+        assert sorted(os.listdir()) == ["a.jsonl", "b.json", "b.jsonl"]
+
+
+@pytest.mark.parametrize(
+    ("option", "codec"),
+    [
+        ("", "ZSTD"),
+        ("--compression none", "UNCOMPRESSED"),
+        ("--compression snappy", "SNAPPY"),
+        ("--compression lz4", "LZ4"),
+        ("--compression gzip:9", "GZIP"),
+        ("--compression brotli:2", "BROTLI"),
+    ],
+)
+def test_parquet_codecs(cli, events, option, codec):
+    cli.run("convert", "events.jsonl", "-o", "out.parquet", *option.split())
+    assert pq.read_metadata("out.parquet").row_group(0).column(0).compression == codec
+    assert pq.read_table("out.parquet").to_pylist() == events
+
+
+def make_many_rows():
+    make({"in.jsonl": "".join(f'{{"n":{i},"s":"word {i % 50}"}}\n' for i in range(30_000))})
+
+
+@pytest.mark.parametrize(
+    ("name", "weaker", "stronger"),
+    [("out.parquet", "zstd:-50", "zstd:12"), ("out.arrow", "none", "lz4")],
+)
+def test_stronger_compression_gives_a_smaller_file(cli, name, weaker, stronger):
+    make_many_rows()
+    sizes = []
+    for compression in weaker, stronger:
+        cli.run("convert", "in.jsonl", "-o", name, "--compression", compression)
+        sizes.append(os.path.getsize(name))
+    assert sizes[0] > sizes[1]
+    assert cli.run("query", name).stdout == Path("in.jsonl").read_bytes()
+
+
+def test_threads_change_no_byte_of_parquet(cli):
+    make_many_rows()
+    for threads in "1", "4":
+        cli.run("convert", "in.jsonl", "-o", f"{threads}.parquet", "--threads", threads)
+    assert Path("1.parquet").read_bytes() == Path("4.parquet").read_bytes()
+
+
+def test_one_large_batch_is_cut_into_row_groups(cli):
+    table = pa.table({"n": range(100_000)})
+    with pa.ipc.new_file("in.arrow", table.schema) as writer:
+        writer.write_table(table)
+    cli.run("convert", "in.arrow", "-o", "out.parquet", "--row-group-bytes", "100000")
+    file = pq.ParquetFile("out.parquet")
+    sizes = [8 * file.metadata.row_group(i).num_rows for i in range(file.num_row_groups)]
+    assert all(80_000 < size <= 100_000 for size in sizes[:-1])
+    assert len(sizes) >= 8
+    assert file.read().equals(table)
