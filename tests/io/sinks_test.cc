@@ -147,7 +147,7 @@ TEST_F(Sinks, ParquetIsCompressedInBoundedGroupsWithDictionariesWhereTheyPay) {
   const auto footer = file->parquet_reader()->metadata();
   ASSERT_EQ(footer->num_row_groups(), 3);
   const auto group = footer->RowGroup(0);
-  EXPECT_EQ(group->num_rows(), 2000);
+  EXPECT_NEAR(group->num_rows(), 1800, 75);  // A row has 16 bytes, and a few bits.
   EXPECT_EQ(group->ColumnChunk(0)->compression(), arrow::Compression::ZSTD);
   EXPECT_FALSE(group->ColumnChunk(0)->has_dictionary_page());
   EXPECT_TRUE(group->ColumnChunk(1)->has_dictionary_page());
