@@ -7,6 +7,7 @@ import lzma
 import os
 import select
 import subprocess
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -59,7 +60,7 @@ def test_memory_does_not_grow_with_what_an_archive_holds(cli):
     with cli.start("query", "large.zst", "--schema", "id: int8", stdout=subprocess.PIPE) as process:
         assert process.stdout.read() == b'{"id":1}\n{"id":2}\n'
         usage = os.wait4(process.pid, 0)[2]
-    assert usage.ru_maxrss < 400 << 10
+    assert usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) < 400 << 20
 
 
 def test_a_compressed_pipe_gives_rows_as_they_come(cli):

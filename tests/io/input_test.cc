@@ -140,7 +140,7 @@ TEST(Unwrap, EveryCodecWithSeveralFramesAndPadding) {
     SCOPED_TRACE(codec);
     const std::string frame = Packed(codec, text);
     ExpectUnwraps(Packed(codec, ""), "");
-    ExpectUnwraps(frame + Packed(codec, "") + "\0\0\0"s + frame + std::string(600, '\0'),
+    ExpectUnwraps((frame + Packed(codec, "")).append(3, '\0').append(frame).append(600, '\0'),
                   text + text);
   }
 }
@@ -167,7 +167,8 @@ TEST(Unwrap, SkippableFramesAnywhere) {
   const std::string skippable = "\x5E\x2A\x4D\x18\x03\x01\0\0"s + std::string(259, 'x');
   const std::string empty = "\x50\x2A\x4D\x18\0\0\0\0"s;
   for (const auto codec : {Compression::ZSTD, Compression::LZ4_FRAME}) {
-    ExpectUnwraps(skippable + Packed(codec, "[1") + empty + Packed(codec, "]") + skippable, "[1]");
+    std::string stored = skippable + Packed(codec, "[1");
+    ExpectUnwraps(stored.append(empty).append(Packed(codec, "]")).append(skippable), "[1]");
   }
   ExpectRefused(skippable.substr(0, 100), "in is truncated");
 }
@@ -246,7 +247,7 @@ TEST(Unwrap, LongUtf16WithCharactersOfEveryLength) {
     narrow += bytes;
   }
   for (int i = 0; i < 70'000; ++i) {
-    wide += u"鈴";
+    wide += u'鈴';
     narrow += "鈴";
   }
   for (const bool little : {true, false}) {
