@@ -86,11 +86,22 @@ class BatchDecoder final : public Decoder, private RecordSink {
 
  private:
   bool IsFull(int64_t end_offset) const override {
-    return rows_ >= most_rows_ || end_offset - batch_start_ >= options_.batch_bytes;
+    // A reject can take a hundred times the memory of its text.
+    return rows_ >= most_rows_ || end_offset - batch_start_ >= options_.batch_bytes ||
+           std::ssize(rejects_) >= options_.batch_rows;
+  }
+
+  // Only a valid record may decide the row shape, and it takes the tape to know one.
+  bool TriesDirectPath() const {
+    return !options_.force_tape && (direct_path_ != nullptr || !FirstRecordDecidesShape());
+  }
+
+  bool FirstRecordDecidesShape() const {
+    return options_.row_shape == RowShape::kAuto && HasOnlyValueColumn(columns_->names());
   }
 
   arrow::Result<DirectRun> TakeDirectly(const Cursor& cursor, bool in_array) override {
-    if (options_.force_tape) return DirectRun{};
+    if (!TriesDirectPath()) return DirectRun{};
     ARROW_RETURN_NOT_OK(PrepareRow(cursor));
     const DirectPath::Limits limits{
         .bytes = batch_start_ + options_.batch_bytes - cursor.offset(),
@@ -102,8 +113,8 @@ class BatchDecoder final : public Decoder, private RecordSink {
   }
 
   arrow::Status Take(const Record& record, Cursor& cursor, bool was_cut) override {
+    if (!was_cut && TriesDirectPath()) ++statistics_.handovers;
     ARROW_RETURN_NOT_OK(PrepareRow(cursor));
-    if (!was_cut && !options_.force_tape) ++statistics_.handovers;
     RowReport report;
     if (root_ != nullptr) {
       ARROW_ASSIGN_OR_RAISE(report, tape_path_.Write(record, *root_, rows_));
@@ -147,8 +158,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
   arrow::Status PrepareRow(const Cursor& cursor) {
     if (direct_path_ == nullptr) {
       const bool is_value = options_.row_shape == RowShape::kValue ||
-                            (options_.row_shape == RowShape::kAuto && cursor.rest()[0] != '{' &&
-                             HasOnlyValueColumn(columns_->names()));
+                            (FirstRecordDecidesShape() && cursor.rest()[0] != '{');
       row_shape_ = is_value ? RowShape::kValue : RowShape::kMembers;
       root_ = is_value ? columns_->member(0) : columns_.get();
       direct_path_ = std::make_unique<DirectPath>(root_, options_, pool_);

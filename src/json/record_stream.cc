@@ -29,6 +29,9 @@ std::string JoinKeys(const std::vector<std::string>& keys) {
 }  // namespace
 
 arrow::Status ValidateOptions(const Options& options) {
+  if (options.start_offset < 0) {
+    return AsUsageError(arrow::Status::Invalid("start_offset must not be negative"));
+  }
   ARROW_RETURN_NOT_OK(RequireRange("max_depth", options.max_depth, INT32_MAX - 1));
   ARROW_RETURN_NOT_OK(RequireRange("max_columns", options.max_columns, INT32_MAX));
   ARROW_RETURN_NOT_OK(RequireRange("batch_rows", options.batch_rows, INT64_MAX));

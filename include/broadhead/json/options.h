@@ -98,7 +98,8 @@ struct Options {
   int64_t max_record_bytes = int64_t{1} << 30;
   int32_t max_columns = 10'000;
 
-  /// A batch is full at this many rows, or once its records took this many bytes of input.
+  /// A batch is full at this many rows or rejects, or once its records took this many bytes of
+  /// input.
   int64_t batch_rows = 8192;
   int64_t batch_bytes = int64_t{32} << 20;
 
