@@ -119,8 +119,8 @@ class TypeChooser {
     if (field.Has(kString)) return Leaf(StringType(field.traits));
     if (field.Has(kFraction)) return Leaf(arrow::float64());
     if (field.Has(kOutsideDecimal)) {
-      // A fraction would still make a double of it, if the integer is round enough.
-      inference_.stable = inference_.stable && field.Has(kInexactInDouble);
+      // JSON text takes any later value, which might call for a double or for another warning.
+      inference_.stable = false;
       return FallBack(path, "has an integer of over 38 digits",
                       FirstSighting(field, kOutsideDecimal));
     }
@@ -133,7 +133,7 @@ class TypeChooser {
     if (field.names.size() == 0 || field.names.size() > kMapKeys) inference_.stable = false;
     if (IsMap(field)) {
       if (depth.InMap().TooDeep()) return TooDeep(field, path);
-      const FieldSummary values = field.MergeMembers(options_.max_columns);
+      const FieldSummary values = field.MergeMembers(MostKeys(options_));
       return arrow::map(Leaf(arrow::utf8()), TypeOf(values, path + ".*", depth.InMap()));
     }
     if (depth.InStruct().TooDeep()) return TooDeep(field, path);
@@ -165,6 +165,7 @@ class TypeChooser {
   }
 
   Type TooDeep(const FieldSummary& field, const std::string& path) {
+    inference_.stable = false;
     return FallBack(path, "is nested deeper than Arrow and Parquet can carry",
                     FirstSighting(field, kArray | kObject));
   }
@@ -201,6 +202,8 @@ arrow::Result<Inference> ChooseTypes(const FieldSummary& records, RowShape row_s
                                      const Options& options) {
   return TypeChooser(sources, options).Choose(records, row_shape);
 }
+
+int MostKeys(const Options& options) { return std::max(options.max_columns, kMapKeys); }
 
 std::string TooManyColumns(const Options& options) {
   return "the input has more than the limit of " + std::to_string(options.max_columns) +

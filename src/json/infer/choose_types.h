@@ -21,6 +21,9 @@ arrow::Result<Inference> ChooseTypes(const FieldSummary& records, RowShape row_s
                                      const std::vector<std::string>& sources,
                                      const Options& options);
 
+/// Past this many distinct keys, objects are too wide for a struct and wide enough for a map.
+int MostKeys(const Options& options);
+
 /// The refusal of input with more columns than the options allow.
 std::string TooManyColumns(const Options& options);
 

@@ -33,7 +33,7 @@ class StreamSummary final : public Summary, private RecordSink {
     const OriginShift shift{.records = rows_,
                             .sources = static_cast<int32_t>(sources_.size()) - shared_sources,
                             .lines = goes_on ? LineEndsInLastSource() : 0};
-    records_.Merge(later.records_, shift, options_.max_columns);
+    records_.Merge(later.records_, shift, MostKeys(options_));
     rows_ += later.rows_;
     if (row_shape_ == RowShape::kAuto) row_shape_ = later.row_shape_;
     sources_.insert(sources_.end(), later.sources_.begin() + shared_sources, later.sources_.end());
@@ -80,8 +80,9 @@ class StreamSummary final : public Summary, private RecordSink {
     line_ = 0;
     ARROW_RETURN_NOT_OK(Add(records_, record.root(), 0));
     ++rows_;
-    if (row_shape_ == RowShape::kValue || records_.pooled_members == nullptr)
-      return arrow::Status::OK();
+    const bool too_wide =
+        records_.names.size() > options_.max_columns || records_.pooled_members != nullptr;
+    if (row_shape_ == RowShape::kValue || !too_wide) return arrow::Status::OK();
     return DataError{cursor.PlaceAt(0, options_.source), "", TooManyColumns(options_), ""}
         .ToStatus();
   }
@@ -139,7 +140,7 @@ class StreamSummary final : public Summary, private RecordSink {
       index = field.names.Find(Key::InPaddedText(name), index + 1);
       FieldSummary& member = index != KeyTable::kAbsent
                                  ? *field.members[index]
-                                 : field.AddMember(name, {rows_, key.offset}, options_.max_columns);
+                                 : field.AddMember(name, {rows_, key.offset}, MostKeys(options_));
       if (field.pooled_members != nullptr) {
         members_.resize(first);
         return AddPooledMembers(*field.pooled_members, object, depth);
@@ -181,7 +182,7 @@ class StreamSummary final : public Summary, private RecordSink {
   int64_t rows_ = 0;
   /// kAuto until the first record.
   RowShape row_shape_;
-  /// This summary's own, and those of each that was merged into it.
+  /// This summary's own, and those merged into it.
   std::vector<std::string> sources_;
   std::optional<int64_t> merged_line_ends_;
 
