@@ -302,16 +302,18 @@ TEST(Writer, Structs) {
                    R"({"a\"\n":null,")" + long_name + R"(":null})"});
 }
 
-TEST(Writer, MapsAreObjectsWhateverTheirKeys) {
+TEST(Writer, MapsWithScalarKeysAreObjects) {
   ExpectTexts(
       *ArrayOf(arrow::map(arrow::utf8(), arrow::int8()), R"([[["a", 1], ["b", null]], [], null])"),
       {R"({"a":1,"b":null})", "{}", "null"}, {.omit_nulls = true});
   ExpectTexts(*ArrayOf(arrow::map(arrow::int8(), arrow::boolean()), "[[[-1, true], [2, false]]]"),
               {R"({"-1":true,"2":false})"});
-  const std::string key(40, 'k');
+}
+
+TEST(Writer, MapsWithNestedKeysAreArraysOfEntries) {
   ExpectTexts(
-      *ArrayOf(arrow::map(arrow::list(arrow::utf8()), arrow::int8()), "[[[[\"" + key + "\"], 1]]]"),
-      {R"({"[\")" + key + R"(\"]":1})"});
+      *ArrayOf(arrow::map(arrow::list(arrow::utf8()), arrow::int8()), R"([[[["k"], 1]], []])"),
+      {R"([{"key":["k"],"value":1}])", "[]"});
 }
 
 TEST(Writer, DictionariesRunsAndUnionsGiveTheirValues) {

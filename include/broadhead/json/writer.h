@@ -8,7 +8,8 @@
 //   duration            its integer, in the column's unit
 //   interval            an object of its parts, such as {"days":1,"milliseconds":500}
 //   binary              a base64 or hex string
-//   map                 an object; a key that is not a string is its JSON in quotes
+//   map                 an object; a key that is not a string is its JSON in quotes. If the keys
+//                       are nested or JSON text, an array of {"key":...,"value":...}
 //   arrow.json          the text itself, on one line
 //   dictionary, run-end encoded, union, other extension types
 //                       the value that it stands for

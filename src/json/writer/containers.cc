@@ -9,7 +9,9 @@
 #include <vector>
 
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 
+#include "json/columns/layouts.h"
 #include "json/writer/encoder.h"
 
 namespace broadhead::json::writer {
@@ -97,6 +99,11 @@ class StructEncoder final : public Encoder {
   int64_t offset_;
   bool omit_nulls_;
 };
+
+/// Whether a value reads back the same from a string. As JSON text, 1 and "1" would not.
+bool CanBeObjectKey(const std::shared_ptr<arrow::DataType>& type) {
+  return !arrow::is_nested(PlainLayout(type)->id()) && !HoldsJson(*type);
+}
 
 /// Writes a map's entries as `"key":value`, for a ListEncoder to enclose.
 class EntryEncoder final : public Encoder {
@@ -206,13 +213,14 @@ EncoderResult MakeContainerEncoder(const arrow::DataType& type, const arrow::Arr
                                    Context* context) {
   if (type.id() == arrow::Type::STRUCT) return StructEncoder::Make(type, data, context);
 
-  const bool is_map = type.id() == arrow::Type::MAP;
+  const bool as_object = type.id() == arrow::Type::MAP &&
+                         CanBeObjectKey(static_cast<const arrow::MapType&>(type).key_type());
   const arrow::ArrayData& child = *data.child_data[0];
-  ARROW_ASSIGN_OR_RAISE(auto items,
-                        is_map ? EntryEncoder::Make(child, context) : MakeEncoder(child, context));
+  ARROW_ASSIGN_OR_RAISE(
+      auto items, as_object ? EntryEncoder::Make(child, context) : MakeEncoder(child, context));
   const auto lists = [&]<typename Ranges>(Ranges ranges) -> std::unique_ptr<Encoder> {
     return std::make_unique<ListEncoder<Ranges>>(data, ranges, std::move(items),
-                                                 is_map ? "{}" : "[]");
+                                                 as_object ? "{}" : "[]");
   };
   switch (type.id()) {
     case arrow::Type::LARGE_LIST:
