@@ -1,0 +1,193 @@
+// Where the rows are in a text, and which of their fields are decoded.
+
+#include "json/cases.h"
+
+namespace broadhead::test {
+namespace {
+
+using json::Framing;
+using json::RowShape;
+
+constexpr std::string_view kOneTwo = R"([{"n": 1}, {"n": 2}])";
+const std::string kMark = "\xEF\xBB\xBF";
+
+TEST(Framing, RecordsNeedNoSeparator) {
+  for (const char* text :
+       {"{\"n\":1}\n{\"n\":2}\n", "{\"n\":1}\r\n\r\n \t\r\n{\"n\":2}", "\r{\"n\":1}\r{\"n\":2}\r",
+        "{\"n\":1}{\"n\":2}", "{\n  \"n\": 1\n}\n{\n  \"n\": 2\n}\n"}) {
+    ExpectRows(text, "n: int8", kOneTwo);
+  }
+}
+
+TEST(Framing, ATextMayHaveNoRows) {
+  for (const std::string& text : Texts{"", " \r\n\n", kMark, "[]", " [ \n ] \n"}) {
+    ExpectRows(text, "n: int8", "[]");
+  }
+}
+
+TEST(Framing, ByteOrderMarksBetweenRecordsAreLeftOut) {
+  ExpectRows(kMark + "{\"n\":1}\n" + kMark + "{\"n\":2}", "n: int8", kOneTwo);
+  ExpectRows(kMark + "[{\"n\":1}]" + kMark + "[{\"n\":2}]", "n: int8", kOneTwo);
+  ExpectError(kMark + "{?", "n: int8",
+              "line 1, column 2: expected a key in double quotes or '}', found '?'");
+  ExpectError("\xEF\xBB", "n: int8", R"(line 1, column 1: expected a value, found '\xef\xbb')");
+}
+
+TEST(Framing, ArraysOfObjectsSupplyRows) {
+  for (const char* text : {R"([{"n":1},{"n":2}])", "[\n  {\n    \"n\": 1\n  } ,\n  {\"n\": 2}\n]\n",
+                           "[{\"n\":1}]\n[]\n[{\"n\":2}]"}) {
+    ExpectRows(text, "n: int8", kOneTwo);
+  }
+}
+
+TEST(Framing, AnyOtherArrayIsOneRecord) {
+  ExpectRows("[1,2]\n[3]", "value: list<int8>", R"([{"value": [1, 2]}, {"value": [3]}])");
+  ExpectRows("[]\n[3]", "value: list<int8>", R"([{"value": []}, {"value": [3]}])");
+  ExpectRows("[null,{}]", "value: json", R"([{"value": "[null,{}]"}])");
+}
+
+TEST(Framing, TheGuessCanBeOverridden) {
+  ExpectRows(R"([{"n":1}] [])", "value: list<struct<n: int8>>",
+             R"([{"value": [{"n": 1}]}, {"value": []}])", {.framing = Framing::kRecords});
+  ExpectRows("[1, 2][null]", "value: int8", R"([{"value": 1}, {"value": 2}, {}])",
+             {.framing = Framing::kArray});
+  ExpectError(R"({"n":1})", "n: int8",
+              "line 1, column 1: expected an array of records (see --framing and --records), "
+              "found '{'",
+              {.framing = Framing::kArray});
+}
+
+TEST(Framing, AnArrayOfRecordsIsCheckedAsAnyOther) {
+  for (const auto& [text, headline] : std::vector<Case>{
+           {"[{},]", "column 5: JSON does not allow a trailing comma before ']'"},
+           {"[{} {}]", "column 5: expected ',' or ']', found '{'"},
+           {"[{},,{}]", "column 5: expected a value, found ','"},
+           {"[{}]]",
+            "column 5: expected an array of records (see --framing and --records), found ']'"},
+           {"[{},7]", "column 5: expected an object, found 7"},
+           {"[{},null]", "column 5: expected an object, found null"},
+           {"[{},{", "column 5: the input ends before this record is closed"},
+           {"[{},",
+            "column 5: the input ends before the array or envelope that holds the records "
+            "is closed"}}) {
+    ExpectError(text, "n: int8", "line 1, " + headline);
+  }
+}
+
+TEST(Framing, RecordsThatAreNotObjectsGoIntoTheValueColumn) {
+  ExpectRows("1 \"two\"true\nnull {\"value\":5}-6", "value: json",
+             R"([{"value": "1"}, {"value": "\"two\""}, {"value": "true"}, {},
+                 {"value": "{\"value\":5}"}, {"value": "-6"}])");
+  ExpectRows(R"({"value":5})", "value: json", R"([{"value": "5"}])");
+  ExpectRows(R"({"value":5})", "value: json", R"([{"value": "{\"value\":5}"}])",
+             {.row_shape = RowShape::kValue});
+  ExpectError("5", "value: int8", "line 1, column 1: expected an object, found 5",
+              {.row_shape = RowShape::kMembers});
+  ExpectError("5 300", "value: int8",
+              "line 1, column 3: field value: expected int8, found 300, which is out of range");
+}
+
+TEST(Framing, TextThatIsNotJsonDoesNotDecideTheRowShape) {
+  const json::Options skip{.on_bad_row = OnBadRow::kSkip};
+  EXPECT_TRUE(
+      HasRows(Read("starting\n{\"value\":1}\n", "value: json", skip), R"([{"value": "1"}])"));
+  EXPECT_TRUE(HasRows(Read("{oops\n1\n", "value: json", skip), R"([{"value": "1"}])"));
+}
+
+TEST(Envelope, RowsComeFromUnderThePath) {
+  const json::Options options{.records_path = {"data", "items"}};
+  ExpectRows(R"({"items":[{"n":7}],"d\u0061ta":{"n":[8],"items":[{"n":1},{"n":2}],"z":{}},"k":9})",
+             "n: int8", kOneTwo, options);
+  ExpectRows(
+      Lines({R"({"data":{"items":[{"n":1}]}})", R"({"data":{"items":null}})", R"({"data":null})",
+             R"({ "data" : { "items" : [ ] } })", R"({"data":{"items":[{"n":2}]}})"}),
+      "n: int8", kOneTwo, options);
+  ExpectRows(R"({"ids":[1,2]})", "value: int8", R"([{"value": 1}, {"value": 2}])",
+             {.records_path = {"ids"}});
+  ExpectRows(R"({"ids":[1,2]})", "ids: list<int8>", R"([{"ids": [1, 2]}])");
+}
+
+TEST(Envelope, TheRestIsValidatedAndThePathMustBeThere) {
+  const std::string missing =
+      ": the object that ends here has no 'a.b' to take the records from (see --records)";
+  for (const auto& [text, headline] : std::vector<Case>{
+           {R"({"a":{"c":[]}})", "column 14" + missing},
+           {R"({"a":{"b":[]}}{})", "column 16" + missing},
+           {R"({"a":{"b":{}}})",
+            "column 11: expected an array of records (see --framing and --records), found '{'"},
+           {R"({"a":[]})",
+            "column 6: expected an object that leads to the records (see --records), found '['"},
+           {R"({"x":[1,],"a":null})", "column 9: JSON does not allow a trailing comma before ']'"},
+           {R"({"a":null,})", "column 11: JSON does not allow a trailing comma before '}'"},
+           {R"({"a":nope})", "column 6: expected a value, found 'nope'"},
+           {R"({"a" null})", "column 6: expected ':', found 'null'"},
+           {R"({"a":{"b":[]})",
+            "column 14: the input ends before the array or envelope that holds the records is "
+            "closed"}}) {
+    ExpectError(text, "n: int8", "line 1, " + headline, {.records_path = {"a", "b"}});
+  }
+}
+
+TEST(Keys, MayComeInAnyOrderOrNotAtAll) {
+  ExpectRows(Lines({R"({"a":1,"b":"x"})", R"({"b":"y","a":2})", "{}", R"({"b":null,"c":[{"a":9}]})",
+                    R"({"a": 3})", R"({"a":  4,"b":"z"})"}),
+             "a: int8, b: string",
+             R"([{"a": 1, "b": "x"}, {"a": 2, "b": "y"}, {}, {}, {"a": 3}, {"a": 4, "b": "z"}])");
+}
+
+TEST(Keys, OutsideTheSchemaCanBeAnError) {
+  const json::Options options{.unknown_keys = json::UnknownKeys::kError};
+  ExpectError(R"({"s":[{"a":1},{"b":2}]})", "s: list<struct<a: int8>>",
+              "line 1, column 16: field s[1].b: the schema has no such field", options);
+  ExpectRows(R"({"m":{"b":2},"j":{"b":2}})", "m: map<string, int8>, j: json",
+             R"([{"m": [["b", 2]], "j": "{\"b\":2}"}])", options);
+}
+
+TEST(Keys, NewOnesWithoutEndStayOnTheDirectPath) {
+  std::string text;
+  for (int i = 0; i < 6000; ++i) {
+    const std::string key = "\"k" + std::to_string(i) + "\":";
+    text += "{" + key + "{" + key + "[{\"n\":0}]},\"n\":1,\"o\":{" + key + "{\"n\":0}}}\n";
+  }
+  const Reading reading = ReadSomeWays(text, SchemaOf("n: int8"), {}, 1);
+  EXPECT_TRUE(HasRows(reading, "[" + Repeat("{\"n\":1},", 5999) + "{\"n\":1}]"));
+  EXPECT_EQ(reading.statistics.handovers, 0);
+}
+
+TEST(Keys, OfDuplicatesTheLastWinsAndIsCounted) {
+  const Reading reading = Read(
+      Lines({R"({"a":1,"a":2})", R"({"a":"misfit","s":{"x":"p","y":[1]},"\u0061":3,"s":{"x":"q"}})",
+             R"({"a":4,"a":null,"m":{"k":1,"l":2,"\u006b":3}})", R"({"z":1,"z":2})"}),
+      "a: int8, s: struct<x: string, y: list<int8>>, m: map<string, int8>");
+  EXPECT_TRUE(HasRows(reading,
+                      R"([{"a": 2}, {"a": 3, "s": {"x": "q"}}, {"m": [["k", 3], ["l", 2]]}, {}])"));
+  EXPECT_EQ(reading.statistics.duplicate_keys, 5);
+}
+
+constexpr std::string_view kWide =
+    "a: int8 not null, s: struct<x: int8, y: string>, l: list<struct<x: int8, y: string>>";
+
+TEST(Projection, LeavesOutColumnsAndFieldsWhichThenNeedNotFit) {
+  ExpectRows(Lines({R"({"a":"no","s":{"x":999,"y":"p"},"l":[{"x":1,"y":[]}]})", "{}"}), kWide,
+             R"([{"l": [{"x": 1}], "s": {"y": "p"}}, {}])",
+             {.unknown_keys = json::UnknownKeys::kError,
+              .projection = SchemaOf("l: list<struct<x: int8>>, s: struct<y: string>")});
+}
+
+TEST(Projection, KeepsPositionsSyntaxAndUnknownKeys) {
+  const json::Options options{.unknown_keys = json::UnknownKeys::kError,
+                              .projection = SchemaOf("s: struct<y: string>")};
+  EXPECT_TRUE(HasRows(Read(R"({"s":[1,"p"]})", kWide, options), R"([{"s": {"y": "p"}}])"));
+  ExpectError(R"({"a":01})", kWide, "line 1, column 6: '01' is not a valid number", options);
+  ExpectError(R"({"b":1})", kWide, "line 1, column 2: field b: the schema has no such field",
+              options);
+}
+
+TEST(Projection, OfNothingStillCountsRows) {
+  const json::Options options{.projection = SchemaOf("")};
+  EXPECT_EQ(Read("{\"a\":1}{}{\"a\":[]}", kWide, options).rows->num_rows(), 3);
+  EXPECT_EQ(Read("1 [2] \"3\"", "value: int8", options).rows->num_rows(), 3);
+}
+
+}  // namespace
+}  // namespace broadhead::test
