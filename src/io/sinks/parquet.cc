@@ -24,6 +24,9 @@
 namespace broadhead::io {
 namespace {
 
+/// Readers share a file out by row groups, so narrow rows should make several too.
+constexpr int64_t kMostGroupRows = 1 << 20;
+
 /// Arrow's reader stops at 100 levels of Parquet schema, of which the root and the leaf take two.
 bool IsTooDeep(const arrow::DataType& type, Nesting nesting) {
   constexpr int kMaxGroups = 98;
@@ -130,6 +133,7 @@ class ParquetSink final : public Sink {
                           ChooseCodec(OutputFormat::kParquet, setup_.options));
     parquet::WriterProperties::Builder properties;
     properties.memory_pool(setup_.pool)->compression(codec.type)->compression_level(codec.level);
+    properties.max_row_group_length(kMostGroupRows);
 
     std::shared_ptr<parquet::SchemaDescriptor> columns;
     ARROW_RETURN_NOT_OK(
@@ -149,14 +153,16 @@ class ParquetSink final : public Sink {
     const int64_t row_bytes = bytes / batch.num_rows() + 1;
     const int64_t bound = setup_.options.row_group_bytes;
     for (int64_t begin = 0; begin < batch.num_rows();) {
-      if (group_bytes_ > 0 && row_bytes > bound - group_bytes_) {
+      const int64_t room = std::min((bound - group_bytes_) / row_bytes, kMostGroupRows - group_rows_);
+      if (room <= 0 && group_rows_ > 0) {
         ARROW_RETURN_NOT_OK(writer_->NewBufferedRowGroup());
-        group_bytes_ = 0;
+        group_bytes_ = group_rows_ = 0;
+        continue;
       }
-      const int64_t count =
-          std::clamp<int64_t>((bound - group_bytes_) / row_bytes, 1, batch.num_rows() - begin);
+      const int64_t count = std::clamp<int64_t>(room, 1, batch.num_rows() - begin);
       ARROW_RETURN_NOT_OK(writer_->WriteRecordBatch(*batch.Slice(begin, count)));
       begin += count;
+      group_rows_ += count;
       group_bytes_ += count * row_bytes;
     }
     return arrow::Status::OK();
@@ -183,6 +189,7 @@ class ParquetSink final : public Sink {
   std::shared_ptr<arrow::internal::ThreadPool> encoders_;
   std::unique_ptr<parquet::arrow::FileWriter> writer_;
   int64_t group_bytes_ = 0;
+  int64_t group_rows_ = 0;
   bool has_null_fixed_size_list_ = false;
 };
 
