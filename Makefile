@@ -16,8 +16,7 @@ endif
 # Their verdicts change with their versions, so under conda too they are the pinned ones from pip.
 INSTALL_LINTERS := $(PYTHON) scripts/install_dependencies.py lint
 
-PEAK_MEMORY = $(BUILD_PYTHON) scripts/peak_memory.py build/dev/broadhead --folder build \
-    $(if $(GIGABYTES),--gigabytes $(GIGABYTES))
+PEAK_MEMORY = $(BUILD_PYTHON) scripts/peak_memory.py build/dev/broadhead --folder build --gigabytes
 
 CXX_FILES = $(shell find bench cli include src tests -name '*.cc' -o -name '*.h')
 
@@ -28,7 +27,7 @@ help:
 	@echo 'make demo     build the command and run a query on a sample'
 	@echo 'make test     build everything, with warnings as errors, and run all tests'
 	@echo 'make bench    run the benchmark; CORPUS=folder adds its data sets, ARGS=... other options'
-	@echo 'make bench-memory  only its peak memory; GIGABYTES="1 10" sets the two sizes'
+	@echo 'make bench-memory  its peak memory alone, at 1 and 10 GB; GIGABYTES="1 3" sets others'
 	@echo 'make lint     run clang-format, ruff, mypy and clang-tidy'
 	@echo 'make format   format the C++ and the Python in place'
 	@echo 'make setup    only install what all of these need'
@@ -59,11 +58,11 @@ test: configure-dev
 bench: configure-dev
 	cmake --build --preset dev --target broadhead_bench broadhead_cli
 	build/dev/broadhead_bench $(if $(CORPUS),--corpus "$(CORPUS)") $(ARGS)
-	$(if $(ARGS),,$(PEAK_MEMORY))
+	$(if $(ARGS),,$(PEAK_MEMORY) $(or $(GIGABYTES),1 3))
 
 bench-memory: configure-dev
 	cmake --build --preset dev --target broadhead_cli
-	$(PEAK_MEMORY)
+	$(PEAK_MEMORY) $(or $(GIGABYTES),1 10)
 
 lint: configure-dev
 	@$(INSTALL_LINTERS)

@@ -76,7 +76,7 @@ enum class Unknown { kIgnore, kError, kInfer };
 void AddSchema(CLI::App& command, Arguments& arguments) {
   QueryOptions& query = arguments.query;
   AddText(command, "--schema", "TEXT|@FILE",
-          "Such as \"id: int64, tags: list<string>\" (default: inferred from every row)",
+          "Such as \"id: int64, tags: list<string>\" (default: inferred)",
           [&](const std::string& text) { arguments.schema = text; });
   const Choices<Unknown> choices = {
       {"ignore", Unknown::kIgnore}, {"error", Unknown::kError}, {"infer", Unknown::kInfer}};
@@ -170,7 +170,7 @@ CLI::Option* AddQuerying(CLI::App& command, Arguments& arguments) {
   command.option_defaults()->group("Output");
   CLI::Option* output =
       AddText(command, "-o,--output", "FILE|DIR/",
-              "A .parquet, .arrow, .arrows, .jsonl or .json file; or a folder, for a file an input",
+              "A .parquet, .arrow(s) or .json(l) file, or a folder for a file an input",
               [&](const std::string& path) { query.output.path = path; });
   AddChoice<OutputFormat>(command, "--format",
                           "By default the file's; else table on a terminal and jsonl in a pipe",

@@ -97,8 +97,14 @@ arrow::Status RunQuery(QueryOptions options, Reporter& reporter) {
 arrow::Status PrintSchema(const QueryOptions& options, Reporter& reporter) {
   ARROW_ASSIGN_OR_RAISE(const auto schema, InputSchema(options));
   reporter.EndBar();
-  ARROW_ASSIGN_OR_RAISE(const std::string text, FormatSchema(*schema));
-  return text.empty() ? arrow::Status::OK() : PrintLine(text);
+  if (const auto text = FormatSchema(*schema); text.ok()) {
+    return text->empty() ? arrow::Status::OK() : PrintLine(*text);
+  }
+  reporter.Warn("--schema cannot express this schema, so it is given in Arrow's own words");
+  for (const auto& field : schema->fields()) {
+    ARROW_RETURN_NOT_OK(PrintLine(Printable(field->ToString())));
+  }
+  return arrow::Status::OK();
 }
 
 arrow::Status ReadInputs(Arguments arguments) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <filesystem>
 #include <string_view>
 #include <tuple>
@@ -123,6 +124,11 @@ arrow::Status Output::FindPlaces(std::span<const Input> inputs) {
   if (is_folder()) {
     ARROW_ASSIGN_OR_RAISE(paths, PathsInFolder(options_.path, inputs, ExtensionOf(format_)));
     for (const std::string& path : paths) ARROW_RETURN_NOT_OK(folders_.MakeFor(path));
+  }
+  if (std::error_code ignored; options_.path != "-" && !is_folder() &&
+                               std::filesystem::is_directory(options_.path, ignored)) {
+    const arrow::Status status = SystemError(EISDIR, "write", options_.path);
+    return status.WithMessage(status.message(), ". End its name in / to write a file an input");
   }
   for (const std::string& path : paths) {
     ARROW_ASSIGN_OR_RAISE(places_.emplace_back(), OutputPlace::Find(path, inputs));

@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include <arrow/type.h>
+
 #include "io/inference.h"
 #include "io/partial_schema.h"
 
@@ -33,6 +35,8 @@ class PartialSource final : public Source {
   const std::shared_ptr<arrow::Schema>& schema() const override { return source_->schema(); }
   bool is_guess() const override { return is_guess_; }
 
+  bool found_no_record() const override { return found_no_record_; }
+
   arrow::Status Settle() override {
     is_guess_ = false;
     ReadOptions silent = options_;
@@ -59,6 +63,7 @@ class PartialSource final : public Source {
     for (const std::string& warning : completed.warnings) {
       if (options_.on_notice && warned_.insert(warning).second) options_.on_notice(warning);
     }
+    found_no_record_ = inference.schema->num_fields() == 0;
     ReadOptions whole = options_;
     whole.schema = completed.schema;
     whole.json.row_shape = completed.row_shape;
@@ -73,6 +78,7 @@ class PartialSource final : public Source {
   arrow::MemoryPool* pool_;
   std::unique_ptr<io::JsonSource> source_;
   bool is_guess_ = false;
+  bool found_no_record_ = false;
   std::set<std::string> warned_;
 };
 

@@ -42,8 +42,8 @@ std::vector<std::string> DescribeLayoutChanges(const arrow::Schema& original,
     const arrow::DataType& before = *original.field(i)->type();
     const arrow::DataType& after = *plain.field(i)->type();
     if (before.Equals(after)) continue;
-    notices.push_back(Printable("column " + plain.field(i)->name() + " is given as " +
-                                after.ToString() + ", since --where cannot filter " +
+    notices.push_back(Printable("column " + plain.field(i)->name() + " becomes " +
+                                after.ToString() + ", since rows cannot be picked from " +
                                 before.ToString()));
   }
   return notices;

@@ -1,4 +1,4 @@
-// Brings the layouts that Filter does not take into those that it does, with the same values.
+// Brings the layouts that Filter and Take lack into those that they have, with the same values.
 
 #pragma once
 
@@ -15,7 +15,7 @@ bool HasPlainLayouts(const arrow::Schema& schema);
 arrow::Result<io::Adapter> ToPlainLayouts(std::shared_ptr<arrow::Schema> schema,
                                           arrow::MemoryPool* pool);
 
-/// A notice for each column of a result whose type is `plain` rather than `original`.
+/// A notice for each column whose type is `plain` rather than `original`.
 std::vector<std::string> DescribeLayoutChanges(const arrow::Schema& original,
                                                const arrow::Schema& plain);
 

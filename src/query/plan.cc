@@ -45,6 +45,7 @@ struct Plan::Steps {
   std::optional<BoundSelectList> columns;
   /// Of the result.
   std::shared_ptr<arrow::Schema> schema;
+  std::vector<std::string> notices;
 };
 
 class Plan::Reader final : public arrow::RecordBatchReader {
@@ -112,21 +113,13 @@ arrow::Result<Rows> Plan::Open(Source& source, std::optional<size_t> only_input,
                                int64_t rows_before, arrow::MemoryPool* pool) const {
   // First against all fields, since the one that a misspelt name was meant for is not among those
   // that the query uses.
-  const arrow::Status refusal = Bind(source.schema()).status();
+  const arrow::Status refusal = BindAdapting(source.schema(), pool).status();
   if (!refusal.ok() && !source.found_no_record()) return refusal;
   const std::vector<FieldPath> used = UsedFields();
   ARROW_ASSIGN_OR_RAISE(auto reader, source.Open(refusal.ok() ? used : AllFields(), only_input));
   const auto schema = refusal.ok() ? reader->schema() : WithNullColumns(*reader->schema(), used);
-  ARROW_ASSIGN_OR_RAISE(Steps steps, Bind(schema));
-
-  Rows rows;
-  if (condition_ && !HasPlainLayouts(*schema)) {
-    ARROW_ASSIGN_OR_RAISE(io::Adapter layouts, ToPlainLayouts(schema, pool));
-    ARROW_ASSIGN_OR_RAISE(Steps plain, Bind(layouts.schema()));
-    rows.notices = DescribeLayoutChanges(*steps.schema, *plain.schema);
-    steps = std::move(plain);
-    steps.layouts = std::move(layouts);
-  }
+  ARROW_ASSIGN_OR_RAISE(Steps steps, BindAdapting(schema, pool));
+  Rows rows = {nullptr, std::move(steps.notices)};
   steps.refusal = refusal;
   steps.limit = limit_ - rows_before;
   rows.reader = std::make_shared<Reader>(std::move(reader), std::move(steps), pool);
@@ -152,6 +145,20 @@ arrow::Result<Plan::Steps> Plan::Bind(const std::shared_ptr<arrow::Schema>& sche
     steps.schema = columns.schema();
     steps.columns = std::move(columns);
   }
+  return steps;
+}
+
+arrow::Result<Plan::Steps> Plan::BindAdapting(const std::shared_ptr<arrow::Schema>& schema,
+                                              arrow::MemoryPool* pool) const {
+  // A function that cannot take a layout says so when it is bound. A filter takes none of them.
+  arrow::Result<Steps> as_given = Bind(schema);
+  if (HasPlainLayouts(*schema) || (as_given.ok() && !condition_)) return as_given;
+
+  ARROW_ASSIGN_OR_RAISE(io::Adapter layouts, ToPlainLayouts(schema, pool));
+  ARROW_ASSIGN_OR_RAISE(Steps steps, Bind(layouts.schema()));
+  steps.notices = as_given.ok() ? DescribeLayoutChanges(*as_given->schema, *steps.schema)
+                                : DescribeLayoutChanges(*schema, *layouts.schema());
+  steps.layouts = std::move(layouts);
   return steps;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "broadhead/expression.h"
@@ -34,6 +35,9 @@ class Plan {
 
   std::vector<FieldPath> UsedFields() const;
   arrow::Result<Steps> Bind(const std::shared_ptr<arrow::Schema>& schema) const;
+  /// The same, with a first step that changes layouts, if a later one needs it.
+  arrow::Result<Steps> BindAdapting(const std::shared_ptr<arrow::Schema>& schema,
+                                    arrow::MemoryPool* pool) const;
 
   std::optional<Expression> condition_;
   int64_t limit_ = 0;

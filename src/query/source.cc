@@ -49,6 +49,9 @@ class ColumnarRows final : public Source {
     return source_.Open(fields, input);
   }
 
+  /// As in a file that was converted from empty JSON.
+  bool found_no_record() const override { return schema()->num_fields() == 0; }
+
  private:
   io::ColumnarSource source_;
 };

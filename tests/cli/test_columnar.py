@@ -156,11 +156,31 @@ def test_every_layout_can_be_filtered(cli, values):
     write("in.arrows", table, 3)
     for output in "out.parquet", "out.jsonl":
         done = cli.run("query", "in.arrows", "--where", "n > 0", "-o", output)
-        assert "column c is given as" in done.stderr
+        assert "column c becomes" in done.stderr
         assert cli.rows("query", output) == table.to_pylist()[1:]
 
     cli.run("convert", "in.arrows", "-o", "out.arrows")
     assert pa.ipc.open_stream("out.arrows").read_all().equals(table)
+
+
+def test_a_list_of_views_can_be_searched(cli):
+    write("in.arrows", pa.table({"c": LAYOUTS["nested"]}))
+    rows = cli.rows("query", "in.arrows", "--select", "array_position(c.l, 'y') AS p")
+    assert [row["p"] for row in rows] == [None, None, None, 1]
+    rows = cli.rows("query", "in.arrows", "--where", "array_has(c.l, 'x')")
+    assert rows == [{"c": {"l": ["x"]}}]
+
+
+def test_a_schema_that_schema_text_lacks_is_still_shown(cli):
+    write("in.arrows", pa.table({"i": pa.array([], pa.month_day_nano_interval())}))
+    done = cli.run("schema", "in.arrows")
+    assert done.stdout == b"i: month_day_nano_interval\n"
+    assert "warning: --schema cannot express" in done.stderr
+
+
+def test_what_came_of_empty_json_has_every_column(cli):
+    cli.run("convert", "-", "-o", "empty.parquet")
+    assert cli.rows("query", "empty.parquet", "--select", "a.b", "--where", "c > 1") == []
 
 
 def test_a_layout_that_only_the_condition_uses_needs_no_warning(cli):

@@ -145,6 +145,7 @@ def test_schema_prints_what_schema_accepts(cli, events):
         ("--infer-rows 1 --on-bad-row skip", '{"n":1}\n{"m":2}', '{"n":1}\n'),
         ("--schema n:int8 --unknown infer", '{"m":2,"n":"1"}', '{"n":1,"m":2}\n'),
         ("--select a.b,c --where c>1", "", ""),
+        ("--select a --schema b:int8 --unknown infer", "", ""),
         ("--binary hex --schema b:binary", '{"b":"FF"}', '{"b":"ff"}\n'),
     ],
 )

@@ -2,6 +2,7 @@
 
 #include <arrow/record_batch.h>
 #include <arrow/table.h>
+#include <arrow/util/thread_pool.h>
 
 #include "broadhead/error.h"
 #include "broadhead/schema_text.h"
@@ -190,6 +191,20 @@ TEST_F(Queries, APartialSchemaNeverDropsAKey) {
   // Mixed with an array, the object's members are not inferred.
   options.inputs = {folder.Write("in.jsonl", R"({"s":[1]} {"s":{"a":1,"more":2}})")};
   EXPECT_TRUE(FailsWith(Query(options), "more"));
+}
+
+TEST_F(Queries, ParquetIsWrittenAndReadFromTheOnlyThreadOfArrowsPool) {
+  const int capacity = arrow::GetCpuThreadPoolCapacity();
+  Ok(arrow::SetCpuThreadPoolCapacity(1));
+  options.read.threads = 4;
+  QueryOptions to_parquet = options;
+  to_parquet.output.path = folder.Path("between.parquet");
+  options.inputs = {to_parquet.output.path};
+  for (const QueryOptions& query : {to_parquet, options}) {
+    const auto rows = Ok(arrow::internal::GetCpuThreadPool()->Submit([&] { return Query(query); }));
+    EXPECT_EQ(Ok(rows.result()), 5);
+  }
+  Ok(arrow::SetCpuThreadPoolCapacity(capacity));
 }
 
 /// The first rows give a schema that the last proves wrong.

@@ -7,6 +7,7 @@
 #include <arrow/ipc/reader.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <arrow/util/thread_pool.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/exception.h>
@@ -47,6 +48,11 @@ class FullReads final : public arrow::io::InputStream {
   std::shared_ptr<arrow::io::InputStream> stream_;
   arrow::MemoryPool* pool_;
 };
+
+/// Arrow's readers wait for tasks in its CPU pool, which a task of that pool must not do.
+bool MayWaitForPool(const ReadOptions& options) {
+  return options.threads != 1 && !arrow::internal::GetCpuThreadPool()->OwnsThisThread();
+}
 
 arrow::ipc::IpcReadOptions IpcOptions(arrow::MemoryPool* pool) {
   auto options = arrow::ipc::IpcReadOptions::Defaults();
@@ -122,7 +128,7 @@ class ParquetBatches {
       : file_(std::move(file)),
         batch_rows_(std::max<int64_t>(options.json.batch_rows, 1)),
         batch_bytes_(options.json.batch_bytes) {
-    file_->set_use_threads(options.threads != 1);
+    file_->set_use_threads(MayWaitForPool(options));
     CollectWantedLeaves(file_->manifest().schema_fields, arrow::StructType(wanted.fields()),
                         &leaves_);
   }
@@ -188,7 +194,7 @@ arrow::Result<arrow::RecordBatchIterator> ReadStoredBatches(Input& input,
   }
 
   arrow::ipc::IpcReadOptions ipc = IpcOptions(pool);
-  ipc.use_threads = options.threads != 1;
+  ipc.use_threads = MayWaitForPool(options);
   ipc.included_fields = WantedColumns(stored, wanted);
   if (content == Content::kArrowStream) {
     ARROW_ASSIGN_OR_RAISE(const auto stream, OpenIpcStream(input, Input::Pass::kLast, ipc));
