@@ -12,6 +12,7 @@
 #include "inflate_races.h"
 #include "list_races.h"
 #include "race.h"
+#include "read_races.h"
 #include "select_races.h"
 
 namespace broadhead::bench {
@@ -34,6 +35,7 @@ int Main(int argc, char** argv) {
               std::string(SimdTarget()).c_str(), ARROW_VERSION_STRING);
   Track track(filter, rounds);
   RunDecodeRaces(track, corpus);
+  RunReadRaces(track, corpus);
 
   RunInflateRaces(track);
   RunSelectRaces(track);
