@@ -134,11 +134,13 @@ void Lane::Parse(Slot& slot, std::unique_ptr<Parser>& parser) const {
 arrow::Status Lane::Feed(Slot& slot, Parser& parser) const {
   std::unique_ptr<arrow::Buffer> scratch;
   std::string_view piece;
+  int64_t weight = 0;
   while (slot.parsed < slot.part.size) {
     if (parser.full()) {
       ARROW_ASSIGN_OR_RAISE(Yield yield, parser.Flush());
+      weight += yield.weight;
       slot.yields.push_back(std::move(yield));
-      if (WeightOf(slot.yields) >= kMostTaskWeight) return arrow::Status::OK();
+      if (weight >= kMostTaskWeight) return arrow::Status::OK();
     }
     if (piece.empty()) {
       ARROW_ASSIGN_OR_RAISE(piece, slot.part.PieceAt(slot.parsed, scratch, pool_));

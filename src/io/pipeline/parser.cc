@@ -11,6 +11,9 @@ namespace {
 
 // Rejects do not fill a decoder's batch, yet each may take far more memory than its text.
 constexpr int64_t kMostRejects = 8192;
+
+// Rough sizes of what lies outside of buffers.
+constexpr int64_t kColumnWeight = 512;
 constexpr int64_t kRejectWeight = 512;
 constexpr int64_t kSummaryWeight = 256 << 10;
 
@@ -70,7 +73,8 @@ class DecodingParser final : public Parser {
     yield.statistics = decoder_->statistics();
     yield.statistics -= std::exchange(flushed_, decoder_->statistics());
     if (batch.rows->num_rows() > 0) {
-      yield.weight = arrow::util::TotalBufferSize(*batch.rows);
+      yield.weight = arrow::util::TotalBufferSize(*batch.rows) +
+                     kColumnWeight * (batch.rows->num_columns() + 1);
       yield.rows = std::move(batch.rows);
     }
     yield.rejects = std::move(batch.rejects);
