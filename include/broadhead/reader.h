@@ -55,7 +55,7 @@ struct ReadOptions {
   int threads = 0;
 
   /// About how much text a thread takes at a time. No batch holds rows of two such splits.
-  int64_t split_bytes = int64_t{4} << 20;
+  int64_t split_bytes = int64_t{2} << 20;
 
   /// The fields to decode; an empty path stands for all. They keep their order and nesting in the
   /// schema. The others must still be valid JSON, but need not fit their types.

@@ -66,6 +66,7 @@ std::optional<Lane::Task> Lane::FindTask(int64_t budget, bool may_block) {
 void Lane::Begin(const Task& task) {
   if (task.kind == Task::Kind::kCut) {
     cutting_ = true;
+    slots_weight_ += part_weight_;
   } else {
     task.slot->state = Slot::State::kBusy;
   }
@@ -88,7 +89,7 @@ void Lane::End(const Task& task) {
       is_sequential_ = cut_.file == nullptr;
       Slot& slot = slots_.emplace_back();
       slot.part = std::move(cut_);
-      slots_weight_ += slot.weight = part_weight_;
+      slot.weight = part_weight_;
       break;
     }
     case Task::Kind::kLead:

@@ -16,11 +16,11 @@ namespace {
 // The memory for work in hand: three parts a thread, so that none idles behind a slow one, but no
 // more than this.
 constexpr int64_t kPartsPerThread = 3;
-constexpr int64_t kMostWindowBytes = 96 << 20;
+constexpr int64_t kMostWindowBytes = 64 << 20;
 
 // Only one thread can inflate an archive, so the others go on to the next ones. What they make has
 // to wait for its turn, in this much more memory.
-constexpr int64_t kLookaheadBytes = 96 << 20;
+constexpr int64_t kLookaheadBytes = 64 << 20;
 
 constexpr int64_t kLargestSplit = int64_t{1} << 30;
 
