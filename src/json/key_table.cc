@@ -1,7 +1,6 @@
 #include "json/key_table.h"
 
 #include <bit>
-#include <chrono>
 
 namespace broadhead::json {
 namespace {
@@ -10,9 +9,6 @@ namespace {
 constexpr size_t kPlacesPerName = 16;
 
 }  // namespace
-
-const uint64_t Key::kSeed = Mix(std::chrono::steady_clock::now().time_since_epoch().count() ^
-                                reinterpret_cast<uintptr_t>(&kSeed));
 
 int KeyTable::Add(std::string_view name) {
   const int added = size();

@@ -26,7 +26,7 @@ class Key {
   }
 
   uint64_t Hash() const {
-    uint64_t hash = Mix(Mix(kSeed ^ head_[0]) ^ head_[1]);
+    uint64_t hash = Mix(Mix(Seed() ^ head_[0]) ^ head_[1]);
     for (size_t i = kHeadBytes; i < name_.size(); i += 8) {
       hash = Mix(hash ^ simd::LoadWord(name_.data() + std::min(i, name_.size() - 8)));
     }
@@ -38,8 +38,9 @@ class Key {
 
   [[gnu::visibility("hidden")]] static constexpr uint64_t kOnesThenZeros[] = {UINT64_MAX,
                                                                               UINT64_MAX, 0, 0};
-  // Differs from run to run, so that no input can be built to make all its keys collide.
-  static const uint64_t kSeed;
+
+  // An address differs from run to run, so no input can be built to make all its keys collide.
+  static uint64_t Seed() { return reinterpret_cast<uintptr_t>(kOnesThenZeros); }
 
   Key(std::string_view name, const char* head) : name_(name) {
     const char* const mask = reinterpret_cast<const char*>(kOnesThenZeros) + kHeadBytes -

@@ -95,7 +95,10 @@ HWY_INLINE Word ScanNonFinite(const char* p) {
 
 HWY_INLINE Word ScanNumber(const char* start, const char* end) {
   const char* p = start;
-  if (HWY_UNLIKELY(!IsDigit(*p)) && !(*p++ == '-' && IsDigit(*p))) return ScanNonFinite(start);
+  if (HWY_UNLIKELY(!IsDigit(*p))) {
+    if (*p != '-' || !IsDigit(p[1])) return ScanNonFinite(start);
+    ++p;
+  }
   p = *p == '0' ? p + 1 : vec::SkipDigits(p, end);
   TokenKind kind = TokenKind::kInteger;
   if (*p == '.') {

@@ -2,7 +2,7 @@
 
 namespace broadhead::simd {
 
-constinit const Splats kSplats = [] {
+constinit const Splats kSplats = []() noexcept {
   Splats splats{};
   for (int byte = 0; byte < 256; ++byte) splats.bytes[byte].fill(byte);
   splats.join_digits.fill(10 << 8 | 1);
