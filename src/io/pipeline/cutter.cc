@@ -170,8 +170,11 @@ arrow::Status Cutter::FillFromStream(std::span<char> room, Part& part) {
     ARROW_ASSIGN_OR_RAISE(const auto count, stream_->ReadSome(room.subspan(part.size), deadline));
     if (std::exchange(is_silent_, !count.has_value())) deadline = soon();
     part.fell_silent = is_silent_;
-    if (count == 0) part.ending = Part::Ending::kEndOfInput;
-    if (count.value_or(0) == 0) break;
+    if (!count.has_value()) break;
+    if (*count == 0) {
+      part.ending = Part::Ending::kEndOfInput;
+      break;
+    }
     part.size += *count;
   }
   return arrow::Status::OK();
