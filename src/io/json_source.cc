@@ -9,6 +9,7 @@
 #include "io/pipeline/pipeline.h"
 #include "io/progress.h"
 #include "io/projection.h"
+#include "json/value_column.h"
 
 namespace broadhead::io {
 namespace {
@@ -61,13 +62,27 @@ JsonSource::JsonSource(std::vector<Input> inputs, ReadOptions options, arrow::Me
     : inputs_(std::move(inputs)), options_(std::move(options)), pool_(pool) {}
 
 arrow::Status JsonSource::FindSchema(const Consumer& consumer) {
-  if (options_.schema != nullptr) return SchemaWithFilename(options_).Value(&schema_);
+  if (options_.schema != nullptr) {
+    ARROW_RETURN_NOT_OK(ShareRowShape());
+    return SchemaWithFilename(options_).Value(&schema_);
+  }
   if (options_.infer_rows.has_value()) return InferFromFirstRows(*options_.infer_rows);
   if (consumer.live && std::ranges::any_of(inputs_, &Input::is_pipe)) return InferLive();
   if (const int64_t rows = consumer.rows_wanted.value_or(INT64_MAX); rows <= kMostSampleRows) {
     return GuessFromFirstRows(std::max(rows, kSampleRows), std::max<int64_t>(rows, 1));
   }
   return consumer.can_restart ? GuessFromFirstBlock() : InferFromAllRows();
+}
+
+// The first record of all decides the shape, as in inference, and not the first of each input.
+arrow::Status JsonSource::ShareRowShape() {
+  const bool undecided =
+      options_.json.row_shape == json::RowShape::kAuto &&
+      options_.schema->field_names() == std::vector{std::string(json::kValueColumn)};
+  if (!undecided || inputs_.size() == 1) return arrow::Status::OK();
+  ARROW_ASSIGN_OR_RAISE(const auto summary, Sample(inputs_, {.rows = 1}, options_, pool_));
+  options_.json.row_shape = summary->row_shape();
+  return arrow::Status::OK();
 }
 
 arrow::Status JsonSource::Settle() {

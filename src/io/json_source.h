@@ -62,6 +62,7 @@ class JsonSource {
   JsonSource(std::vector<Input> inputs, ReadOptions options, arrow::MemoryPool* pool);
 
   arrow::Status FindSchema(const Consumer& consumer);
+  arrow::Status ShareRowShape();
   arrow::Status InferFromAllRows();
   arrow::Status InferFromFirstRows(int64_t rows);
   arrow::Status InferLive();
@@ -71,7 +72,7 @@ class JsonSource {
   std::shared_ptr<Tally> StartTally(const arrow::Schema& pruned) const;
 
   std::vector<Input> inputs_;
-  /// As they were given.
+  /// As they were given, but for the row shape.
   ReadOptions options_;
   arrow::MemoryPool* pool_;
 

@@ -1,7 +1,10 @@
 #include "json/broken_record.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
+
+#include "json/words.h"
 
 namespace broadhead::json {
 
@@ -36,10 +39,7 @@ bool BrokenRecord::NeverCloses(std::string_view text) {
 
 std::optional<DataError> BrokenRecord::Report(std::string_view text, bool is_last, Cursor& cursor,
                                               const Options& options) {
-  const std::string_view ahead = text.substr(error_.offset, kErrorLookahead);
-  if (!is_last && ahead.size() < kErrorLookahead && std::ranges::none_of(ahead, IsLineEnd)) {
-    return std::nullopt;
-  }
+  if (!is_last && !HasLookahead(text.substr(error_.offset))) return std::nullopt;
   DataError report{.place = cursor.PlaceAt(error_.offset, options.source),
                    .path = "",
                    .reason = Describe(error_, text, options),
@@ -68,6 +68,17 @@ std::optional<int64_t> BrokenRecord::Length(std::string_view text, bool is_last)
   // The record is pretty-printed, and any of its inner lines might pass for a record.
   if (error_.kind != SyntaxError::Kind::kCutOff) return kUnknownLength;
   return text.find_last_not_of(kWhitespace) + 1;
+}
+
+size_t FindJunkAfterScalar(std::string_view after) {
+  constexpr std::array<std::string_view, 5> kWords = {"true", "false", "null", "NaN", "Infinity"};
+  constexpr std::string_view kOpeners = "\r\n{[\"-";
+  const size_t next = after.substr(0, kErrorLookahead / 2).find_first_not_of(" \t");
+  if (next == std::string_view::npos) return next;
+  const bool may_be_value =
+      kOpeners.find(after[next]) != std::string_view::npos || IsDigit(after[next]) ||
+      std::ranges::any_of(kWords, [&](auto word) { return after.substr(next).starts_with(word); });
+  return may_be_value ? std::string_view::npos : next;
 }
 
 }  // namespace broadhead::json

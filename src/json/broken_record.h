@@ -45,4 +45,9 @@ class BrokenRecord {
   size_t next_line_text_ = 0;
 };
 
+/// Where junk starts in `after`, the text behind a scalar at the top level; or npos. It shows that
+/// the scalar only opens a line of something else, such as `12:00 started`. Looks no further than
+/// kErrorLookahead.
+size_t FindJunkAfterScalar(std::string_view after);
+
 }  // namespace broadhead::json

@@ -50,7 +50,7 @@ class Walker {
       const char* const record_end = HWY_LIKELY(root.route == Route::kStruct && *p == '{')
                                          ? Struct(root, *row, p)
                                          : RareValue(root, *row, p);
-      if (HWY_UNLIKELY(record_end == nullptr || !IsWholeRecord(record_end))) {
+      if (HWY_UNLIKELY(record_end == nullptr || !IsWholeRecord(record_end, in_array))) {
         if (root.column != nullptr) root.column->Erase(*row, *row + 1);
         path_.key_hashes.clear();
         run.stuck = true;
@@ -75,8 +75,11 @@ class Walker {
     return vec::SkipWhitespace(p, end_, lines_);
   }
 
-  // A number at the very end of the text may yet go on.
-  HWY_INLINE bool IsWholeRecord(const char* p) const {
+  // A number at the very end of the text may yet go on, and any scalar may only open a line of
+  // junk.
+  HWY_INLINE bool IsWholeRecord(const char* p, bool in_array) const {
+    if (HWY_LIKELY((p[-1] | 0x20) == '}')) return p <= end_;
+    if (!in_array && path_.options.on_bad_row != OnBadRow::kFail) return p < end_ && IsLineEnd(*p);
     return IsWordCharacter(p[-1]) ? p < end_ && !IsWordCharacter(*p) : p <= end_;
   }
 

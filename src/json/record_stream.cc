@@ -204,6 +204,16 @@ arrow::Result<bool> RecordStream::TakeTokens(Framer::Step step, std::string_view
   const int64_t length = record.root().length;
   if (length > options_.max_record_bytes) return FailTooLong();
   if (step == Framer::Step::kRecord) {
+    // When junk is skipped, a part of it must not pass for a row.
+    if (options_.on_bad_row != OnBadRow::kFail && framer_.at_top() &&
+        record.root().kind < TokenKind::kArray) {
+      if (!is_last && !HasLookahead(text.substr(length))) return false;
+      if (const size_t junk = FindJunkAfterScalar(text.substr(length));
+          junk != std::string_view::npos) {
+        NoteError({.offset = length + static_cast<int64_t>(junk)});
+        return true;
+      }
+    }
     ARROW_RETURN_NOT_OK(sink_.Take(record, cursor_, was_cut_));
     EndRecord(length);
     return true;

@@ -97,11 +97,18 @@ std::string DescribeInvalidUtf8(std::string_view found) {
 
 }  // namespace
 
+bool HasLookahead(std::string_view text) {
+  return text.size() >= kErrorLookahead || std::ranges::any_of(text, IsLineEnd);
+}
+
 std::string Describe(const SyntaxError& error, std::string_view text, const Options& options) {
   using enum SyntaxError::Kind;
   const std::string_view found = RestOfLine(text, error.offset);
   switch (error.kind) {
     case kUnexpected:
+      if (error.offset == 0 && error.expected == Expect::kValue && found.starts_with(',')) {
+        return "records have no trailing comma; remove the commas, or put them all in [ and ]";
+      }
       return DescribeUnexpected(error.expected, found, options);
     case kCutOff:
       return "the input ends before this record is closed";

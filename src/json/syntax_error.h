@@ -50,6 +50,9 @@ constexpr std::string_view kWhitespace = " \t\n\r";
 
 constexpr bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
 
+/// Whether `text` reaches as far as they look.
+bool HasLookahead(std::string_view text);
+
 /// Names the cause, and the way out if there is one. `text` starts with the record.
 std::string Describe(const SyntaxError& error, std::string_view text, const Options& options);
 

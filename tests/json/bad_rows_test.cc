@@ -114,6 +114,20 @@ TEST(BadRows, JunkAfterARecordIsARejectOfItsOwn) {
   EXPECT_EQ(RejectedBytes(reading), (Texts{", {\"n\":5}", "}"}));
 }
 
+TEST(BadRows, AScalarThatOpensALineOfJunkIsNoRecord) {
+  const Texts junk = {"12:00 started", R"(5,"b":1})", R"("key": 1)", "404 not found", "true story"};
+  const Reading reading = Read(Lines(junk) + "7 8 null\n\"x\" \n", "value: string", kSkip);
+  EXPECT_TRUE(
+      HasRows(reading, R"([{"value": "7"}, {"value": "8"}, {"value": null}, {"value": "x"}])"));
+  EXPECT_EQ(RejectedBytes(reading), junk);
+}
+
+TEST(BadRows, ACommaBetweenRecordsIsNamed) {
+  ExpectError("{\"n\":1},\n{\"n\":2}", "n: int8",
+              "line 1, column 8: records have no trailing comma; remove the commas, or put them "
+              "all in [ and ]");
+}
+
 TEST(BadRows, ASyntaxErrorIsFatalWhereTheNextRecordCannotBeFound) {
   const std::string fatal =
       "expected a value, found '?'; it cannot be skipped, since only input with one record a line "

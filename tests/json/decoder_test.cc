@@ -181,7 +181,7 @@ TEST(Messages, ABrokenOneAffectsNoOther) {
       for (const json::Reject& reject : batch.rejects) {
         rejects.push_back(std::to_string(reject.message_index) + " " + reject.bytes);
       }
-      EXPECT_EQ(rejects, (Texts{R"(1 {"n":)", "2 2", "2 }", R"(6 {"n":300})", "7 ?\n{\"n\":6}"}));
+      EXPECT_EQ(rejects, (Texts{R"(1 {"n":)", "2 2}", R"(6 {"n":300})", "7 ?\n{\"n\":6}"}));
       EXPECT_EQ(batch.rejects.back().error.place.ToString(), "topic, message 7, line 2, column 1");
     }
   });

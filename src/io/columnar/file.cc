@@ -60,11 +60,27 @@ arrow::ipc::IpcReadOptions IpcOptions(arrow::MemoryPool* pool) {
   return options;
 }
 
-arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenIpcStream(
-    Input& input, Input::Pass pass, const arrow::ipc::IpcReadOptions& options) {
+struct IpcStream {
+  /// Arrow stops at the first end marker, whatever follows it.
+  BatchResult Next() {
+    ARROW_ASSIGN_OR_RAISE(auto batch, batches->Next());
+    if (batch != nullptr) return batch;
+    ARROW_ASSIGN_OR_RAISE(const auto rest, bytes->Read(1));
+    if (rest->size() == 0) return nullptr;
+    return arrow::Status::Invalid(
+        "bytes follow the end of the Arrow stream; give each stream as an input of its own");
+  }
+
+  std::shared_ptr<FullReads> bytes;
+  std::shared_ptr<arrow::RecordBatchReader> batches;
+};
+
+arrow::Result<IpcStream> OpenIpcStream(Input& input, Input::Pass pass,
+                                       const arrow::ipc::IpcReadOptions& options) {
   ARROW_ASSIGN_OR_RAISE(auto stream, input.Open(pass));
-  return arrow::ipc::RecordBatchStreamReader::Open(
-      std::make_shared<FullReads>(std::move(stream), options.memory_pool), options);
+  const auto bytes = std::make_shared<FullReads>(std::move(stream), options.memory_pool);
+  ARROW_ASSIGN_OR_RAISE(auto batches, arrow::ipc::RecordBatchStreamReader::Open(bytes, options));
+  return IpcStream{bytes, std::move(batches)};
 }
 
 arrow::Result<std::shared_ptr<arrow::ipc::RecordBatchFileReader>> OpenIpcFile(
@@ -170,7 +186,7 @@ arrow::Result<std::shared_ptr<arrow::Schema>> ReadStoredSchema(Input& input,
   if (content == Content::kArrowStream) {
     ARROW_ASSIGN_OR_RAISE(const auto stream,
                           OpenIpcStream(input, Input::Pass::kMoreFollow, IpcOptions(pool)));
-    return stream->schema();
+    return stream.batches->schema();
   }
   if (content == Content::kArrowFile) {
     ARROW_ASSIGN_OR_RAISE(const auto file, OpenIpcFile(input, IpcOptions(pool)));
@@ -197,8 +213,8 @@ arrow::Result<arrow::RecordBatchIterator> ReadStoredBatches(Input& input,
   ipc.use_threads = MayWaitForPool(options);
   ipc.included_fields = WantedColumns(stored, wanted);
   if (content == Content::kArrowStream) {
-    ARROW_ASSIGN_OR_RAISE(const auto stream, OpenIpcStream(input, Input::Pass::kLast, ipc));
-    return arrow::MakeFunctionIterator([stream] { return stream->Next(); });
+    ARROW_ASSIGN_OR_RAISE(auto stream, OpenIpcStream(input, Input::Pass::kLast, ipc));
+    return arrow::RecordBatchIterator(std::move(stream));
   }
   ARROW_ASSIGN_OR_RAISE(const auto file, OpenIpcFile(input, ipc));
   return arrow::MakeFunctionIterator([file, next = 0]() mutable -> BatchResult {

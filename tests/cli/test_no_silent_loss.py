@@ -1,0 +1,29 @@
+"""Ways in which rows or values could go missing with no word said."""
+
+import signal
+import subprocess
+from pathlib import Path
+
+
+def test_the_printed_schema_reads_inputs_whose_first_records_differ(cli):
+    Path("number.jsonl").write_text("7\n")
+    Path("object.jsonl").write_text('{"a":1}\n')
+    inputs = ("number.jsonl", "object.jsonl")
+    schema = cli.run("schema", *inputs).stdout.decode()
+    assert cli.rows("query", *inputs, "--schema", schema) == [{"value": 7}, {"value": {"a": 1}}]
+
+
+def test_joined_arrow_streams_are_refused(cli, events):
+    stream = cli.run("query", "events.jsonl", "--format", "arrows").stdout
+    assert cli.rows("query", "-", input=stream) == events
+    done = cli.run("query", "-", input=stream * 2, status=1)
+    assert "bytes follow the end of the Arrow stream" in done.stderr
+
+
+def test_an_interrupt_still_tells_of_skipped_rows(cli):
+    words = ("query", "-", "--schema", "n: int8", "--on-bad-row", "skip")
+    with cli.start(*words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(b'oops\n{"n":1}\n')
+        assert process.stdout.readline() == b'{"n":1}\n'
+        process.send_signal(signal.SIGINT)
+        assert b"skipped 1 bad row" in process.stderr.read()
