@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include <arrow/record_batch.h>
@@ -118,9 +119,11 @@ class Job {
             rows.reader, arrow::RecordBatchReader::Make(std::move(batches), rows.reader->schema()));
       }
       if (place == 0) Notify(rows.notices);
-      ARROW_ASSIGN_OR_RAISE(const int64_t written,
-                            output_.Write(place, *rows.reader, [this] { BeforeWrite(); }));
-      count += written;
+      const auto written = output_.Write(place, *rows.reader, [this] { BeforeWrite(); });
+      // An interrupt or a closed pipe may be the normal end, and closing tells of the rows skipped.
+      if (!written.ok() && !MayDependOnSchema(written.status())) std::ignore = rows.reader->Close();
+      ARROW_RETURN_NOT_OK(written);
+      count += *written;
     }
     return count;
   }

@@ -4,6 +4,8 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 
 def test_the_printed_schema_reads_inputs_whose_first_records_differ(cli):
     Path("number.jsonl").write_text("7\n")
@@ -27,3 +29,20 @@ def test_an_interrupt_still_tells_of_skipped_rows(cli):
         assert process.stdout.readline() == b'{"n":1}\n'
         process.send_signal(signal.SIGINT)
         assert b"skipped 1 bad row" in process.stderr.read()
+
+
+def test_a_closed_pipe_still_tells_of_skipped_rows(cli):
+    Path("in.jsonl").write_text("oops\n" + '{"n":1}\n' * 200_000)
+    with cli.start("query", "in.jsonl", "--on-bad-row", "skip", stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b'{"n":1}\n'
+        process.stdout.close()
+        assert b"skipped 1 bad row" in process.stderr.read()
+    assert process.returncode == 0
+
+
+def test_a_narrow_dictionary_that_outgrows_its_indices_reads_back_from_parquet(cli):
+    values = [f"v{row // 100}" for row in range(100_000)]
+    Path("in.jsonl").write_text("".join(f'{{"a":"{value}"}}\n' for value in values))
+    schema = "a: dictionary<values=string, indices=int8>"
+    cli.run("convert", "in.jsonl", "--schema", schema, "-o", "out.parquet")
+    assert pq.read_table("out.parquet")["a"].to_pylist() == values

@@ -57,8 +57,10 @@ bool HasNoParquetType(const arrow::DataType& type) {
 Adaptation AdaptationFor(const arrow::DataType& type, Nesting nesting) {
   if (type.id() == arrow::Type::RUN_END_ENCODED) return Adaptation::kValues;
   if (type.id() == arrow::Type::DICTIONARY) {
-    const auto& values = *static_cast<const arrow::DictionaryType&>(type).value_type();
-    return arrow::is_binary_like(values.id()) ? Adaptation::kNone : Adaptation::kValues;
+    const auto& dictionary = static_cast<const arrow::DictionaryType&>(type);
+    // A row group joins the dictionaries of its batches, and narrow indices could not read it back.
+    const bool is_kept = arrow::is_binary_like(dictionary.value_type()->id()) && dictionary.bit_width() >= 32;
+    return is_kept ? Adaptation::kNone : Adaptation::kValues;
   }
   if (arrow::is_binary_view_like(type.id()) && nesting.levels > 0) return Adaptation::kOffsets;
   if (HasNoParquetType(type) || IsTooDeep(type, nesting)) return Adaptation::kJsonText;
