@@ -270,7 +270,8 @@ TEST_F(ReaderThreads, AGuessNeverChangesTheResult) {
   Strings texts;
   std::string every_block;
   for (const std::string& record : late) {
-    texts.push_back(start + Numbered(0, 100) + record + "\n" + Numbered(0, 100));
+    texts.push_back(
+        (start + Numbered(0, 100)).append(record).append("\n").append(Numbered(0, 100)));
     if (record != "5") every_block += record + "\n" + Numbered(0, 100);
   }
   texts.push_back(start + every_block);
