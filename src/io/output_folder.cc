@@ -91,7 +91,8 @@ arrow::Status NewFolders::MakeFor(const fs::path& file) {
   fs::path folder;
   for (const fs::path& name : file.parent_path()) {
     std::error_code error;
-    if (fs::create_directory(folder /= name, error)) made_.push_back(folder);
+    folder /= name;
+    if (fs::create_directory(folder, error)) made_.push_back(folder);
     if (error) return SystemError(error.value(), "make the folder", folder.string());
   }
   return arrow::Status::OK();

@@ -20,7 +20,7 @@ enum Key { kSource, kLine, kColumn, kOffset, kField, kReason, kAction, kRecord, 
 
 /// In the order of Key.
 std::shared_ptr<arrow::Schema> LineSchema() {
-  const auto text = arrow::large_utf8();
+  const auto& text = arrow::large_utf8();
   return arrow::schema({{"source", text},
                         {"line", arrow::int64()},
                         {"column", arrow::int64()},
