@@ -138,8 +138,8 @@ class BatchDecoder final : public Decoder, private RecordSink {
     return arrow::Status::OK();
   }
 
-  void RejectText(DataError error, std::string_view bytes) override {
-    AddReject(std::move(error), bytes, /*row_kept=*/false);
+  void RejectText(const DataError& error, std::string_view bytes) override {
+    AddReject(error, bytes, /*row_kept=*/false);
   }
 
   void AddReject(DataError error, std::string_view bytes, bool row_kept) {

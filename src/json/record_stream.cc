@@ -248,7 +248,7 @@ arrow::Result<bool> RecordStream::TakeBrokenRecord(BrokenRecord& broken, std::st
     }
     return error->ToStatus();
   }
-  sink_.RejectText(std::move(*error), text.substr(0, *length));
+  sink_.RejectText(*error, text.substr(0, *length));
   EndRecord(*length);
   return true;
 }

@@ -46,7 +46,7 @@ class RecordSink {
   virtual arrow::Status Take(const Record& record, Cursor& cursor, bool was_cut) = 0;
 
   /// Hears of text that is not JSON and was left out.
-  virtual void RejectText(DataError /*error*/, std::string_view /*bytes*/) {}
+  virtual void RejectText(const DataError& /*error*/, std::string_view /*bytes*/) {}
 };
 
 /// Fails with a usage error if an option is out of range.

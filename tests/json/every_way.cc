@@ -249,7 +249,7 @@ Reading ReadInWays(std::string_view text, const SchemaPtr& schema, const json::O
 std::unique_ptr<json::Summary> SummaryOf(const std::vector<std::string_view>& pieces,
                                          const json::Options& options) {
   auto summary = Ok(json::Summary::Make(options));
-  for (const std::string_view piece : pieces) Ok(summary->Feed(std::string(piece)));
+  for (const std::string_view piece : pieces) Ok(summary->Feed(piece));
   return summary;
 }
 
@@ -283,9 +283,9 @@ Reading ReadSomeWays(std::string_view text, const SchemaPtr& schema, const json:
                      uint64_t seed) {
   const Targets targets;
   std::mt19937_64 random(seed);
-  std::vector<Way> ways;
+  std::vector<Way> ways(targets.size());
   for (size_t target = 0; target < targets.size(); ++target) {
-    ways.push_back({.target = targets[target], .in_middle = random() % 4 == 0});
+    ways[target] = {.target = targets[target], .in_middle = random() % 4 == 0};
   }
   for (const size_t longest : {size_t{8}, size_t{400}, text.size() + 1}) {
     ways.push_back({targets[random()], random() % 4 == 0, kBatchSizes[random() % 3],

@@ -9,7 +9,6 @@ using json::Framing;
 using json::RowShape;
 
 constexpr std::string_view kOneTwo = R"([{"n": 1}, {"n": 2}])";
-const std::string kMark = "\xEF\xBB\xBF";
 
 TEST(Framing, RecordsNeedNoSeparator) {
   for (const char* text :
@@ -20,15 +19,16 @@ TEST(Framing, RecordsNeedNoSeparator) {
 }
 
 TEST(Framing, ATextMayHaveNoRows) {
-  for (const std::string& text : Texts{"", " \r\n\n", kMark, "[]", " [ \n ] \n"}) {
+  for (const std::string& text : Texts{"", " \r\n\n", "\xEF\xBB\xBF", "[]", " [ \n ] \n"}) {
     ExpectRows(text, "n: int8", "[]");
   }
 }
 
 TEST(Framing, ByteOrderMarksBetweenRecordsAreLeftOut) {
-  ExpectRows(kMark + "{\"n\":1}\n" + kMark + "{\"n\":2}", "n: int8", kOneTwo);
-  ExpectRows(kMark + "[{\"n\":1}]" + kMark + "[{\"n\":2}]", "n: int8", kOneTwo);
-  ExpectError(kMark + "{?", "n: int8",
+  const std::string mark = "\xEF\xBB\xBF";
+  ExpectRows(mark + "{\"n\":1}\n" + mark + "{\"n\":2}", "n: int8", kOneTwo);
+  ExpectRows(mark + "[{\"n\":1}]" + mark + "[{\"n\":2}]", "n: int8", kOneTwo);
+  ExpectError(mark + "{?", "n: int8",
               "line 1, column 2: expected a key in double quotes or '}', found '?'");
   ExpectError("\xEF\xBB", "n: int8", R"(line 1, column 1: expected a value, found '\xef\xbb')");
 }
