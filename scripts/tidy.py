@@ -39,8 +39,10 @@ def files_read(entry: dict[str, str]) -> list[Path]:
 
 def check(entry: dict[str, str], tidy: list[str], version: bytes) -> bool:
     inputs = files_read(entry)
-    key = hashlib.sha256(version + entry["command"].encode())
-    for path in [*ROOT.glob(".clang-tidy"), *ROOT.glob("*/.clang-tidy"), *inputs]:
+    # Without the checkout's own path, every checkout shares one cache.
+    key = hashlib.sha256(version + entry["command"].replace(str(ROOT), "").encode())
+    settings = [folder / ".clang-tidy" for folder in Path(entry["file"]).parents]
+    for path in [*filter(Path.exists, settings), *inputs]:
         key.update(digest(path))
     mark = PASSED / key.hexdigest()
     if mark.exists():
