@@ -1,13 +1,15 @@
-// Selecting rows by index or by mask. Indices are always checked.
+// Selecting rows of any type, by index or by mask. Indices are always checked.
 //
-// A result with more bytes or elements than its offsets can count is a CapacityError. A type that
-// is not supported is NotImplemented.
+// An array with more bytes or elements than its offsets can count is a CapacityError. A chunked
+// result gets more chunks instead. Results share dictionaries, the bytes behind string views and
+// the elements of list views with their input.
 
 #pragma once
 
 #include <cstdint>
 #include <memory>
 
+#include <arrow/datum.h>
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
 
@@ -27,6 +29,11 @@ arrow::Result<std::shared_ptr<arrow::RecordBatch>> Take(
     const arrow::RecordBatch& batch, const arrow::Array& indices,
     arrow::MemoryPool* pool = arrow::default_memory_pool());
 
+/// `values` is an array, a chunked array, a record batch or a table, and `indices` an array or a
+/// chunked array. If either has chunks, the result is a chunked array or a table.
+arrow::Result<arrow::Datum> Take(const arrow::Datum& values, const arrow::Datum& indices,
+                                 arrow::MemoryPool* pool = arrow::default_memory_pool());
+
 /// The values whose place in the boolean `mask` is true; null counts as false. The mask must be
 /// as long as the values. If it keeps them all, the result shares their buffers.
 arrow::Result<std::shared_ptr<arrow::Array>> Filter(
@@ -37,5 +44,9 @@ arrow::Result<std::shared_ptr<arrow::Array>> Filter(
 arrow::Result<std::shared_ptr<arrow::RecordBatch>> Filter(
     const arrow::RecordBatch& batch, const arrow::Array& mask,
     arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+/// Takes and gives the same kinds as Take. The chunks of the mask need not line up with any others.
+arrow::Result<arrow::Datum> Filter(const arrow::Datum& values, const arrow::Datum& mask,
+                                   arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 }  // namespace broadhead
