@@ -3,8 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+
+#include <arrow/io/type_fwd.h>
 
 #include "broadhead/json/options.h"
 
@@ -29,7 +32,7 @@ enum class OutputFormat {
 enum class Compression { kNone, kZstd, kLz4, kSnappy, kGzip, kBrotli };
 
 struct OutputOptions {
-  /// "-" is standard output.
+  /// A path, a URI that one of Arrow's file systems opens, or "-" for standard output.
   ///
   /// A file appears whole or not at all: until all is written, one that exists stays as it was. A
   /// symbolic link is followed. A FIFO, a device or /dev/stdout is written to as rows come.
@@ -37,6 +40,10 @@ struct OutputOptions {
   /// A path that ends in "/" is a folder, which gets a file for each input, named after it. The
   /// files share one schema, and appear only once all are whole.
   std::string path = "-";
+
+  /// If set, the bytes go here as rows come, and `path` only lends its name and its extension. The
+  /// calling thread alone writes to it, and flushes it at the end. It is never closed.
+  std::shared_ptr<arrow::io::OutputStream> stream;
 
   /// By default, the one that the path's extension names. With no extension, it is Parquet in a
   /// folder, a table on a terminal and JSON Lines elsewhere.
