@@ -1,0 +1,297 @@
+#include "list/cast.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include <arrow/array/array_dict.h>
+#include <arrow/array/array_nested.h>
+#include <arrow/array/array_primitive.h>
+#include <arrow/array/array_run_end.h>
+#include <arrow/array/util.h>
+#include <arrow/buffer.h>
+#include <arrow/scalar.h>
+#include <arrow/util/ree_util.h>
+
+#include "array_view.h"
+#include "broadhead/select.h"
+#include "broadhead/text.h"
+#include "compare/common_type.h"
+#include "kernel.h"
+#include "list/exact_leaves.h"
+
+namespace broadhead::list {
+namespace {
+
+using arrow::Status;
+using arrow::Type;
+using ArrayPtr = std::shared_ptr<arrow::Array>;
+using BufferPtr = std::shared_ptr<arrow::Buffer>;
+using TypePtr = std::shared_ptr<arrow::DataType>;
+
+/// Takes `count` values at the indices that `fill` writes.
+template <typename Fill>
+arrow::Result<ArrayPtr> TakeAt(const arrow::Array& values, int64_t count, BufferPtr validity,
+                               Fill fill, arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(const BufferPtr indices, AllocateValues(count, sizeof(int64_t), pool));
+  fill(indices->mutable_data_as<int64_t>());
+  return Take(values, arrow::Int64Array(count, indices, std::move(validity)), pool);
+}
+
+template <typename RunEnd>
+void WriteRunIndices(const arrow::ArraySpan& runs, int64_t* out) {
+  const arrow::ree_util::RunEndEncodedArraySpan<RunEnd> span(runs);
+  for (auto run = span.begin(); !run.is_end(span); ++run) {
+    out = std::fill_n(out, run.run_length(), run.index_into_array());
+  }
+}
+
+arrow::Result<ArrayPtr> ExpandRuns(const arrow::RunEndEncodedArray& runs, arrow::MemoryPool* pool) {
+  const auto fill = [&](int64_t* out) {
+    simd::VisitUnsigned(runs.run_ends()->type()->byte_width(), [&]<typename T>(T) {
+      if constexpr (sizeof(T) > 1) WriteRunIndices<std::make_signed_t<T>>(*runs.data(), out);
+    });
+  };
+  return TakeAt(*runs.values(), runs.length(), nullptr, fill, pool);
+}
+
+/// The rows of a list or a map of any layout.
+class Ranges {
+ public:
+  explicit Ranges(const arrow::ArrayData& lists) : lists_(&lists), validity_(ValidityOf(lists)) {
+    const Type::type id = lists.type->id();
+    width_ = id == Type::LARGE_LIST || id == Type::LARGE_LIST_VIEW ? 8 : 4;
+    if (id == Type::FIXED_SIZE_LIST) {
+      fixed_size_ = static_cast<const arrow::FixedSizeListType&>(*lists.type).list_size();
+    }
+  }
+
+  int64_t rows() const { return lists_->length; }
+  bool is_valid(int64_t row) const { return validity_[row]; }
+  ArrayPtr elements() const { return arrow::MakeArray(lists_->child_data[0]); }
+
+  int64_t begin(int64_t row) const {
+    return fixed_size_ >= 0 ? (lists_->offset + row) * fixed_size_ : Read(1, row);
+  }
+
+  /// 0 for a null row.
+  int64_t length(int64_t row) const {
+    if (!is_valid(row)) return 0;
+    if (fixed_size_ >= 0) return fixed_size_;
+    return arrow::is_list_view(lists_->type->id()) ? Read(2, row) : begin(row + 1) - begin(row);
+  }
+
+ private:
+  int64_t Read(int buffer, int64_t row) const {
+    return simd::Offsets{lists_->buffers[buffer]->data(), width_}[lists_->offset + row];
+  }
+
+  const arrow::ArrayData* lists_;
+  simd::Bitmap validity_;
+  int width_;
+  int64_t fixed_size_ = -1;
+};
+
+class Caster {
+ public:
+  Caster(const LeafCast& leaf, arrow::MemoryPool* pool) : leaf_(&leaf), pool_(pool) {}
+
+  arrow::Result<ArrayPtr> Cast(ArrayPtr values, const TypePtr& type) const {
+    if (values->type()->Equals(*type)) return values;
+    ARROW_ASSIGN_OR_RAISE(values, Unencoded(std::move(values), pool_));
+    const arrow::DataType& from = *values->type();
+    if (from.Equals(*type)) return values;
+    if (from.id() == Type::NA) return arrow::MakeArrayOfNull(type, values->length(), pool_);
+    if (from.id() == Type::STRUCT && type->id() == Type::STRUCT) {
+      return CastStructs(static_cast<const arrow::StructArray&>(*values), type, /*by_name=*/true);
+    }
+    if ((compare::IsList(from) && compare::IsList(*type)) ||
+        (from.id() == Type::MAP && type->id() == Type::MAP)) {
+      return CastLists(*values, type);
+    }
+    return (*leaf_)(values, type, pool_);
+  }
+
+ private:
+  /// `excused` of the values are null only because their parent is.
+  arrow::Result<ArrayPtr> CastChild(ArrayPtr values, const arrow::Field& field,
+                                    int64_t excused) const {
+    ARROW_ASSIGN_OR_RAISE(values, Cast(std::move(values), field.type()));
+    if (field.nullable() || values->null_count() <= excused) return values;
+    return Status::Invalid("the field ", Printable(field.name()), " cannot hold NULL");
+  }
+
+  arrow::Result<BufferPtr> CopyValidity(const arrow::Array& values) const {
+    if (values.null_count() == 0) return nullptr;
+    ARROW_ASSIGN_OR_RAISE(BufferPtr bits, AllocateBits(values.length(), pool_));
+    simd::CopyBits(ValidityOf(*values.data()), values.length(), bits->mutable_data_as<uint64_t>());
+    return bits;
+  }
+
+  arrow::Result<ArrayPtr> CastStructs(const arrow::StructArray& structs, const TypePtr& type,
+                                      bool by_name) const {
+    const arrow::StructType& from = *structs.struct_type();
+    const auto& to = static_cast<const arrow::StructType&>(*type);
+    const auto differ = [&] {
+      return Status::TypeError(NameOf(from), " and ", NameOf(*type), " have different fields");
+    };
+    if (from.num_fields() != type->num_fields()) return differ();
+    by_name = by_name && !std::ranges::equal(from.fields(), type->fields(), {}, &arrow::Field::name,
+                                             &arrow::Field::name);
+    arrow::ArrayDataVector children;
+    for (int i = 0; i < type->num_fields(); ++i) {
+      const arrow::Field& field = *type->field(i);
+      const int index = by_name ? from.GetFieldIndex(field.name()) : i;
+      // GetFieldIndex finds no name that stands twice.
+      if (index < 0 || (by_name && to.GetFieldIndex(field.name()) < 0)) return differ();
+      ARROW_ASSIGN_OR_RAISE(ArrayPtr child, StructField(structs, index, pool_));
+      ARROW_ASSIGN_OR_RAISE(child, CastChild(std::move(child), field, structs.null_count()));
+      children.push_back(child->data());
+    }
+    ARROW_ASSIGN_OR_RAISE(BufferPtr validity, CopyValidity(structs));
+    return arrow::MakeArray(arrow::ArrayData::Make(type, structs.length(), {std::move(validity)},
+                                                   std::move(children), structs.null_count()));
+  }
+
+  /// The elements of the rows that are not null, end to end.
+  arrow::Result<ArrayPtr> Elements(const Ranges& ranges) const {
+    int64_t first = 0;
+    int64_t count = 0;
+    bool adjacent = true;
+    for (int64_t row = 0; row < ranges.rows(); ++row) {
+      const int64_t length = ranges.length(row);
+      if (length == 0) continue;
+      if (count == 0) first = ranges.begin(row);
+      adjacent = adjacent && ranges.begin(row) == first + count;
+      count += length;
+    }
+    if (adjacent) return ranges.elements()->Slice(first, count);
+    const auto fill = [&](int64_t* out) {
+      for (int64_t row = 0; row < ranges.rows(); out += ranges.length(row++)) {
+        std::iota(out, out + ranges.length(row), ranges.begin(row));
+      }
+    };
+    return TakeAt(*ranges.elements(), count, nullptr, fill, pool_);
+  }
+
+  /// Makes room among `elements` for the null rows, which in a fixed-size list are not empty.
+  arrow::Result<ArrayPtr> Pad(const ArrayPtr& elements, const Ranges& ranges, int64_t size) const {
+    for (int64_t row = 0; row < ranges.rows(); ++row) {
+      if (!ranges.is_valid(row) || ranges.length(row) == size) continue;
+      return Status::Invalid("expected a list of length ", size, ", found one of length ",
+                             ranges.length(row));
+    }
+    const int64_t count = ranges.rows() * size;
+    if (elements->length() == count) return elements;
+    ARROW_ASSIGN_OR_RAISE(BufferPtr validity, AllocateBits(count, pool_));
+    const auto is_present = [&](int64_t i) { return ranges.is_valid(i / size); };
+    simd::GenerateBits(count, validity->mutable_data_as<uint64_t>(), is_present);
+    const auto fill = [&](int64_t* out) {
+      for (int64_t i = 0, next = 0; i < count; ++i) out[i] = is_present(i) ? next++ : 0;
+    };
+    return TakeAt(*elements, count, std::move(validity), fill, pool_);
+  }
+
+  template <typename Offset>
+  Status AddOffsets(const Ranges& ranges, arrow::ArrayData& out) const {
+    if (out.child_data[0]->length > std::numeric_limits<Offset>::max()) {
+      return Status::CapacityError("the lists hold more elements than ", NameOf(*out.type), " can");
+    }
+    ARROW_ASSIGN_OR_RAISE(BufferPtr offsets,
+                          AllocateValues(ranges.rows() + 1, sizeof(Offset), pool_));
+    auto* ends = offsets->mutable_data_as<Offset>();
+    ends[0] = 0;
+    for (int64_t row = 0; row < ranges.rows(); ++row) {
+      ends[row + 1] = ends[row] + static_cast<Offset>(ranges.length(row));
+    }
+    out.buffers.push_back(std::move(offsets));
+    if (!arrow::is_list_view(out.type->id())) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(BufferPtr sizes, AllocateValues(ranges.rows(), sizeof(Offset), pool_));
+    std::adjacent_difference(ends + 1, ends + 1 + ranges.rows(), sizes->mutable_data_as<Offset>());
+    out.buffers.push_back(std::move(sizes));
+    return Status::OK();
+  }
+
+  arrow::Result<ArrayPtr> CastLists(const arrow::Array& lists, const TypePtr& type) const {
+    const Ranges ranges(*lists.data());
+    ARROW_ASSIGN_OR_RAISE(ArrayPtr elements, Elements(ranges));
+    if (type->id() == Type::MAP) {
+      ARROW_ASSIGN_OR_RAISE(elements, CastStructs(static_cast<const arrow::StructArray&>(*elements),
+                                                  type->field(0)->type(), /*by_name=*/false));
+    } else {
+      ARROW_ASSIGN_OR_RAISE(elements, CastChild(std::move(elements), *type->field(0), 0));
+    }
+    ARROW_ASSIGN_OR_RAISE(BufferPtr validity, CopyValidity(lists));
+    const auto out = arrow::ArrayData::Make(type, lists.length(), {std::move(validity)},
+                                            {elements->data()}, lists.null_count());
+    if (type->id() == Type::FIXED_SIZE_LIST) {
+      const int64_t size = static_cast<const arrow::FixedSizeListType&>(*type).list_size();
+      ARROW_ASSIGN_OR_RAISE(elements, Pad(elements, ranges, size));
+      out->child_data[0] = elements->data();
+    } else if (type->id() == Type::LARGE_LIST || type->id() == Type::LARGE_LIST_VIEW) {
+      ARROW_RETURN_NOT_OK(AddOffsets<int64_t>(ranges, *out));
+    } else {
+      ARROW_RETURN_NOT_OK(AddOffsets<int32_t>(ranges, *out));
+    }
+    return arrow::MakeArray(out);
+  }
+
+  const LeafCast* leaf_;
+  arrow::MemoryPool* pool_;
+};
+
+}  // namespace
+
+arrow::Result<arrow::Datum> CastExactly(const arrow::Datum& values, const TypePtr& type,
+                                        arrow::MemoryPool* pool) {
+  return CastLeaves(values, type, CastLeafExactly, pool);
+}
+
+arrow::Result<arrow::Datum> CastLeaves(const arrow::Datum& values, const TypePtr& type,
+                                       const LeafCast& leaf, arrow::MemoryPool* pool) {
+  if (!values.is_array() && !values.is_scalar()) {
+    return Status::TypeError("expected an array or a scalar, found ",
+                             arrow::ToString(values.kind()));
+  }
+  if (values.type()->Equals(*type)) return values;
+  const Caster caster(leaf, pool);
+  if (values.is_array()) return caster.Cast(values.make_array(), type);
+  ARROW_ASSIGN_OR_RAISE(ArrayPtr one, arrow::MakeArrayFromScalar(*values.scalar(), 1, pool));
+  ARROW_ASSIGN_OR_RAISE(one, caster.Cast(std::move(one), type));
+  return one->GetScalar(0);
+}
+
+arrow::Result<ArrayPtr> Unencoded(ArrayPtr values, arrow::MemoryPool* pool) {
+  while (true) {
+    if (values->type_id() == Type::DICTIONARY) {
+      const auto& encoded = static_cast<const arrow::DictionaryArray&>(*values);
+      ARROW_ASSIGN_OR_RAISE(values, Take(*encoded.dictionary(), *encoded.indices(), pool));
+    } else if (values->type_id() == Type::RUN_END_ENCODED) {
+      ARROW_ASSIGN_OR_RAISE(
+          values, ExpandRuns(static_cast<const arrow::RunEndEncodedArray&>(*values), pool));
+    } else {
+      return values;
+    }
+  }
+}
+
+arrow::Result<ArrayPtr> StructField(const arrow::StructArray& structs, int index,
+                                    arrow::MemoryPool* pool) {
+  ArrayPtr child = structs.field(index);
+  if (child->type()->layout().buffers[0].kind == arrow::DataTypeLayout::BITMAP) {
+    return structs.GetFlattenedField(index, pool);
+  }
+  // The others have no bitmap to take the nulls of their parent.
+  if (child->type_id() == Type::RUN_END_ENCODED) {
+    ARROW_ASSIGN_OR_RAISE(child, Unencoded(std::move(child), pool));
+  }
+  if (structs.null_count() == 0 || child->type_id() == Type::NA) return child;
+  const int64_t count = structs.length();
+  ARROW_ASSIGN_OR_RAISE(BufferPtr validity, AllocateBits(count, pool));
+  simd::CopyBits(ValidityOf(*structs.data()), count, validity->mutable_data_as<uint64_t>());
+  const auto fill = [count](int64_t* out) { std::iota(out, out + count, 0); };
+  return TakeAt(*child, count, std::move(validity), fill, pool);
+}
+
+}  // namespace broadhead::list
