@@ -4,10 +4,10 @@
 
 #include "expr/comparison.h"
 #include "expr/concat.h"
-#include "expr/fields.h"
 #include "expr/functions.h"
 #include "expr/literals.h"
-#include "expr/logic.h"
+#include "expr/operators/fields.h"
+#include "expr/operators/logic.h"
 #include "expr/type_text.h"
 
 namespace broadhead::expr {

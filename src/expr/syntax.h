@@ -2,12 +2,14 @@
 
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <arrow/result.h>
+#include <arrow/type_fwd.h>
 
 #include "expr/source.h"
 
@@ -27,41 +29,68 @@ enum class Comparison {
   kNotDistinct,
 };
 
+enum class Arithmetic { kAdd, kSubtract, kMultiply, kDivide, kRemainder };
+
 struct Name {
   std::string text;
   Span span;
 };
 
+/// Some forms have no kind of their own. `a @> b`, `a[i:j]` and `MAP {k: v}` are calls, `a IS TRUE`
+/// is a comparison, `DATE '...'` is a cast, and `a NOT IN (...)` and its like lie under a kNot.
 struct Syntax {
+  /// Each with its operands.
   enum class Kind {
     kNull,
     kTrue,
     kFalse,
     kNumber,
     kString,
-    kList,
-    kField,
-    kCall,
-    kCompare,
-    kIsNull,
-    kNot,
-    kAnd,
-    kOr,
+    kInterval,
+    kList,        ///< The items.
+    kField,       ///< None. The path starts at a column, or at the parameter of a lambda.
+    kMember,      ///< The value that the path starts at, which is no kField.
+    kSubscript,   ///< The list or map; the position or key.
+    kCall,        ///< The arguments.
+    kLambda,      ///< The body. Only ever the argument of a call.
+    kCompare,     ///< The two sides.
+    kIsNull,      ///< The value.
+    kIn,          ///< The value; each candidate.
+    kBetween,     ///< The value; the two bounds.
+    kLike,        ///< The text; the pattern; the escape character, if one is given.
+    kIlike,       ///< The same.
+    kNot,         ///< The condition.
+    kAnd,         ///< Two or more conditions.
+    kOr,          ///< The same.
+    kNegate,      ///< The value.
+    kArithmetic,  ///< The two sides.
+    kConcat,      ///< The two sides of `||`.
+    kCase,        ///< A condition and a result for each WHEN; the result of ELSE, or a kNull.
+    kCaseOf,      ///< The value that each WHEN is compared with; then as kCase.
+    kCast,        ///< The value.
   };
 
   Kind kind = Kind::kNull;
   Span span;
-  /// A number with its sign, the characters of a string, or the name of a function.
+  /// A number with its sign, the characters of a string, the counts and units of an interval, the
+  /// name of a function, or the parameter of a lambda.
   std::string text;
-  /// Of a kField.
+  /// Of a kField or a kMember.
   std::vector<Name> path;
   /// Of a kCompare.
   Comparison comparison = Comparison::kEqual;
+  /// Of a kArithmetic.
+  Arithmetic arithmetic = Arithmetic::kAdd;
+  /// Of a kCast.
+  std::shared_ptr<arrow::DataType> type;
   std::vector<std::unique_ptr<Syntax>> operands;
   /// The levels from here down to the deepest leaf.
   int height = 1;
 
-  bool is_literal() const { return kind <= Kind::kList; }
+  /// A list is a literal if all its items are.
+  bool is_literal() const {
+    return kind <= Kind::kList && std::ranges::all_of(operands, &Syntax::is_literal);
+  }
 };
 
 struct SelectItem {

@@ -1,4 +1,4 @@
-#include "expr/logic.h"
+#include "expr/operators/logic.h"
 
 #include <arrow/array/array_primitive.h>
 #include <arrow/scalar.h>

@@ -1,4 +1,4 @@
-#include "expr/fields.h"
+#include "expr/operators/fields.h"
 
 #include <algorithm>
 #include <span>

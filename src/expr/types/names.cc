@@ -1,4 +1,4 @@
-#include "expr/type_names.h"
+#include "expr/types/names.h"
 
 #include <algorithm>
 #include <array>

@@ -12,8 +12,8 @@
 
 #include "expr/concat.h"
 #include "expr/names.h"
-#include "expr/type_names.h"
 #include "expr/type_text.h"
+#include "expr/types/names.h"
 
 namespace broadhead::expr {
 namespace {
