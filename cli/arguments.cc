@@ -83,7 +83,7 @@ void AddSchema(CLI::App& command, Arguments& arguments) {
   AddText(command, "--unknown", NamesOf(choices), "For keys outside the schema (default: ignore)",
           [&query, choices](const std::string& text) {
             const Unknown unknown = Choose("--unknown", text, choices);
-            query.schema_is_partial = unknown == Unknown::kInfer;
+            query.read.schema_is_partial = unknown == Unknown::kInfer;
             if (unknown == Unknown::kError)
               query.read.json.unknown_keys = json::UnknownKeys::kError;
           });

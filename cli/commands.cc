@@ -84,9 +84,8 @@ bool RowsMayReachTerminal(const std::string& path) {
 }
 
 arrow::Status RunQuery(QueryOptions options, Reporter& reporter) {
-  // Standard output leaves nothing to clear away, so there a signal may end the process at once.
   const bool named_output = options.output.path != "-";
-  if (named_output || options.rejects) options.read.stop_token = CatchInterrupts();
+  options.read.stop_token = CatchInterrupts();
   const bool streams = RowsMayReachTerminal(options.output.path);
   if (streams) options.before_write = [&] { reporter.EndBar(); };
   ARROW_ASSIGN_OR_RAISE(const int64_t rows, Query(options));

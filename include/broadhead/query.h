@@ -26,9 +26,6 @@ struct QueryOptions {
   /// threads and stop token serve the output too.
   ReadOptions read;
 
-  /// Whether the fields that `read.schema` lacks are inferred, nested ones included.
-  bool schema_is_partial = false;
-
   /// A select list, such as "id, user.name AS who". It is computed only for the rows that are kept.
   std::optional<std::string> select;
   /// A condition. A row is kept if it is true, and not if it is false or null.

@@ -44,6 +44,9 @@ struct ReadOptions {
   /// pipe, is then copied to a temporary file.
   std::shared_ptr<arrow::Schema> schema;
 
+  /// Whether the fields that `schema` lacks are inferred, nested ones included.
+  bool schema_is_partial = false;
+
   /// Infers from only this many rows. A later key or type then makes a bad row.
   std::optional<int64_t> infer_rows;
 
@@ -88,7 +91,8 @@ arrow::Result<std::shared_ptr<arrow::Table>> ReadJson(
     const std::vector<std::string>& inputs, const ReadOptions& options = {},
     arrow::MemoryPool* pool = arrow::default_memory_pool());
 
-/// The schema that fits every row. The options' `schema` and `fields` play no part.
+/// The schema that fits every row. The options' `fields` play no part, nor does their `schema`
+/// unless it is partial.
 arrow::Result<std::shared_ptr<arrow::Schema>> InferJsonSchema(
     const std::vector<std::string>& inputs, const ReadOptions& options = {},
     arrow::MemoryPool* pool = arrow::default_memory_pool());

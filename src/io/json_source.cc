@@ -6,6 +6,7 @@
 #include <arrow/type.h>
 
 #include "io/inference.h"
+#include "io/partial_schema.h"
 #include "io/pipeline/pipeline.h"
 #include "io/progress.h"
 #include "io/projection.h"
@@ -29,6 +30,10 @@ arrow::Status Validate(const ReadOptions& options) {
   return ValidateParallelism(options);
 }
 
+bool IsPartial(const ReadOptions& options) {
+  return options.schema != nullptr && options.schema_is_partial;
+}
+
 std::string SampleAdvice(int64_t rows, std::string_view ways_out) {
   return "; the schema came from a sample of " + Counted(rows, "row") + ", so " +
          std::string(ways_out);
@@ -44,6 +49,7 @@ arrow::Result<json::Inference> Infer(const std::vector<Input>& inputs, Input::Pa
                             ? Sample(inputs, {.rows = *options.infer_rows}, options, pool)
                             : Summarise(WholeInputs(inputs, pass), options, pool));
   ARROW_ASSIGN_OR_RAISE(json::Inference inference, summary->Infer());
+  if (IsPartial(options)) inference = Complete(*options.schema, inference);
   if (options.on_notice) {
     for (const std::string& warning : inference.warnings) options.on_notice(warning);
   }
@@ -62,7 +68,7 @@ JsonSource::JsonSource(std::vector<Input> inputs, ReadOptions options, arrow::Me
     : inputs_(std::move(inputs)), options_(std::move(options)), pool_(pool) {}
 
 arrow::Status JsonSource::FindSchema(const Consumer& consumer) {
-  if (options_.schema != nullptr) {
+  if (options_.schema != nullptr && !IsPartial(options_)) {
     ARROW_RETURN_NOT_OK(ShareRowShape());
     return SchemaWithFilename(options_).Value(&schema_);
   }
@@ -71,7 +77,8 @@ arrow::Status JsonSource::FindSchema(const Consumer& consumer) {
   if (const int64_t rows = consumer.rows_wanted.value_or(INT64_MAX); rows <= kMostSampleRows) {
     return GuessFromFirstRows(std::max(rows, kSampleRows), std::max<int64_t>(rows, 1));
   }
-  return consumer.can_restart ? GuessFromFirstBlock() : InferFromAllRows();
+  // A partial schema converts, so a late value of another kind would not prove a guess wrong.
+  return consumer.can_restart && !IsPartial(options_) ? GuessFromFirstBlock() : InferFromAllRows();
 }
 
 // The first record of all decides the shape, as in inference, and not the first of each input.
@@ -136,6 +143,8 @@ arrow::Status JsonSource::GuessFromFirstRows(int64_t rows, int64_t enough_rows) 
 
 arrow::Status JsonSource::Adopt(const json::Summary& summary, bool is_guess) {
   ARROW_ASSIGN_OR_RAISE(json::Inference inference, summary.Infer());
+  found_no_record_ = inference.schema->num_fields() == 0;
+  if (IsPartial(options_)) inference = Complete(*options_.schema, inference);
   ReadOptions inferred = options_;
   inferred.schema = inference.schema;
   ARROW_ASSIGN_OR_RAISE(schema_, SchemaWithFilename(inferred));
@@ -164,6 +173,7 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> JsonSource::Open(
   if (inference_.has_value()) {
     reading.options.schema = inference_->schema;
     reading.options.json = inference_->ForDecoding(options_.json);
+    reading.options.json.conversions = IsPartial(options_) && options_.json.conversions;
   }
   ARROW_ASSIGN_OR_RAISE(auto reader, OpenJsonReader(std::move(reading), pool_));
   if (!is_guess_ && options_.on_notice) {

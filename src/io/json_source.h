@@ -35,7 +35,7 @@ arrow::Result<json::Inference> Infer(const std::vector<Input>& inputs, Input::Pa
 
 class JsonSource {
  public:
-  /// Infers or guesses the schema, unless the options have one.
+  /// Infers or guesses the schema, unless the options have the whole of it.
   static arrow::Result<JsonSource> Make(std::vector<Input> inputs, ReadOptions options,
                                         const Consumer& consumer, arrow::MemoryPool* pool);
 
@@ -47,6 +47,9 @@ class JsonSource {
   /// without closing it, drop its rows and rejects, call Settle and start again. Notices are held
   /// back until a guess has stood.
   bool is_guess() const { return is_guess_; }
+
+  /// Whether inference met no record, so that nothing is known of any column that was not given.
+  bool found_no_record() const { return found_no_record_; }
 
   /// Replaces a guess by the schema of every row. Under `rows_wanted` it may first make a guess
   /// from many more rows, so ask is_guess again.
@@ -77,9 +80,10 @@ class JsonSource {
   arrow::MemoryPool* pool_;
 
   std::shared_ptr<arrow::Schema> schema_;
-  /// Nothing if the schema was given.
+  /// Nothing if the whole schema was given.
   std::optional<json::Inference> inference_;
   bool is_guess_ = false;
+  bool found_no_record_ = false;
   /// How many rows the next guess would take, if one is worth making.
   std::optional<int64_t> larger_sample_;
   std::string misfit_advice_;

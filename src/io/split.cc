@@ -143,9 +143,9 @@ arrow::Result<std::unique_ptr<json::Summary>> SummariseSplit(const Split& split,
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenSplit(const Split& split,
                                                                    const ReadOptions& options,
                                                                    arrow::MemoryPool* pool) {
-  if (options.schema == nullptr) {
+  if (options.schema == nullptr || options.schema_is_partial) {
     return AsUsageError(
-        arrow::Status::Invalid("a split needs a schema, so that all splits have the same"));
+        arrow::Status::Invalid("a split needs a whole schema, so that all splits have the same"));
   }
   io::Reading reading;
   ARROW_ASSIGN_OR_RAISE(reading.stretches, StretchOf(split, options, pool));

@@ -277,12 +277,15 @@ class Walker {
     auto& column = static_cast<ListColumn&>(*map.column);
     auto& entries = static_cast<StructColumn&>(column.item());
     const int64_t slot = column.AddItem();
+    Column& keys = *entries.member(0);
     json::Value key{};
     p = ReadKey(p, &key);
-    if (p == nullptr || slot == ListColumn::kNoMemory || !Set(*entries.member(0), slot, key))
-      return nullptr;
+    if (p == nullptr || slot == ListColumn::kNoMemory || !Set(keys, slot, key)) return nullptr;
     entries.Mark(slot, Slot::kValue);
-    path_.key_hashes.push_back(Key::InPaddedText(key.text).Hash());
+    // A key that is converted has several spellings, such as "1" and "1.0".
+    const bool is_text = keys.kind() == Column::Kind::kString;
+    path_.key_hashes.push_back(
+        (is_text ? Key::InPaddedText(key.text) : Key::Anywhere(keys.Written(slot))).Hash());
     return RareValue(*map.item, slot, p);
   }
 

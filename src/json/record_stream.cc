@@ -196,7 +196,9 @@ arrow::Result<bool> RecordStream::TakeTokens(Framer::Step step, std::string_view
     return false;
   }
   if (progress == Progress::kFailed) {
-    NoteError(tokenizer_.error());
+    SyntaxError error = tokenizer_.error();
+    if (error.offset == 0 && framer_.at_top()) error.expected = Expect::kRecord;
+    NoteError(error);
     return true;
   }
 

@@ -25,6 +25,7 @@ std::string Quoted(std::string_view text) { return '\'' + Abbreviate(text) + '\'
 std::string_view NameOf(Expect expected) {
   switch (expected) {
     case Expect::kValue:
+    case Expect::kRecord:
     case Expect::kNextItem:
       return "a value";
     case Expect::kFirstItem:
@@ -63,6 +64,9 @@ std::optional<std::string> NameHabit(Expect expected, std::string_view found,
       (expected == Expect::kNextKey && found.starts_with('}'))) {
     return "JSON does not allow a trailing comma before " + Quoted(found.substr(0, 1));
   }
+  if (expected == Expect::kRecord && found.starts_with(',')) {
+    return "records have no trailing comma; remove the commas, or put them all in [ and ]";
+  }
   if (word == "True" || word == "False" || word == "None") {
     return Quoted(word) + " is Python; JSON has true, false and null";
   }
@@ -74,8 +78,8 @@ std::string DescribeUnexpected(Expect expected, std::string_view found, const Op
       found.substr(0, std::ranges::find_if_not(found, IsWordCharacter) - found.begin());
   if (auto habit = NameHabit(expected, found, word)) return *habit;
 
-  const bool wants_value =
-      expected == Expect::kValue || expected == Expect::kFirstItem || expected == Expect::kNextItem;
+  const bool wants_value = expected == Expect::kValue || expected == Expect::kRecord ||
+                           expected == Expect::kFirstItem || expected == Expect::kNextItem;
   if (wants_value && options.strict &&
       (word == "NaN" || word == "Infinity" || word == "-Infinity")) {
     return std::string(word) + " is not a number of RFC 8259, which --strict asks for";
@@ -92,6 +96,8 @@ std::string DescribeInvalidUtf8(std::string_view found) {
   const simd::Utf8Character character = simd::DecodeUtf8(found);
   std::string reason = "invalid UTF-8 (" + Printable(found.substr(0, character.length)) + ")";
   if (character.length == 1) reason += ", as in text saved as Latin-1 or Windows-1252";
+  // What a reader of UTF-16 puts in the place of half a character.
+  if (found.starts_with('\xFF')) reason += ", or in broken UTF-16";
   return reason + std::string(kReplaceHint);
 }
 
@@ -106,9 +112,6 @@ std::string Describe(const SyntaxError& error, std::string_view text, const Opti
   const std::string_view found = RestOfLine(text, error.offset);
   switch (error.kind) {
     case kUnexpected:
-      if (error.offset == 0 && error.expected == Expect::kValue && found.starts_with(',')) {
-        return "records have no trailing comma; remove the commas, or put them all in [ and ]";
-      }
       return DescribeUnexpected(error.expected, found, options);
     case kCutOff:
       return "the input ends before this record is closed";

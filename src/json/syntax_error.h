@@ -20,6 +20,8 @@ enum class Expect : uint8_t {
   kColon,
   kAfterItem,
   kAfterMember,
+  /// A value outside all brackets.
+  kRecord,
   /// The brackets that the framing needs around its records.
   kArrayOfRecords,
   kEnvelope,

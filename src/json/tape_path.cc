@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <span>
+#include <string>
+#include <unordered_set>
 #include <utility>
 
 #include <arrow/type.h>
@@ -165,16 +167,22 @@ bool TapePath::WriteEntries(ListColumn& column, int64_t slot, const Token& objec
   if (!column.Open(slot)) return Check(column.failure());
 
   auto& entries = static_cast<StructColumn&>(column.item());
+  Column& key_column = *entries.member(0);
+  std::unordered_set<std::string> converted_keys;
   for (const Token* key : *keys) {
     const int64_t entry = column.AddItem();
     if (entry == ListColumn::kNoMemory) return Check(column.failure());
     Value name{TokenKind::kString, record_->Source(*key), {}};
     if (!Check(strings_.Read(*record_, *key, &name.text))) return false;
-    const arrow::Result<Fit> fit = entries.member(0)->Set(entry, name);
+    const arrow::Result<Fit> fit = key_column.Set(entry, name);
     if (!fit.ok()) return Check(fit.status());
-    if (*fit != Fit::kFits) return NoteMisfit(*entries.member(0), entry, *key, *fit);
+    if (*fit != Fit::kFits) return NoteMisfit(key_column, entry, *key, *fit);
+    if (key_column.kind() != Column::Kind::kString &&
+        !converted_keys.emplace(key_column.Written(entry)).second) {
+      return Reject(*key, "the map has this key already, spelled in another way");
+    }
     entries.Mark(entry, Slot::kValue);
-    entries.member(0)->Mark(entry, Slot::kValue);
+    key_column.Mark(entry, Slot::kValue);
     if (!WriteValue(*entries.member(1), entry, ValueOfKey(*key))) return false;
   }
   return true;

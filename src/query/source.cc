@@ -7,7 +7,6 @@
 #include "broadhead/error.h"
 #include "broadhead/text.h"
 #include "io/columnar/source.h"
-#include "query/partial_source.h"
 
 namespace broadhead::query {
 namespace {
@@ -16,10 +15,7 @@ using ReaderResult = arrow::Result<std::shared_ptr<arrow::RecordBatchReader>>;
 
 class JsonRows final : public Source {
  public:
-  JsonRows(io::JsonSource source, const ReadOptions& options)
-      : source_(std::move(source)),
-        inferred_(options.schema == nullptr),
-        added_columns_(int{!options.filename_column.empty()}) {}
+  explicit JsonRows(io::JsonSource source) : source_(std::move(source)) {}
 
   const std::shared_ptr<arrow::Schema>& schema() const override { return source_.schema(); }
   bool is_guess() const override { return source_.is_guess(); }
@@ -29,14 +25,10 @@ class JsonRows final : public Source {
     return source_.Open(fields, input);
   }
 
-  bool found_no_record() const override {
-    return inferred_ && schema()->num_fields() == added_columns_;
-  }
+  bool found_no_record() const override { return source_.found_no_record(); }
 
  private:
   io::JsonSource source_;
-  bool inferred_;
-  int added_columns_;
 };
 
 class ColumnarRows final : public Source {
@@ -97,19 +89,16 @@ arrow::Result<std::unique_ptr<Source>> Source::Make(std::vector<io::Input> input
                                                     arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(const bool are_json, AreJson(inputs));
   if (!are_json) return MakeColumnar(std::move(inputs), options.read, pool);
-  const ReadOptions& read = options.read;
-  if (options.schema_is_partial && read.schema != nullptr) {
-    return MakePartialSource(std::move(inputs), read, consumer, pool);
-  }
-  ARROW_ASSIGN_OR_RAISE(auto source, io::JsonSource::Make(std::move(inputs), read, consumer, pool));
-  return std::make_unique<JsonRows>(std::move(source), read);
+  ARROW_ASSIGN_OR_RAISE(auto source,
+                        io::JsonSource::Make(std::move(inputs), options.read, consumer, pool));
+  return std::make_unique<JsonRows>(std::move(source));
 }
 
 arrow::Result<std::shared_ptr<arrow::Schema>> SchemaOf(std::vector<io::Input> inputs,
                                                        const QueryOptions& options,
                                                        arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(const bool are_json, AreJson(inputs));
-  if (are_json && options.read.schema == nullptr) {
+  if (are_json && (options.read.schema == nullptr || options.read.schema_is_partial)) {
     ARROW_ASSIGN_OR_RAISE(const json::Inference inference,
                           io::Infer(inputs, io::Input::Pass::kLast, options.read, pool));
     return inference.schema;

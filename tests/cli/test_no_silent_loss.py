@@ -22,6 +22,12 @@ def test_joined_arrow_streams_are_refused(cli, events):
     assert "bytes follow the end of the Arrow stream" in done.stderr
 
 
+def test_joined_parquet_files_are_refused(cli, events):
+    file = cli.run("query", "events.jsonl", "--format", "parquet").stdout
+    assert cli.rows("query", "-", input=file) == events
+    assert "several Parquet files joined" in cli.run("query", "-", input=file * 2, status=1).stderr
+
+
 def test_an_interrupt_still_tells_of_skipped_rows(cli):
     words = ("query", "-", "--schema", "n: int8", "--on-bad-row", "skip")
     with cli.start(*words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:

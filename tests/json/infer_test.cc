@@ -204,6 +204,9 @@ TEST(Infer, TooManyColumnsAreRefused) {
                options);
   EXPECT_TRUE(
       FailsWith(json::InferSchema(R"({"a":1,"s":{"b":1,"c":1,"d":1}})", options), kRefusal));
+  EXPECT_TRUE(FailsWith(
+      json::InferSchema(Lines({R"({"s":{"b":1}})", R"({"t":{"c":1,"d":1,"e":1}})"}), options),
+      "line 2: the input has " + std::string(kRefusal)));
   // A low limit makes no map of what would be a struct.
   EXPECT_TRUE(
       FailsWith(json::InferSchema(Repeat("{\"s\":" + WithKeys(4) + "}", 20), options), kRefusal));

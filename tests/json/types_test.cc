@@ -219,6 +219,9 @@ TEST(Types, MapsAreObjectsOrListsOfEntries) {
   ExpectValues("map<date32, bool>", {{R"({"1970-01-03":true})", "[[2, true]]"}});
   EXPECT_TRUE(HasRows(Read(R"({"m":[["a",1],{"key":"a","value":2}]})", "m: map<string, int8>"),
                       R"([{"m": [["a", 1], ["a", 2]]}])"));
+  ExpectError(
+      R"({"m":{"1":1,"1.0":2}})", "m: map<int8, int8>",
+      "line 1, column 13: field m.1.0: the map has this key already, spelled in another way");
   ExpectError(R"({"m":{"x":1}})", "m: map<int8, int8>",
               R"(line 1, column 7: field m.x: expected int8, found the string "x")");
   ExpectMisfits("map<string, int8>", {"[[null,1]]", "[null]"}, "'not null'");

@@ -167,7 +167,7 @@ TEST_F(Queries, APartialSchemaWinsAndTheRestIsInferred) {
   options.read.schema =
       Ok(ParseSchema("n: int8 not null, s: struct<a: string>, l: large_list<struct<k: float>>,"
                      "m: map<string, struct<v: int8>>, absent: date32"));
-  options.schema_is_partial = true;
+  options.read.schema_is_partial = true;
   options.read.on_notice = [&](const std::string& notice) { notices.push_back(notice); };
 
   EXPECT_TRUE(Ok(InputSchema(options))
@@ -185,7 +185,7 @@ TEST_F(Queries, APartialSchemaWinsAndTheRestIsInferred) {
 
 TEST_F(Queries, APartialSchemaNeverDropsAKey) {
   options.read.schema = Ok(ParseSchema("s: struct<a: int8>"));
-  options.schema_is_partial = true;
+  options.read.schema_is_partial = true;
   options.inputs = {folder.Write("in.jsonl", "{}")};
   ExpectOutput("{\"s\":null}\n");
   // Mixed with an array, the object's members are not inferred.

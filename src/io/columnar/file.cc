@@ -99,6 +99,41 @@ std::vector<int> WantedColumns(const arrow::Schema& stored, const arrow::Schema&
   return columns;
 }
 
+/// Where the last thing that the footer points to ends.
+int64_t DataEnd(const parquet::FileMetaData& footer) {
+  int64_t end = 4;
+  for (int group = 0; group < footer.num_row_groups(); ++group) {
+    const auto row_group = footer.RowGroup(group);
+    for (int column = 0; column < row_group->num_columns(); ++column) {
+      const auto chunk = row_group->ColumnChunk(column);
+      const auto reach = [&](int64_t start, int64_t length) {
+        if (!__builtin_add_overflow(start, length, &start)) end = std::max(end, start);
+      };
+      reach(chunk->has_dictionary_page() ? chunk->dictionary_page_offset()
+                                         : chunk->data_page_offset(),
+            chunk->total_compressed_size());
+      reach(chunk->bloom_filter_offset().value_or(0), chunk->bloom_filter_length().value_or(0));
+      for (const auto& index : {chunk->GetColumnIndexLocation(), chunk->GetOffsetIndexLocation()}) {
+        if (index) reach(index->offset, index->length);
+      }
+    }
+  }
+  return end;
+}
+
+/// Of files that `cat` has joined, Arrow reads the first one's bytes by the last one's footer.
+arrow::Status RefuseJoined(arrow::io::RandomAccessFile& file, const parquet::FileMetaData& footer) {
+  constexpr std::string_view kSeam = "PAR1PAR1";
+  constexpr int64_t kAfterFooter = 8;
+  ARROW_ASSIGN_OR_RAISE(const int64_t size, file.GetSize());
+  const int64_t last_start = size - kAfterFooter - footer.size() - std::min(DataEnd(footer), size);
+  if (last_start < std::ssize(kSeam)) return arrow::Status::OK();
+  ARROW_ASSIGN_OR_RAISE(const auto bytes, file.ReadAt(last_start - 4, kSeam.size()));
+  if (std::string_view(*bytes) != kSeam) return arrow::Status::OK();
+  return arrow::Status::Invalid(
+      "these are several Parquet files joined; give each as an input of its own");
+}
+
 arrow::Result<std::unique_ptr<parquet::arrow::FileReader>> OpenParquet(Input& input,
                                                                        arrow::MemoryPool* pool) {
   // By default Arrow reads whole column chunks, and keeps them until the file is closed.
@@ -109,10 +144,11 @@ arrow::Result<std::unique_ptr<parquet::arrow::FileReader>> OpenParquet(Input& in
   columns.set_pre_buffer(false);
   columns.set_arrow_extensions_enabled(true);
 
-  ARROW_ASSIGN_OR_RAISE(auto file, input.OpenSeekable());
+  ARROW_ASSIGN_OR_RAISE(const auto file, input.OpenSeekable());
   parquet::arrow::FileReaderBuilder builder;
-  ARROW_RETURN_NOT_OK(builder.Open(std::move(file), pages));
+  ARROW_RETURN_NOT_OK(builder.Open(file, pages));
   BEGIN_PARQUET_CATCH_EXCEPTIONS
+  ARROW_RETURN_NOT_OK(RefuseJoined(*file, *builder.raw_reader()->metadata()));
   return builder.memory_pool(pool)->properties(columns)->Build();
   END_PARQUET_CATCH_EXCEPTIONS
 }

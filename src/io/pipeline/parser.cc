@@ -9,9 +9,6 @@
 namespace broadhead::io {
 namespace {
 
-// Rejects do not fill a decoder's batch, yet each may take far more memory than its text.
-constexpr int64_t kMostRejects = 8192;
-
 // Rough sizes of what lies outside of buffers.
 constexpr int64_t kColumnWeight = 512;
 constexpr int64_t kRejectWeight = 512;
@@ -62,10 +59,7 @@ class DecodingParser final : public Parser {
 
   arrow::Status Finish() override { return Placed(decoder_->Finish()); }
 
-  bool full() const override {
-    return decoder_->full() ||
-           decoder_->statistics().rejected_rows - flushed_.rejected_rows >= kMostRejects;
-  }
+  bool full() const override { return decoder_->full(); }
 
   arrow::Result<Yield> Flush() override {
     ARROW_ASSIGN_OR_RAISE(json::Batch batch, decoder_->Flush());

@@ -37,6 +37,10 @@ class BytesColumn : public Column {
     return arrow::Status::OK();
   }
 
+  std::string_view Written(int64_t slot) const override {
+    return {bytes_.data() + offsets_.start(slot), end()};
+  }
+
   arrow::Status Anticipate(int64_t length, double factor) override;
   int64_t SlotBytes() const override { return sizeof(int32_t); }
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string_view>
 #include <utility>
 
 #include <arrow/result.h>
@@ -85,6 +86,9 @@ class Column {
   virtual arrow::Result<Fit> Set(int64_t /*slot*/, const Value& /*value*/) {
     return Fit::kWrongKind;
   }
+
+  /// The bytes that Set has just written to `slot`.
+  virtual std::string_view Written(int64_t /*slot*/) const { return {}; }
 
   /// Unsets the slots from `begin` to `end`, after which none may be set.
   void Erase(int64_t begin, int64_t end);

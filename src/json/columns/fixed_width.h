@@ -22,6 +22,7 @@ class FixedWidthColumn : public Column {
     std::memcpy(At(slot), &value, sizeof value);
   }
 
+  std::string_view Written(int64_t slot) const override { return {At(slot), At(slot + 1)}; }
   int64_t SlotBytes() const override { return width_; }
 
  protected:

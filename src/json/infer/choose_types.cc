@@ -97,7 +97,9 @@ class TypeChooser {
         arrow::schema(row_shape == RowShape::kValue
                           ? arrow::FieldVector{arrow::field(value, TypeOf(records, value, {}))}
                           : FieldsOf(records, "", {}));
-    if (columns_ > options_.max_columns) return arrow::Status::Invalid(TooManyColumns(options_));
+    if (columns_ > options_.max_columns) {
+      return DataError{PlaceOf(last_column_), "", TooManyColumns(options_), ""}.ToStatus();
+    }
     return std::move(inference_);
   }
 
@@ -144,13 +146,17 @@ class TypeChooser {
   }
 
   arrow::FieldVector FieldsOf(const FieldSummary& object, const std::string& prefix, Depth depth) {
-    if (object.pooled_members != nullptr) columns_ += int64_t{options_.max_columns} + 1;
+    if (object.pooled_members != nullptr) {
+      columns_ += int64_t{options_.max_columns} + 1;
+      last_column_ = FirstSighting(object, kObject);
+    }
     std::vector<int> order(object.members.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](int index) { return object.members[index]->origin; });
     arrow::FieldVector fields;
     for (const int index : order) {
       if (columns_ > options_.max_columns) break;
+      last_column_ = object.members[index]->origin;
       const std::string& name = object.names.name(index);
       names_.push_back(name);
       fields.push_back(arrow::field(name, TypeOf(*object.members[index], prefix + name, depth)));
@@ -172,14 +178,14 @@ class TypeChooser {
 
   Type FallBack(const std::string& path, const std::string& why, const Origin& origin) {
     const bool as_json = options_.mixed == MixedType::kJson;
-    const std::string& source = sources_[origin.source];
-    inference_.warnings.push_back((source.empty() ? "" : Printable(source) + ", ") + "line " +
-                                  std::to_string(origin.line) + ": field " + Printable(path) + " " +
+    inference_.warnings.push_back(PlaceOf(origin).ToString() + ": field " + Printable(path) + " " +
                                   why + ", so it is read as " +
                                   (as_json ? "JSON text" : "strings"));
     inference_.warned_fields.push_back(names_);
     return Leaf(as_json ? arrow::extension::json() : arrow::utf8());
   }
+
+  Place PlaceOf(const Origin& origin) const { return {sources_[origin.source], origin.line}; }
 
   static Origin FirstSighting(const FieldSummary& field, Traits any) {
     return std::ranges::find_if(field.sightings,
@@ -193,6 +199,8 @@ class TypeChooser {
   /// The way to the field whose type is being chosen.
   FieldPath names_;
   int64_t columns_ = 0;
+  /// Where the key of the last of them was first seen.
+  Origin last_column_;
 };
 
 }  // namespace
