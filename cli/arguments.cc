@@ -114,8 +114,11 @@ void AddReading(CLI::App& command, Arguments& arguments) {
   QueryOptions& query = arguments.query;
   Options& options = query.read.json;
   command
-      .add_option("INPUT", query.inputs,
-                  "JSON, Parquet or Arrow files, folders or globs, or - for standard input")
+      .add_option_function<std::vector<std::string>>("INPUT",
+          [&](const std::vector<std::string>& paths) {
+            for (const std::string& path : paths) query.inputs.emplace_back(Unguarded(path));
+          },
+                  "JSON, Parquet or Arrow files, folders, globs or URIs, or - for standard input")
       ->type_name("")
       ->required();
 
@@ -288,7 +291,6 @@ arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv) {
   } else {
     return AsUsageError(arrow::Status::Invalid("name a command\n\n", Help(app, "", kMainExamples)));
   }
-  for (std::string& input : arguments.query.inputs) input = Unguarded(input);
   arguments.query.output.binary = arguments.query.read.json.binary;
   return arguments;
 }

@@ -1,7 +1,7 @@
-// Reads JSON files into Arrow.
+// Reads JSON from files, object stores, buffers and streams into Arrow.
 //
-// `inputs` are paths, or "-" for standard input. They share one schema, and their rows come in the
-// order given. Memory does not grow with their size.
+// The inputs share one schema, and their rows come in the order given. Memory does not grow with
+// their size.
 
 #pragma once
 
@@ -17,6 +17,7 @@
 #include <arrow/util/cancel.h>
 
 #include "broadhead/field_path.h"
+#include "broadhead/input_source.h"
 #include "broadhead/json/decoder.h"
 #include "broadhead/json/options.h"
 
@@ -83,18 +84,18 @@ struct ReadOptions {
 
 /// The rows, a batch at a time. No batch is empty. Rows before a bad one come before its error.
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenJson(
-    const std::vector<std::string>& inputs, const ReadOptions& options = {},
+    const std::vector<InputSource>& inputs, const ReadOptions& options = {},
     arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 /// All rows at once.
 arrow::Result<std::shared_ptr<arrow::Table>> ReadJson(
-    const std::vector<std::string>& inputs, const ReadOptions& options = {},
+    const std::vector<InputSource>& inputs, const ReadOptions& options = {},
     arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 /// The schema that fits every row. The options' `fields` play no part, nor does their `schema`
 /// unless it is partial.
 arrow::Result<std::shared_ptr<arrow::Schema>> InferJsonSchema(
-    const std::vector<std::string>& inputs, const ReadOptions& options = {},
+    const std::vector<InputSource>& inputs, const ReadOptions& options = {},
     arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 }  // namespace broadhead

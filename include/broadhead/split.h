@@ -32,9 +32,9 @@ struct Split {
 /// each; 0 gives one a file. It reads little more than two lines a split.
 ///
 /// It cuts only where the text proves that a record ends. So a file that is compressed, in UTF-16,
-/// pretty-printed, an array or an envelope is one split. A pipe is refused.
+/// pretty-printed, an array or an envelope is one split. Pipes and buffers are refused.
 arrow::Result<std::vector<Split>> PlanSplits(
-    const std::vector<std::string>& inputs, int64_t split_bytes, const ReadOptions& options = {},
+    const std::vector<InputSource>& inputs, int64_t split_bytes, const ReadOptions& options = {},
     arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 /// Merged in the order of the plan, the summaries of all splits are that of the inputs.

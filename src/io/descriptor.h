@@ -17,7 +17,7 @@
 #include <arrow/result.h>
 #include <arrow/util/cancel.h>
 
-#include "io/deadline.h"
+#include "io/byte_stream.h"
 
 namespace broadhead::io {
 
@@ -28,7 +28,7 @@ inline bool SameFile(const struct stat& left, const struct stat& right) {
   return left.st_dev == right.st_dev && left.st_ino == right.st_ino;
 }
 
-class Descriptor {
+class Descriptor final : public ByteStream {
  public:
   /// Opens `path` as open(2) does. `name` stands for it in messages.
   static arrow::Result<std::shared_ptr<Descriptor>> Open(const std::string& path, int flags,
@@ -48,7 +48,7 @@ class Descriptor {
   Descriptor(int number, std::string name, arrow::StopToken stop_token);
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor();
+  ~Descriptor() override;
 
   int number() const { return number_; }
   const std::string& name() const { return name_; }
@@ -57,7 +57,7 @@ class Descriptor {
   arrow::Result<int64_t> Seek(int64_t offset, int whence);
 
   /// Waits for at least one byte. Returns 0 at the end, and nothing if the deadline passed first.
-  arrow::Result<std::optional<int64_t>> ReadSome(std::span<char> out, Deadline deadline);
+  arrow::Result<std::optional<int64_t>> ReadSome(std::span<char> out, Deadline deadline) override;
   /// Fills `out` unless the file ends first. Several threads may call it at once.
   arrow::Result<int64_t> ReadAt(int64_t offset, std::span<char> out) const;
   arrow::Status WriteAll(std::string_view bytes);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "broadhead/error.h"
@@ -59,12 +60,27 @@ std::string DescribeStrays(const std::vector<std::string>& strays) {
   return strays.size() > kMostNamed ? text + ", ..." : text;
 }
 
+/// Two readings of one stream would each get some of its bytes.
+arrow::Status CheckStreamsDiffer(const std::vector<InputSource>& sources) {
+  std::set<const arrow::io::InputStream*> streams;
+  for (const InputSource& source : sources) {
+    const bool standard = source.kind() == InputSource::Kind::kPath && source.path() == kStandardInput;
+    if ((standard || source.stream() != nullptr) && !streams.insert(source.stream().get()).second) {
+      return AsUsageError(arrow::Status::Invalid(
+          standard ? "standard input (-)" : Printable(source.path()), " can be read only once"));
+    }
+  }
+  return arrow::Status::OK();
+}
+
 class Finder {
  public:
   Finder(arrow::StopToken stop_token, arrow::MemoryPool* pool)
       : stop_token_(std::move(stop_token)), pool_(pool) {}
 
-  arrow::Status Add(const std::string& path) {
+  arrow::Status Add(const InputSource& source) {
+    if (source.kind() != InputSource::Kind::kPath) return AddFile(source);
+    const std::string& path = source.path();
     if (!IsFolderOrPattern(path)) return AddFile(path);
     ARROW_ASSIGN_OR_RAISE(const std::vector<Match> matches, Glob(path, stop_token_));
     const size_t count_before = inputs_.size();
@@ -87,8 +103,8 @@ class Finder {
   std::vector<Input> Finish() && { return std::move(inputs_); }
 
  private:
-  arrow::Status AddFile(const std::string& path) {
-    ARROW_ASSIGN_OR_RAISE(Input input, Input::Find(path, stop_token_, pool_));
+  arrow::Status AddFile(const InputSource& source) {
+    ARROW_ASSIGN_OR_RAISE(Input input, Input::Find(source, stop_token_, pool_));
     inputs_.push_back(std::move(input));
     return arrow::Status::OK();
   }
@@ -114,23 +130,19 @@ class Finder {
 
 }  // namespace
 
-arrow::Result<std::vector<Input>> FindInputs(const std::vector<std::string>& paths,
-                                             const arrow::StopToken& stop_token,
-                                             arrow::MemoryPool* pool,
-                                             const NoticeHandler& on_notice) {
-  if (paths.empty()) return AsUsageError(arrow::Status::Invalid("there is no input to read"));
-  if (std::ranges::count(paths, kStandardInput) > 1) {
-    return AsUsageError(arrow::Status::Invalid("standard input (-) can be read only once"));
-  }
-  Finder finder(stop_token, pool);
-  for (const std::string& path : paths) ARROW_RETURN_NOT_OK(finder.Add(path));
+arrow::Result<std::vector<Input>> FindInputs(const std::vector<InputSource>& sources,
+                                             const ReadOptions& options, arrow::MemoryPool* pool) {
+  if (sources.empty()) return AsUsageError(arrow::Status::Invalid("there is no input to read"));
+  ARROW_RETURN_NOT_OK(CheckStreamsDiffer(sources));
+  Finder finder(options.stop_token, pool);
+  for (const InputSource& source : sources) ARROW_RETURN_NOT_OK(finder.Add(source));
   if (!finder.strays().empty()) {
     const std::string strays = DescribeStrays(finder.strays());
-    if (!on_notice) {
+    if (!options.on_notice) {
       return arrow::Status::Invalid("found ", strays,
                                     "; choose the files with a pattern such as '**/*.jsonl'");
     }
-    on_notice("left out " + strays);
+    options.on_notice("left out " + strays);
   }
   return std::move(finder).Finish();
 }

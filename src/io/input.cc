@@ -50,18 +50,25 @@ struct Input::State {
   std::shared_ptr<Descriptor> copy;
 };
 
-arrow::Result<Input> Input::Find(const std::string& path, arrow::StopToken stop_token,
+arrow::Result<Input> Input::Find(const InputSource& source, arrow::StopToken stop_token,
                                  arrow::MemoryPool* pool) {
-  auto state = std::make_shared<State>();
-  ARROW_ASSIGN_OR_RAISE(state->store, Store::Find(path, std::move(stop_token)));
-  state->pool = pool;
-  return Input(std::move(state));
+  ARROW_ASSIGN_OR_RAISE(auto store, Store::Find(source, std::move(stop_token)));
+  return Input(std::move(store), pool);
+}
+
+Input::Input(std::shared_ptr<Store> store, arrow::MemoryPool* pool)
+    : state_(std::make_shared<State>()) {
+  state_->store = std::move(store);
+  state_->pool = pool;
 }
 
 const std::string& Input::name() const { return state_->store->origin().name; }
 
+const std::string& Input::address() const { return state_->store->origin().address; }
+
 bool Input::Is(const struct stat& file) const {
-  return SameFile(state_->store->origin().status, file);
+  const std::optional<struct stat>& status = state_->store->origin().status;
+  return status && SameFile(*status, file);
 }
 
 std::optional<int64_t> Input::stored_size() const { return state_->store->size(); }

@@ -19,6 +19,8 @@
 
 namespace broadhead::io {
 
+class Store;
+
 enum class Content { kJson, kParquet, kArrowFile, kArrowStream };
 
 /// A copy stands for the same input. One thread at a time may open it, and a pipe has one pass at
@@ -35,16 +37,21 @@ class Input {
 
   class Stream;
 
-  /// Checks that `path` can be read, but does not hold it open: there may be many thousands.
-  static arrow::Result<Input> Find(const std::string& path, arrow::StopToken stop_token,
+  /// Checks that a path can be read, but does not hold it open: there may be many thousands.
+  static arrow::Result<Input> Find(const InputSource& source, arrow::StopToken stop_token,
                                    arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+  Input(std::shared_ptr<Store> store, arrow::MemoryPool* pool);
 
   /// For messages.
   const std::string& name() const;
 
+  /// What another process can find it by, secrets included; empty if there is no such thing.
+  const std::string& address() const;
+
   bool Is(const struct stat& file) const;
 
-  /// Whether it is anything but a regular file, so that a read may have to wait.
+  /// Whether it comes once and in order, so that a read may have to wait for its writer.
   bool is_pipe() const { return !stored_size(); }
 
   /// Before decompression; unknown for a pipe.
@@ -60,7 +67,7 @@ class Input {
   /// reached the end of a file, later ones leave out what the file has gained.
   arrow::Result<std::shared_ptr<Stream>> Open(Pass pass);
 
-  /// The same bytes, if they are stored just so in a regular file that is not empty; else null.
+  /// The same bytes, if they are stored just so, are not empty and are no pipe; else null.
   /// ReadAt is thread-safe. The first call fixes the size, for passes too.
   arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenRandomAccess();
 
@@ -70,8 +77,6 @@ class Input {
 
  private:
   struct State;
-
-  explicit Input(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
   std::shared_ptr<State> state_;
 };
@@ -100,12 +105,11 @@ class Input::Stream final : public arrow::io::InputStream {
 
 /// Expands globs and folders. Fails on the first path that cannot be read or yields no file.
 ///
-/// `on_notice` hears of files in a folder that are left out although they might hold data. Without
-/// it such a file is an error, since none may be dropped in silence.
-arrow::Result<std::vector<Input>> FindInputs(const std::vector<std::string>& paths,
-                                             const arrow::StopToken& stop_token,
-                                             arrow::MemoryPool* pool = arrow::default_memory_pool(),
-                                             const NoticeHandler& on_notice = {});
+/// The options' `on_notice` hears of files in a folder that are left out although they might hold
+/// data. Without it such a file is an error, since none may be dropped in silence.
+arrow::Result<std::vector<Input>> FindInputs(const std::vector<InputSource>& sources,
+                                             const ReadOptions& options,
+                                             arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 /// Reads a stream in pieces that stay in the cache until they are decoded.
 class PieceReader {

@@ -105,6 +105,7 @@ arrow::Result<Output> Output::Open(OutputOptions options, std::span<const Input>
   ARROW_ASSIGN_OR_RAISE(const auto named, NamedFormat(output.options_));
   output.format_ = named.value_or(OutputFormat::kParquet);
   ARROW_RETURN_NOT_OK(output.FindPlaces(inputs));
+  output.files_.resize(output.places_.size());
   ARROW_ASSIGN_OR_RAISE(output.files_[0], OutputFile::Open(output.places_[0], read.stop_token));
 
   const bool terminal = output.files_[0]->terminal_width().has_value();
@@ -120,6 +121,10 @@ arrow::Result<Output> Output::Open(OutputOptions options, std::span<const Input>
 }
 
 arrow::Status Output::FindPlaces(std::span<const Input> inputs) {
+  if (options_.stream != nullptr) {
+    places_.push_back({.name = options_.path, .stream = options_.stream});
+    return arrow::Status::OK();
+  }
   std::vector<std::string> paths = {options_.path};
   if (is_folder()) {
     ARROW_ASSIGN_OR_RAISE(paths, PathsInFolder(options_.path, inputs, ExtensionOf(format_)));
@@ -133,7 +138,6 @@ arrow::Status Output::FindPlaces(std::span<const Input> inputs) {
   for (const std::string& path : paths) {
     ARROW_ASSIGN_OR_RAISE(places_.emplace_back(), OutputPlace::Find(path, inputs));
   }
-  files_.resize(places_.size());
   return arrow::Status::OK();
 }
 

@@ -33,14 +33,14 @@ std::optional<int> DescriptorNamedBy(const fs::path& path) {
 }
 
 arrow::Result<OutputPlace> Follow(const std::string& name) {
-  if (name == "-") return OutputPlace{"standard output", "", STDOUT_FILENO, std::nullopt};
+  if (name == "-") return OutputPlace{"standard output", "", STDOUT_FILENO};
   constexpr int kMaxLinks = 40;
   fs::path path = name;
   for (int links = 0; links <= kMaxLinks; ++links) {
     const std::optional<int> number = DescriptorNamedBy(path);
     std::error_code not_a_link;
     const fs::path next = fs::read_symlink(path, not_a_link);
-    if (number || not_a_link) return OutputPlace{name, path, number, std::nullopt};
+    if (number || not_a_link) return OutputPlace{name, path, number};
     path = path.parent_path() / next;
   }
   return SystemError(ELOOP, "write", name);
@@ -92,6 +92,89 @@ std::string PrintableLines(std::string_view text) {
   return printable + Printable(text);
 }
 
+/// A regular file is written under another name beside its place, and moved there once it is whole.
+class LocalFile final : public OutputFile {
+ public:
+  /// `draft` is the file that `descriptor` writes, and `destination` its place. Both are empty for
+  /// an output that is written in place.
+  LocalFile(std::shared_ptr<Descriptor> descriptor, std::string draft, std::string destination,
+            arrow::StopToken stop_token)
+      : descriptor_(std::move(descriptor)),
+        draft_(std::move(draft)),
+        destination_(std::move(destination)),
+        stop_token_(std::move(stop_token)),
+        terminal_width_(TerminalWidth(descriptor_->number())) {}
+
+  ~LocalFile() override { RemoveDraft(); }
+
+  std::optional<int> terminal_width() const override { return terminal_width_; }
+
+  arrow::Status Commit() override {
+    ARROW_RETURN_NOT_OK(Close());
+    if (destination_.empty()) return arrow::Status::OK();
+    // Ctrl-C also ends the program that feeds a pipe, which looks just like the end of the input.
+    ARROW_RETURN_NOT_OK(stop_token_.Poll());
+    if (std::rename(draft_.c_str(), destination_.c_str()) != 0) {
+      return SystemError(errno, "write", descriptor_->name());
+    }
+    draft_.clear();
+    return arrow::Status::OK();
+  }
+
+  arrow::Status Abort() override {
+    RemoveDraft();
+    return Close();
+  }
+
+  arrow::Status Close() override { return descriptor_->Close(); }
+  bool closed() const override { return descriptor_->number() < 0; }
+
+ private:
+  arrow::Status Append(std::string_view bytes) override {
+    return descriptor_->WriteAll(terminal_width_ ? PrintableLines(bytes) : bytes);
+  }
+
+  void RemoveDraft() {
+    if (!draft_.empty()) ::unlink(draft_.c_str());
+    draft_.clear();
+  }
+
+  std::shared_ptr<Descriptor> descriptor_;
+  std::string draft_;
+  std::string destination_;
+  arrow::StopToken stop_token_;
+  std::optional<int> terminal_width_;
+};
+
+/// Lets go of the caller's stream where another output would be closed.
+class BorrowedStream final : public OutputFile {
+ public:
+  BorrowedStream(std::shared_ptr<arrow::io::OutputStream> stream, arrow::StopToken stop_token)
+      : stream_(std::move(stream)), stop_token_(std::move(stop_token)) {}
+
+  arrow::Status Commit() override { return Close(); }
+
+  arrow::Status Abort() override {
+    stream_ = nullptr;
+    return arrow::Status::OK();
+  }
+
+  arrow::Status Close() override {
+    return closed() ? arrow::Status::OK() : std::exchange(stream_, nullptr)->Flush();
+  }
+
+  bool closed() const override { return stream_ == nullptr; }
+
+ private:
+  arrow::Status Append(std::string_view bytes) override {
+    ARROW_RETURN_NOT_OK(stop_token_.Poll());
+    return stream_->Write(bytes);
+  }
+
+  std::shared_ptr<arrow::io::OutputStream> stream_;
+  arrow::StopToken stop_token_;
+};
+
 }  // namespace
 
 arrow::Result<OutputPlace> OutputPlace::Find(const std::string& path,
@@ -109,6 +192,7 @@ arrow::Result<OutputPlace> OutputPlace::Find(const std::string& path,
 }
 
 bool OutputPlace::Collides(const OutputPlace& other) const {
+  if (stream != nullptr || other.stream != nullptr) return stream == other.stream;
   if (existing && other.existing) {
     return IsFileOrFifo(*existing) && SameFile(*existing, *other.existing);
   }
@@ -121,12 +205,13 @@ bool OutputPlace::Collides(const OutputPlace& other) const {
 
 arrow::Result<std::shared_ptr<OutputFile>> OutputFile::Open(const OutputPlace& place,
                                                             const arrow::StopToken& stop_token) {
-  const auto& [name, path, inherited, existing] = place;
+  const auto& [name, path, inherited, existing, stream] = place;
+  if (stream != nullptr) return std::make_shared<BorrowedStream>(stream, stop_token);
   if (!place.is_drafted()) {
     ARROW_ASSIGN_OR_RAISE(auto descriptor,
                           inherited ? Descriptor::Duplicate(*inherited, name, stop_token)
                                     : Descriptor::Open(path, O_WRONLY, 0, name, stop_token));
-    return std::make_shared<OutputFile>(std::move(descriptor), "", "", stop_token);
+    return std::make_shared<LocalFile>(std::move(descriptor), "", "", stop_token);
   }
 
   // A rename would replace even a file that is protected against writing.
@@ -136,47 +221,13 @@ arrow::Result<std::shared_ptr<OutputFile>> OutputFile::Open(const OutputPlace& p
                         Descriptor::Open(draft, O_WRONLY | O_CREAT | O_EXCL, existing ? 0600 : 0666,
                                          name, stop_token));
   if (existing) CopyOwnerAndMode(*existing, descriptor->number());
-  return std::make_shared<OutputFile>(std::move(descriptor), std::move(draft), path, stop_token);
+  return std::make_shared<LocalFile>(std::move(descriptor), std::move(draft), path, stop_token);
 }
-
-OutputFile::OutputFile(std::shared_ptr<Descriptor> descriptor, std::string draft,
-                       std::string destination, arrow::StopToken stop_token)
-    : descriptor_(std::move(descriptor)),
-      draft_(std::move(draft)),
-      destination_(std::move(destination)),
-      stop_token_(std::move(stop_token)),
-      terminal_width_(TerminalWidth(descriptor_->number())) {}
-
-OutputFile::~OutputFile() { RemoveDraft(); }
 
 arrow::Status OutputFile::Write(const void* data, int64_t size) {
-  const std::string_view bytes(static_cast<const char*>(data), size);
+  if (closed()) return arrow::Status::Invalid("the output is closed");
   position_ += size;
-  return descriptor_->WriteAll(terminal_width_ ? PrintableLines(bytes) : bytes);
-}
-
-arrow::Status OutputFile::Commit() {
-  ARROW_RETURN_NOT_OK(Close());
-  if (destination_.empty()) return arrow::Status::OK();
-  // Ctrl-C also ends the program that feeds a pipe, which looks just like the end of the input.
-  ARROW_RETURN_NOT_OK(stop_token_.Poll());
-  if (std::rename(draft_.c_str(), destination_.c_str()) != 0) {
-    return SystemError(errno, "write", descriptor_->name());
-  }
-  draft_.clear();
-  return arrow::Status::OK();
-}
-
-arrow::Status OutputFile::Abort() {
-  RemoveDraft();
-  return Close();
-}
-
-arrow::Status OutputFile::Close() { return descriptor_->Close(); }
-
-void OutputFile::RemoveDraft() {
-  if (!draft_.empty()) ::unlink(draft_.c_str());
-  draft_.clear();
+  return Append({static_cast<const char*>(data), static_cast<size_t>(size)});
 }
 
 }  // namespace broadhead::io

@@ -1,5 +1,4 @@
-// The bytes of an output. A file is written under another name beside its place, and moved there
-// once it is whole.
+// The bytes of an output, which appear whole or not at all wherever that can be had.
 
 #pragma once
 
@@ -22,7 +21,7 @@ struct OutputPlace {
   static arrow::Result<OutputPlace> Find(const std::string& path, std::span<const Input> inputs);
 
   /// Whether the bytes go to a draft first, so that they can be taken back.
-  bool is_drafted() const { return !inherited && (!existing || S_ISREG(existing->st_mode)); }
+  bool is_drafted() const { return !stream && !inherited && (!existing || S_ISREG(existing->st_mode)); }
 
   /// Whether bytes for the two would overwrite or interleave with each other.
   bool Collides(const OutputPlace& other) const;
@@ -30,50 +29,37 @@ struct OutputPlace {
   /// For messages.
   std::string name;
   /// Not a symbolic link, but it need not exist.
-  std::string path;
+  std::string path = {};
   /// Set if it names a descriptor, as /dev/stdout does. To open that anew, or to rename over it,
   /// would undo a shell's >>.
-  std::optional<int> inherited;
-  std::optional<struct stat> existing;
+  std::optional<int> inherited = {};
+  std::optional<struct stat> existing = {};
+  /// The caller's own, in the stead of a path.
+  std::shared_ptr<arrow::io::OutputStream> stream = {};
 };
 
-class OutputFile final : public arrow::io::OutputStream {
+/// Close ends the writing, and Abort takes it back as far as it can. Both refuse further writes.
+class OutputFile : public arrow::io::OutputStream {
  public:
   static arrow::Result<std::shared_ptr<OutputFile>> Open(const OutputPlace& place,
                                                          const arrow::StopToken& stop_token);
 
-  /// `draft` is the file that `descriptor` writes, and `destination` its place. Both are empty for
-  /// an output that is written in place.
-  OutputFile(std::shared_ptr<Descriptor> descriptor, std::string draft, std::string destination,
-             arrow::StopToken stop_token);
-  ~OutputFile() override;
-
   /// In characters, if the output is a terminal.
-  std::optional<int> terminal_width() const { return terminal_width_; }
-
-  /// Nothing is held back, so a pipe's reader gets each batch at once. For a terminal, the bytes
-  /// must end on a whole character, and control characters but for line ends are escaped.
-  arrow::Status Write(const void* data, int64_t size) override;
-  using arrow::io::OutputStream::Write;
+  virtual std::optional<int> terminal_width() const { return std::nullopt; }
 
   /// Puts the file in its place. Nothing else does, so no writer can do it by accident.
-  arrow::Status Commit();
+  virtual arrow::Status Commit() = 0;
 
-  /// Removes the draft, and refuses further writes.
-  arrow::Status Abort() override;
+  /// Nothing is held back from a pipe, so its reader gets each batch at once. For a terminal, the
+  /// bytes must end on a whole character, and control characters but for line ends are escaped.
+  arrow::Status Write(const void* data, int64_t size) final;
+  using arrow::io::OutputStream::Write;
 
-  arrow::Status Close() override;
-  bool closed() const override { return descriptor_->number() < 0; }
-  arrow::Result<int64_t> Tell() const override { return position_; }
+  arrow::Result<int64_t> Tell() const final { return position_; }
 
  private:
-  void RemoveDraft();
+  virtual arrow::Status Append(std::string_view bytes) = 0;
 
-  std::shared_ptr<Descriptor> descriptor_;
-  std::string draft_;
-  std::string destination_;
-  arrow::StopToken stop_token_;
-  std::optional<int> terminal_width_;
   int64_t position_ = 0;
 };
 

@@ -57,6 +57,10 @@ std::optional<std::pair<size_t, size_t>> FindRepeat(const std::vector<fs::path>&
 arrow::Result<std::vector<std::string>> PathsInFolder(const std::string& folder,
                                                       std::span<const Input> inputs,
                                                       std::string_view extension) {
+  if (inputs.empty()) {
+    return AsUsageError(arrow::Status::Invalid("cannot write to the folder ",
+        Printable(WithoutSecrets(folder)), ": there is no input to name a file after. Name a file"));
+  }
   std::vector<fs::path> sources;
   std::vector<fs::path> names;
   for (const Input& input : inputs) {

@@ -18,16 +18,16 @@ arrow::Result<std::shared_ptr<arrow::Table>> ReadTable(io::JsonSource& source,
 }  // namespace
 
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenJson(
-    const std::vector<std::string>& inputs, const ReadOptions& options, arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options.stop_token, pool));
+    const std::vector<InputSource>& inputs, const ReadOptions& options, arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options, pool));
   ARROW_ASSIGN_OR_RAISE(auto source, io::JsonSource::Make(std::move(found), options, {}, pool));
   return source.Open(options.fields);
 }
 
-arrow::Result<std::shared_ptr<arrow::Table>> ReadJson(const std::vector<std::string>& inputs,
+arrow::Result<std::shared_ptr<arrow::Table>> ReadJson(const std::vector<InputSource>& inputs,
                                                       const ReadOptions& options,
                                                       arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options.stop_token, pool));
+  ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options, pool));
   // A reject cannot be taken back, so those under a guess wait until it has stood.
   std::optional<std::vector<json::Reject>> held;
   ReadOptions holding = options;
@@ -57,8 +57,8 @@ arrow::Result<std::shared_ptr<arrow::Table>> ReadJson(const std::vector<std::str
 }
 
 arrow::Result<std::shared_ptr<arrow::Schema>> InferJsonSchema(
-    const std::vector<std::string>& inputs, const ReadOptions& options, arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options.stop_token, pool));
+    const std::vector<InputSource>& inputs, const ReadOptions& options, arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options, pool));
   ARROW_ASSIGN_OR_RAISE(auto inference, io::Infer(found, io::Input::Pass::kLast, options, pool));
   return std::move(inference.schema);
 }

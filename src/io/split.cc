@@ -76,8 +76,8 @@ arrow::Status NoFile(const std::string& name) {
 
 arrow::Status PlanFile(io::Input input, int64_t split_bytes, const ReadOptions& options,
                        arrow::MemoryPool* pool, std::vector<Split>& splits) {
-  if (input.is_pipe()) return NoFile(input.name());
-  splits.push_back({input.name()});
+  if (input.address().empty()) return NoFile(input.name());
+  splits.push_back({input.address()});
   if (split_bytes == 0 || input.stored_size() <= split_bytes) return arrow::Status::OK();
   ARROW_ASSIGN_OR_RAISE(const auto file, input.OpenRandomAccess());
   if (file == nullptr) return arrow::Status::OK();
@@ -95,7 +95,7 @@ arrow::Status PlanFile(io::Input input, int64_t split_bytes, const ReadOptions& 
     ARROW_ASSIGN_OR_RAISE(const bool found, finder.Find(from));
     if (!found) continue;
     splits.back().end = from;
-    splits.push_back({input.name(), from, std::nullopt, first->row_shape()});
+    splits.push_back({input.address(), from, std::nullopt, first->row_shape()});
   }
   return arrow::Status::OK();
 }
@@ -113,14 +113,13 @@ arrow::Result<std::vector<io::Stretch>> StretchOf(const Split& split, const Read
 
 }  // namespace
 
-arrow::Result<std::vector<Split>> PlanSplits(const std::vector<std::string>& inputs,
+arrow::Result<std::vector<Split>> PlanSplits(const std::vector<InputSource>& inputs,
                                              int64_t split_bytes, const ReadOptions& options,
                                              arrow::MemoryPool* pool) {
   if (split_bytes < 0) {
     return AsUsageError(arrow::Status::Invalid("split_bytes is ", split_bytes, ", below 0"));
   }
-  if (std::ranges::count(inputs, "-") > 0) return NoFile("standard input");
-  ARROW_ASSIGN_OR_RAISE(const auto found, io::FindInputs(inputs, options.stop_token, pool));
+  ARROW_ASSIGN_OR_RAISE(const auto found, io::FindInputs(inputs, options, pool));
   std::vector<Split> splits;
   for (const io::Input& input : found) {
     ARROW_RETURN_NOT_OK(PlanFile(input, split_bytes, options, pool, splits));

@@ -9,50 +9,40 @@
 #include <functional>
 #include <utility>
 
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
+
+#include "broadhead/error.h"
 #include "broadhead/text.h"
 
 namespace broadhead::io {
 namespace {
 
-using Count = arrow::Result<std::optional<int64_t>>;
-
-/// One reading of a store, which is asked for the bytes at each position in turn.
-class Cursor final : public ByteStream {
- public:
-  using ReadAt = std::function<Count(int64_t position, std::span<char> out, Deadline deadline)>;
-
-  Cursor(ByteCounter counter, ReadAt read_at)
-      : counter_(std::move(counter)), read_at_(std::move(read_at)) {}
-
-  Count ReadSome(std::span<char> out, Deadline deadline) override {
-    ARROW_ASSIGN_OR_RAISE(const auto count, read_at_(position_, out, deadline));
-    position_ += count.value_or(0);
-    *counter_ = position_;
-    return count;
+arrow::Result<std::shared_ptr<Descriptor>> OpenDescriptor(const std::string& path,
+                                                          const Store::Origin& origin) {
+  if (path == kStandardInput) {
+    return Descriptor::Duplicate(STDIN_FILENO, origin.name, origin.stop_token);
   }
-
- private:
-  ByteCounter counter_;
-  ReadAt read_at_;
-  int64_t position_ = 0;
-};
+  return Descriptor::Open(path, O_RDONLY, 0, origin.name, origin.stop_token);
+}
 
 /// Opened anew for each reading, since there may be more files than descriptors.
 class FileStore final : public Store {
  public:
-  FileStore(Origin origin, int64_t start) : Store(std::move(origin)), start_(start) {}
+  FileStore(Origin origin, std::string path, const struct stat& found, int64_t start)
+ : Store(std::move(origin)), path_(std::move(path)), found_(found), start_(start) {}
 
   std::optional<int64_t> size() const override {
     const int64_t length = length_;
-    return length != kOpenEnded ? length : std::max<int64_t>(origin().status.st_size - start_, 0);
+    return length != kOpenEnded ? length : std::max<int64_t>(found_.st_size - start_, 0);
   }
 
   arrow::Result<std::unique_ptr<ByteStream>> Open(bool /*read_again*/,
                                                   ByteCounter counter) override {
     ARROW_ASSIGN_OR_RAISE(auto file, Reopen());
-    return std::make_unique<Cursor>(
+    return Reading(
         std::move(counter),
-        [this, alive = shared_from_this(), file](int64_t position, std::span<char> out, Deadline) {
+        [this, file](int64_t position, std::span<char> out, Deadline) {
           return ReadAt(*file, position, out);
         });
   }
@@ -71,9 +61,9 @@ class FileStore final : public Store {
   static constexpr int64_t kOpenEnded = -1;
 
   arrow::Result<std::shared_ptr<Descriptor>> Reopen() const {
-    ARROW_ASSIGN_OR_RAISE(auto file, OpenDescriptor());
+    ARROW_ASSIGN_OR_RAISE(auto file, OpenDescriptor(path_, origin()));
     ARROW_ASSIGN_OR_RAISE(const struct stat now, file->Stat());
-    if (!SameFile(origin().status, now)) return FileChanged(origin().name, "was replaced");
+    if (!SameFile(found_, now)) return FileChanged(origin().name, "was replaced");
     return file;
   }
 
@@ -94,6 +84,8 @@ class FileStore final : public Store {
     length_.compare_exchange_strong(expected, length);
   }
 
+  std::string path_;
+  struct stat found_;
   /// Standard input may be a file that is partly read.
   int64_t start_;
   /// Fixed by the first reading that needs it, so that none sees rows that inference did not.
@@ -103,7 +95,10 @@ class FileStore final : public Store {
 /// Keeps what must be given again: the first bytes in memory, and the rest in a temporary file.
 class PipeStore final : public Store {
  public:
-  using Store::Store;
+  using Opener = std::function<arrow::Result<std::shared_ptr<ByteStream>>(const Origin&)>;
+
+  /// The first reading opens the pipe, since that may wait for its writer.
+  PipeStore(Origin origin, Opener open) : Store(std::move(origin)), open_(std::move(open)) {}
 
   std::optional<int64_t> size() const override { return std::nullopt; }
 
@@ -112,11 +107,11 @@ class PipeStore final : public Store {
       return arrow::Status::Invalid(Printable(origin().name), " can be read only once");
     }
     if (pipe_ == nullptr) {
-      ARROW_ASSIGN_OR_RAISE(pipe_, OpenDescriptor());
+      ARROW_ASSIGN_OR_RAISE(pipe_, open_(origin()));
     }
     keeps_ = read_again;
-    return std::make_unique<Cursor>(
-        std::move(counter), [this, alive = shared_from_this()](
+    return Reading(
+        std::move(counter), [this](
                                 int64_t position, std::span<char> out, Deadline deadline) {
           return position < kept_ ? Replay(position, out) : Receive(out, deadline);
         });
@@ -161,7 +156,8 @@ class PipeStore final : public Store {
     return arrow::Status::OK();
   }
 
-  std::shared_ptr<Descriptor> pipe_;
+  Opener open_;
+  std::shared_ptr<ByteStream> pipe_;
   bool ended_ = false;
   bool keeps_ = true;
   int64_t kept_ = 0;
@@ -171,32 +167,108 @@ class PipeStore final : public Store {
   arrow::Status loss_;
 };
 
-}  // namespace
+class BufferStore final : public Store {
+ public:
+  BufferStore(Origin origin, std::shared_ptr<arrow::Buffer> bytes)
+      : Store(std::move(origin)), bytes_(std::move(bytes)) {}
 
-arrow::Result<std::shared_ptr<Store>> Store::Find(const std::string& path,
-                                                  arrow::StopToken stop_token) {
+  std::optional<int64_t> size() const override { return bytes_->size(); }
+
+  arrow::Result<std::unique_ptr<ByteStream>> Open(bool /*read_again*/,
+                                                  ByteCounter counter) override {
+    return Reading(std::move(counter),
+                   [this](int64_t position, std::span<char> out, Deadline) -> Count {
+      ARROW_RETURN_NOT_OK(origin().stop_token.Poll());
+      return static_cast<int64_t>(std::string_view(*bytes_).copy(out.data(), out.size(), position));
+    });
+  }
+
+  arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenRandomAccess(
+      ByteCounter /*counter*/, arrow::MemoryPool* /*pool*/) override {
+    if (bytes_->size() == 0) return nullptr;
+    return std::make_shared<arrow::io::BufferReader>(bytes_);
+  }
+
+ private:
+  std::shared_ptr<arrow::Buffer> bytes_;
+};
+
+/// A read of it cannot be cut short, so the deadline and the stop token count between reads only.
+class CallersStream final : public ByteStream {
+ public:
+  CallersStream(std::shared_ptr<arrow::io::InputStream> stream, arrow::StopToken stop_token)
+      : stream_(std::move(stream)), stop_token_(std::move(stop_token)) {}
+
+  arrow::Result<std::optional<int64_t>> ReadSome(std::span<char> out, Deadline deadline) override {
+    ARROW_RETURN_NOT_OK(stop_token_.Poll());
+    if (deadline <= Deadline::clock::now()) return std::nullopt;
+    ARROW_ASSIGN_OR_RAISE(const int64_t count, stream_->Read(std::ssize(out), out.data()));
+    return count;
+  }
+
+ private:
+  std::shared_ptr<arrow::io::InputStream> stream_;
+  arrow::StopToken stop_token_;
+};
+
+arrow::Result<std::shared_ptr<Store>> FindLocal(const std::string& path,
+                                                arrow::StopToken stop_token) {
   const bool standard = path == kStandardInput;
-  Origin origin = {.path = path,
-                   .name = standard ? "standard input" : path,
-                   .status = {},
-                   .stop_token = std::move(stop_token)};
-  const bool readable =
-      standard ? ::fstat(STDIN_FILENO, &origin.status) == 0
-               : ::stat(path.c_str(), &origin.status) == 0 && ::access(path.c_str(), R_OK) == 0;
-  if (!readable) return SystemError(errno, "read", origin.name);
-  if (S_ISDIR(origin.status.st_mode)) return SystemError(EISDIR, "read", origin.name);
-  if (!S_ISREG(origin.status.st_mode)) return std::make_shared<PipeStore>(std::move(origin));
+  const std::string name = standard ? "standard input" : path;
+  struct stat status = {};
+  const bool readable = standard ? ::fstat(STDIN_FILENO, &status) == 0
+                                 : ::stat(path.c_str(), &status) == 0 && ::access(path.c_str(), R_OK) == 0;
+  if (!readable) return SystemError(errno, "read", name);
+  if (S_ISDIR(status.st_mode)) return SystemError(EISDIR, "read", name);
 
+  Store::Origin origin = {.name = name, .stop_token = std::move(stop_token), .status = status};
+  if (!S_ISREG(status.st_mode)) {
+    return std::make_shared<PipeStore>(std::move(origin), std::bind_front(OpenDescriptor, path));
+  }
   const int64_t start = standard ? ::lseek(STDIN_FILENO, 0, SEEK_CUR) : 0;
-  if (start < 0) return SystemError(errno, "seek in", origin.name);
-  return std::make_shared<FileStore>(std::move(origin), start);
+  if (start < 0) return SystemError(errno, "seek in", name);
+  if (!standard) origin.address = path;
+  return std::make_shared<FileStore>(std::move(origin), path, status, start);
 }
 
-arrow::Result<std::shared_ptr<Descriptor>> Store::OpenDescriptor() const {
-  if (origin_.path == kStandardInput) {
-    return Descriptor::Duplicate(STDIN_FILENO, origin_.name, origin_.stop_token);
+}  // namespace
+
+arrow::Result<std::shared_ptr<Store>> Store::Find(const InputSource& source,
+                                                  arrow::StopToken stop_token) {
+  if (source.kind() == InputSource::Kind::kPath) {
+    return FindLocal(source.path(), std::move(stop_token));
   }
-  return Descriptor::Open(origin_.path, O_RDONLY, 0, origin_.name, origin_.stop_token);
+  Origin origin = {.name = source.path(), .stop_token = std::move(stop_token)};
+  if (source.stream() != nullptr) {
+    auto stream = std::make_shared<CallersStream>(source.stream(), origin.stop_token);
+    return std::make_shared<PipeStore>(std::move(origin), [stream](const Origin&) { return stream; });
+  }
+  if (source.buffer() == nullptr || !source.buffer()->is_cpu()) {
+    return AsUsageError(arrow::Status::Invalid(
+        Printable(origin.name), source.buffer() == nullptr ? " is null" : " is not in main memory"));
+  }
+  return std::make_shared<BufferStore>(std::move(origin), source.buffer());
+}
+
+std::unique_ptr<ByteStream> Store::Reading(ByteCounter counter, ReadNext read) {
+  struct Cursor final : ByteStream {
+    Count ReadSome(std::span<char> out, Deadline deadline) override {
+      ARROW_ASSIGN_OR_RAISE(const auto count, read(position, out, deadline));
+      position += count.value_or(0);
+      *counter = position;
+      return count;
+    }
+
+    std::shared_ptr<Store> store;
+    ByteCounter counter;
+    ReadNext read;
+    int64_t position = 0;
+  };
+  auto cursor = std::make_unique<Cursor>();
+  cursor->store = shared_from_this();
+  cursor->counter = std::move(counter);
+  cursor->read = std::move(read);
+  return cursor;
 }
 
 }  // namespace broadhead::io

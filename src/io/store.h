@@ -1,12 +1,14 @@
-// The bytes of a file or a pipe as they are stored, the same each time that they are read.
+// The bytes of an input as they are stored, the same each time that they are read.
 
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
+#include "broadhead/input_source.h"
 #include "io/byte_stream.h"
 #include "io/descriptor.h"
 #include "io/file_range.h"
@@ -18,16 +20,18 @@ inline constexpr std::string_view kStandardInput = "-";
 
 class Store : public std::enable_shared_from_this<Store> {
  public:
-  /// Checks that `path` can be read, but does not open it.
-  static arrow::Result<std::shared_ptr<Store>> Find(const std::string& path,
+  /// A local file, a pipe, a buffer or a stream. Checks that a path can be read, but does not open it.
+  static arrow::Result<std::shared_ptr<Store>> Find(const InputSource& source,
                                                     arrow::StopToken stop_token);
 
   /// Where the bytes are, and what was there when they were found.
   struct Origin {
-    std::string path;
     std::string name;
-    struct stat status;
     arrow::StopToken stop_token;
+    /// As in Input.
+    std::string address = {};
+    /// Of a local file or pipe.
+    std::optional<struct stat> status = {};
   };
 
   explicit Store(Origin origin) : origin_(std::move(origin)) {}
@@ -46,7 +50,11 @@ class Store : public std::enable_shared_from_this<Store> {
       ByteCounter counter, arrow::MemoryPool* pool) = 0;
 
  protected:
-  arrow::Result<std::shared_ptr<Descriptor>> OpenDescriptor() const;
+  using Count = arrow::Result<std::optional<int64_t>>;
+  using ReadNext = std::function<Count(int64_t position, std::span<char> out, Deadline deadline)>;
+
+  /// One reading, which asks for the bytes at each position in turn, and keeps the store alive.
+  std::unique_ptr<ByteStream> Reading(ByteCounter counter, ReadNext read);
 
  private:
   Origin origin_;

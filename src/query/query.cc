@@ -157,7 +157,7 @@ class Job {
 
 arrow::Result<int64_t> Query(const QueryOptions& options, arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(auto plan, query::Plan::Parse(options));
-  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read.stop_token, pool));
+  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read, pool));
   ARROW_ASSIGN_OR_RAISE(auto output, io::Output::Open(options.output, inputs, options.read, pool));
   return Job(options, std::move(plan), std::move(output), pool).Run(std::move(inputs));
 }
@@ -169,7 +169,7 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(const QueryOp
         "a rejects file needs a query that runs to its end; use ReadOptions::on_reject"));
   }
   ARROW_ASSIGN_OR_RAISE(const auto plan, query::Plan::Parse(options));
-  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read.stop_token, pool));
+  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read, pool));
   const io::Consumer consumer = {.rows_wanted = options.where ? std::nullopt : options.limit};
   ARROW_ASSIGN_OR_RAISE(const auto source,
                         query::Source::Make(std::move(inputs), options, consumer, pool));
@@ -185,7 +185,7 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(const QueryOp
 
 arrow::Result<std::shared_ptr<arrow::Schema>> InputSchema(QueryOptions options,
                                                           arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read.stop_token, pool));
+  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read, pool));
   options.read.filename_column.clear();
   return query::SchemaOf(std::move(inputs), options, pool);
 }

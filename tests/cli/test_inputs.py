@@ -128,3 +128,15 @@ def test_standard_input_that_is_a_file_is_read_from_where_it_stands(cli):
     with open(write("headed", b"header\n" + gzip.compress(TEXT.encode())), "rb", 0) as file:
         file.readline()
         assert cli.rows("query", "-", stdin=file) == ROWS
+
+
+@pytest.mark.parametrize("command", ["query", "schema"])
+def test_a_stray_file_in_a_folder_is_named_in_a_warning(cli, tmp_path, command):
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/a.jsonl").write_text('{"n": 1}')
+    (tmp_path / "logs/notes.csv").write_text("n\n2\n")
+    done = cli.run(command, "logs")
+    assert done.stdout == {"query": b'{"n":1}\n', "schema": b"n: int64\n"}[command]
+    assert done.stderr == (
+        "broadhead: warning: left out 1 file that does not look like data: logs/notes.csv\n"
+    )

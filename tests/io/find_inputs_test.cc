@@ -26,8 +26,9 @@ class FindInputs : public testing::Test {
 
   /// The names within the folder, each after a space; or the error.
   std::string Found(std::string_view pattern) {
-    const auto inputs = io::FindInputs({folder.Path(pattern)}, {}, arrow::default_memory_pool(),
-                                       [&](const std::string& notice) { notices += notice; });
+    ReadOptions options;
+    options.on_notice = [&](const std::string& notice) { notices += notice; };
+    const auto inputs = io::FindInputs({folder.Path(pattern)}, options);
     std::string text = inputs.status().message();
     if (inputs.ok()) {
       for (const io::Input& input : *inputs) text += " " + input.name();

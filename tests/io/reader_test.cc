@@ -44,7 +44,7 @@ class Reader : public testing::Test {
 };
 
 TEST_F(Reader, OneSchemaFitsAllInputsAndRowsKeepTheirOrder) {
-  const Strings inputs = {folder.Write("a", R"({"n":1})"), folder.Write("empty", ""),
+  const std::vector<InputSource> inputs = {folder.Write("a", R"({"n":1})"), folder.Write("empty", ""),
                           folder.Write("b", R"([{"late":"x","n":2.5}, {"n":3}])")};
   EXPECT_TRUE(Holds(Ok(ReadJson(inputs, options)), "n: double, late: string",
                     R"([{"n":1}, {"n":2.5,"late":"x"}, {"n":3}])"));
@@ -209,9 +209,9 @@ TEST_F(Reader, OnlyFieldsThatAreReadAreWarnedOf) {
 }
 
 TEST_F(Reader, TheFilenameColumnComesLastAndCanBeReadAlone) {
-  const Strings inputs = {folder.Write("a", Numbered(1)), folder.Write("b", Numbered(2))};
-  const std::string a = R"("file":")" + inputs[0] + "\"}";
-  const std::string b = R"("file":")" + inputs[1] + "\"}";
+  const std::vector<InputSource> inputs = {folder.Write("a", Numbered(1)), folder.Write("b", Numbered(2))};
+  const std::string a = R"("file":")" + inputs[0].path() + "\"}";
+  const std::string b = R"("file":")" + inputs[1].path() + "\"}";
   options.filename_column = "file";
   EXPECT_TRUE(Holds(Ok(ReadJson(inputs, options)), "n: int64, file: string",
                     R"([{"n":0,)" + a + R"(,{"n":0,)" + b + R"(,{"n":1,)" + b + "]"));
@@ -223,7 +223,7 @@ TEST_F(Reader, TheFilenameColumnComesLastAndCanBeReadAlone) {
 }
 
 TEST_F(Reader, AfterASampleALateKeyOrTypeIsABadRow) {
-  const Strings inputs = {folder.Write("a", Numbered(2)),
+  const std::vector<InputSource> inputs = {folder.Write("a", Numbered(2)),
                           folder.Write("b", Numbered(1) + R"({"n":1,"late":1} {"n":"2"} {"n":3})")};
   options.infer_rows = 3;
   EXPECT_TRUE(FailsWith(ReadJson(inputs, options), "b, line 2"));
@@ -272,7 +272,7 @@ TEST_F(Reader, AWishForFewRowsGrowsTheSampleOnlyAsFarAsItMust) {
 
 TEST_F(Reader, InputsReadOneByOneShareTheSchemaAndTheNotices) {
   options.json.on_bad_row = json::OnBadRow::kSkip;
-  const Strings inputs = {folder.Write("a", "{\"a\":1}\nx"), folder.Write("b", "{\"b\":2}\nx")};
+  const std::vector<InputSource> inputs = {folder.Write("a", "{\"a\":1}\nx"), folder.Write("b", "{\"b\":2}\nx")};
   auto source = Ok(io::JsonSource::Make(Ok(io::FindInputs(inputs, {})), options, {},
                                         arrow::default_memory_pool()));
   EXPECT_TRUE(Holds(Ok(Ok(source.Open({FieldPath()}, 0))->ToTable()), "a: int64, b: int64",

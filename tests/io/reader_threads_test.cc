@@ -127,13 +127,13 @@ void ExpectSame(const Outcome& actual, const Outcome& expected) {
 
 Outcome Stream(const Strings& paths, const ReadOptions& options) {
   Outcome outcome;
-  outcome.Drain(OpenJson(paths, outcome.Listening(options)));
+  outcome.Drain(OpenJson({paths.begin(), paths.end()}, outcome.Listening(options)));
   return outcome;
 }
 
 Outcome ToTable(const Strings& paths, const ReadOptions& options) {
   Outcome outcome;
-  const auto table = ReadJson(paths, outcome.Listening(options));
+  const auto table = ReadJson({paths.begin(), paths.end()}, outcome.Listening(options));
   outcome.status = table.status();
   if (table.ok()) outcome.batches = Ok(arrow::TableBatchReader(*table).ToRecordBatches());
   return outcome;
@@ -321,7 +321,7 @@ TEST_F(ReaderThreads, NeedsNoFreeThreadInThePool) {
   ReadOptions options;
   options.threads = 4;
   options.split_bytes = 1000;
-  const auto read = [&] { return ReadJson(paths, options); };
+  const auto read = [&] { return ReadJson({paths.begin(), paths.end()}, options); };
   EXPECT_EQ(Ok(read())->num_rows(), 10'000);
   EXPECT_EQ(Ok(Ok(arrow::internal::GetCpuThreadPool()->Submit(read)).result())->num_rows(), 10'000);
 }
@@ -332,7 +332,7 @@ TEST_F(ReaderThreads, AReaderThatIsDroppedEarlyLeavesNoMemoryInUse) {
   ReadOptions options;
   options.split_bytes = 10'000;
   arrow::ProxyMemoryPool pool(arrow::default_memory_pool());
-  EXPECT_NE(Ok(Ok(OpenJson(paths, options, &pool))->Next()), nullptr);
+  EXPECT_NE(Ok(Ok(OpenJson({paths.begin(), paths.end()}, options, &pool))->Next()), nullptr);
   EXPECT_EQ(pool.bytes_allocated(), 0);
 }
 

@@ -48,6 +48,11 @@ arrow::Result<std::string_view> Part::PieceAt(int64_t from, std::unique_ptr<arro
                                               arrow::MemoryPool* pool) const {
   const int64_t length = std::min(size - from, kPieceBytes);
   if (file == nullptr) return std::string_view(*text).substr(from, length);
+  if (file->supports_zero_copy()) {
+    // The piece is a slice of what the file keeps alive.
+    ARROW_ASSIGN_OR_RAISE(const auto piece, file->ReadAt(offset + from, length));
+    return std::string_view(*piece);
+  }
   if (scratch == nullptr) {
     ARROW_ASSIGN_OR_RAISE(scratch, arrow::AllocateBuffer(length, pool));
   }
