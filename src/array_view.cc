@@ -68,18 +68,6 @@ Shape ShapeOf(const arrow::DataType& storage) {
   }
 }
 
-const arrow::DataType* FindUnsupported(const arrow::DataType& type) {
-  const arrow::DataType& storage = *StorageOf(&type);
-  const Layout layout = ShapeOf(storage).layout;
-  if (layout > Layout::kStruct ||
-      (layout > Layout::kBytes && layout < Layout::kStruct && layout != Layout::kList))
-    return &storage;
-  for (const auto& field : storage.fields()) {
-    if (const arrow::DataType* unsupported = FindUnsupported(*field->type())) return unsupported;
-  }
-  return nullptr;
-}
-
 // For an integer that is not negative.
 int64_t LoadUnsigned(const uint8_t* data, int width, int64_t i) {
   return simd::VisitUnsigned(
@@ -164,6 +152,11 @@ int64_t RawView::entry_of(int64_t row) const {
                                        [&](int64_t entry) { return run_end(entry) <= row; });
 }
 
+int64_t RawView::entry_near(int64_t row, int64_t guess) const {
+  if (row >= run_end(guess)) return row < run_end(guess + 1) ? guess + 1 : entry_of(row);
+  return guess == 0 || row >= run_end(guess - 1) ? guess : entry_of(row);
+}
+
 int64_t RawView::run_end(int64_t entry) const {
   const arrow::ArrayData& ends = *data_->child_data[0];
   return LoadUnsigned(ends.buffers[1]->data(), width_, ends.offset + entry) - offset_;
@@ -182,9 +175,6 @@ struct ArrayView::Nulls {
 };
 
 arrow::Result<ArrayView> ArrayView::Of(const arrow::ArrayData& data, arrow::MemoryPool* pool) {
-  if (const arrow::DataType* unsupported = FindUnsupported(*data.type)) {
-    return arrow::Status::NotImplemented("the type ", NameOf(*unsupported), " is not supported");
-  }
   const RawView raw(data);
   std::span children(data.child_data);
   if (raw.layout() == Layout::kDictionary) children = {&data.dictionary, 1};

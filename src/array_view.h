@@ -126,6 +126,9 @@ class RawView {
   /// For kRunEnds this is a binary search.
   int64_t entry_of(int64_t row) const;
 
+  /// For kRunEnds: as entry_of, but with no search if the answer is `guess` or the entry after it.
+  int64_t entry_near(int64_t row, int64_t guess) const;
+
   /// For kRunEnds: the row after the last of a run. It may lie past length().
   int64_t run_end(int64_t entry) const;
 

@@ -121,13 +121,26 @@ bool Write(const Exact& number, uint8_t* out) {
   return fits;
 }
 
-enum class Quantity { kNumber, kInstant, kLocalDateTime, kTimeOfDay, kDuration };
+// Dates are compared in milliseconds, which date64 counts.
+constexpr int64_t kMillisecondsADay = 86'400'000;
+
+Exact ReadDays(const uint8_t* value) {
+  return {.digits = Int128{simd::LoadWord<int32_t>(value)} * kMillisecondsADay};
+}
+
+bool WriteDays(const Exact& milliseconds, uint8_t* out) {
+  return Write<int32_t>({.digits = milliseconds.digits / kMillisecondsADay}, out) &&
+         milliseconds.digits % kMillisecondsADay == 0;
+}
+
+enum class Quantity { kNumber, kDate, kInstant, kLocalDateTime, kTimeOfDay, kDuration };
 
 Quantity QuantityOf(const arrow::DataType& type) {
   if (type.id() == arrow::Type::TIMESTAMP) {
     const bool has_zone = !static_cast<const arrow::TimestampType&>(type).timezone().empty();
     return has_zone ? Quantity::kInstant : Quantity::kLocalDateTime;
   }
+  if (arrow::is_date(type.id())) return Quantity::kDate;
   if (arrow::is_time(type.id())) return Quantity::kTimeOfDay;
   return type.id() == arrow::Type::DURATION ? Quantity::kDuration : Quantity::kNumber;
 }
@@ -169,6 +182,10 @@ std::optional<Conversion::Format> Conversion::FormatOf(const arrow::DataType& ty
       return FormatAs<int64_t>(ScaleOf<arrow::DecimalType>(type));
     case arrow::Type::DECIMAL128:
       return FormatAs<Int128>(ScaleOf<arrow::DecimalType>(type));
+    case arrow::Type::DATE32:
+      return Format{ReadDays, WriteDays};
+    case arrow::Type::DATE64:
+      return FormatAs<int64_t>();
     case arrow::Type::TIMESTAMP:
       return FormatAs<int64_t>(ScaleOf<arrow::TimestampType>(type));
     case arrow::Type::DURATION:

@@ -39,6 +39,26 @@ class FixedMatcher final : public Matcher {
     });
   }
 
+  // Brings both sides together, to compare them by vector.
+  uint64_t MatchPairs(const int64_t* value_rows, const int64_t* needle_rows,
+                      uint64_t wanted) const override {
+    if (conversion_.has_value() || !simd::IsLaneWidth(values_.width)) {
+      return Matcher::MatchPairs(value_rows, needle_rows, wanted);
+    }
+    return simd::VisitUnsigned(values_.width, [&]<typename T>(T) {
+      T left[64] = {};
+      T right[64] = {};
+      simd::ForEachSetBit(wanted, [&](int k) {
+        left[k] = simd::LoadWord<T>(values_.data, value_rows[k]);
+        right[k] = simd::LoadWord<T>(needles_, needle_rows[k]);
+      });
+      uint64_t equal = 0;
+      simd::EqualInPairs({reinterpret_cast<uint8_t*>(left), sizeof(T), values_.is_float, 64},
+                         reinterpret_cast<uint8_t*>(right), &equal);
+      return equal & wanted;
+    });
+  }
+
  private:
   // Needles in the values' type, and which of them that type could hold.
   struct Needles {
@@ -99,11 +119,18 @@ class FixedMatcher final : public Matcher {
   std::optional<Conversion> conversion_;
 };
 
+// A decimal's precision says how large it may be, and nothing of how it is stored.
+bool AreStoredAlike(const arrow::DataType& a, const arrow::DataType& b) {
+  if (a.id() != b.id() || !arrow::is_decimal(a.id())) return a.Equals(b);
+  return static_cast<const arrow::DecimalType&>(a).scale() ==
+         static_cast<const arrow::DecimalType&>(b).scale();
+}
+
 }  // namespace
 
 std::unique_ptr<Matcher> MakeFixedMatcher(const ArrayView& values, const ArrayView& needles) {
   std::optional<Conversion> conversion;
-  if (!values.storage_type().Equals(needles.storage_type())) {
+  if (!AreStoredAlike(values.storage_type(), needles.storage_type())) {
     conversion = Conversion::Between(needles.storage_type(), values.storage_type());
     if (!conversion.has_value()) return nullptr;
   }

@@ -1,19 +1,22 @@
-// A matcher for each layout, and the choice among them.
+// The matchers for nulls, bits and nested types, and the choice among all matchers.
 
 #include <algorithm>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <arrow/type.h>
 
+#include "compare/encoded_matchers.h"
 #include "compare/fixed_matcher.h"
 #include "compare/matcher.h"
+#include "compare/string_matcher.h"
 #include "kernel.h"
-#include "simd/equal.h"
 
 namespace broadhead::compare {
 namespace {
+
+using MatcherResult = arrow::Result<std::unique_ptr<Matcher>>;
+using Matchers = std::vector<std::unique_ptr<Matcher>>;
 
 // One side is all nulls, so the rules for nulls decide everything.
 class NullMatcher final : public Matcher {
@@ -45,84 +48,31 @@ class BitMatcher final : public Matcher {
   simd::Bitmap needles_;
 };
 
-class StringMatcher final : public Matcher {
- public:
-  StringMatcher(const ArrayView& values, const ArrayView& needles)
-      : Matcher(values, needles), values_(values), needles_(needles) {}
-
-  void Find(const simd::Ranges& ranges, Rows rows, uint64_t* positions) const override {
-    // A few strings are compared sooner than vectors are set up for them.
-    constexpr int64_t kFew = 16;
-    for (int64_t r = 0; r < ranges.count; ++r) {
-      const int64_t begin = ranges.begins[r];
-      const int64_t end = ranges.ends[r];
-      if (end - begin > kFew || !valid_needles()[rows[r]]) {
-        positions[r] = FindOne(begin, end, rows[r]);
-        continue;
-      }
-      const std::string_view needle = needles_[rows[r]];
-      int64_t i = begin;
-      while (i < end && !(values_[i] == needle && valid_values()[i])) ++i;
-      positions[r] = simd::PositionWithin(end - begin, i - begin);
-    }
-  }
-
- private:
-  struct Strings {
-    explicit Strings(const ArrayView& view)
-        : bytes(reinterpret_cast<const char*>(view.bytes())), offsets(view.offsets()) {}
-
-    std::string_view operator[](int64_t i) const {
-      return {bytes + offsets[i], static_cast<size_t>(offsets[i + 1] - offsets[i])};
-    }
-
-    const char* bytes;
-    simd::Offsets offsets;
-  };
-
-  bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
-    if (rows.repeats()) {
-      return simd::EqualToString(values_.bytes, values_.offsets.From(first), count,
-                                 needles_[rows.first], out);
-    }
-    simd::GenerateBits(count, out,
-                       [&](int64_t i) { return values_[first + i] == needles_[rows[i]]; });
-    return true;
-  }
-
-  Strings values_;
-  Strings needles_;
-};
-
 class ListMatcher final : public Matcher {
  public:
   ListMatcher(const ArrayView& values, const ArrayView& needles, std::unique_ptr<Matcher> elements)
-      : Matcher(values, needles),
-        values_(values.offsets()),
-        needles_(needles.offsets()),
-        elements_(std::move(elements)) {}
+      : Matcher(values, needles), elements_(std::move(elements)) {}
 
  private:
   bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
-    simd::GenerateBits(count, out, [&](int64_t i) {
-      const int64_t begin = values_[first + i];
-      const int64_t length = values_[first + i + 1] - begin;
-      const int64_t needle_begin = needles_[rows[i]];
-      return length == needles_[rows[i] + 1] - needle_begin &&
-             elements_->MatchesAll(begin, length, {.first = needle_begin, .step = 1});
+    ForEachValidWord(first, count, rows, [&](int64_t w, uint64_t valid) {
+      out[w] = KeepBitsWhere(valid, [&](int k) {
+        const ElementRange value = values().range(first + 64 * w + k);
+        const ElementRange needle = needles().range(rows[64 * w + k]);
+        return value.size() == needle.size() &&
+               elements_->MatchesAll(value.begin, value.size(), {.first = needle.begin, .step = 1});
+      });
     });
     return true;
   }
 
-  simd::Offsets values_;
-  simd::Offsets needles_;
   std::unique_ptr<Matcher> elements_;
 };
 
 class StructMatcher final : public Matcher {
  public:
   StructMatcher(const ArrayView& values, const ArrayView& needles,
-                std::vector<std::unique_ptr<Matcher>> fields)
+                Matchers fields)
       : Matcher(values, needles), fields_(std::move(fields)) {}
 
  private:
@@ -140,28 +90,50 @@ class StructMatcher final : public Matcher {
     return true;
   }
 
-  std::vector<std::unique_ptr<Matcher>> fields_;
+  Matchers fields_;
 };
 
-// The functions below give null if the types cannot be compared.
-std::unique_ptr<Matcher> MakeMatcher(const ArrayView& values, const ArrayView& needles);
+class UnionMatcher final : public Matcher {
+ public:
+  UnionMatcher(const ArrayView& values, const ArrayView& needles, Matchers fields)
+      : Matcher(values, needles), fields_(std::move(fields)) {}
+
+ private:
+  bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
+    ForEachValidWord(first, count, rows, [&](int64_t w, uint64_t valid) {
+      out[w] = KeepBitsWhere(valid, [&](int k) { return AreEqual(first + 64 * w + k, rows[64 * w + k]); });
+    });
+    return true;
+  }
+
+  bool AreEqual(int64_t value, int64_t needle) const {
+    const int field = values().field_of(value);
+    return field == needles().field_of(needle) &&
+           fields_[field]->MatchesAll(values().row_in_field(value), 1,
+                                      {.first = needles().row_in_field(needle), .step = 0});
+  }
+
+  Matchers fields_;
+};
 
 // Pairs the fields in order, whatever their names.
-std::unique_ptr<Matcher> MakeStructMatcher(const ArrayView& values, const ArrayView& needles) {
-  std::vector<std::unique_ptr<Matcher>> fields;
-  for (int i = 0; i < values.storage_type().num_fields(); ++i) {
-    fields.push_back(MakeMatcher(values.field(i), needles.field(i)));
-    if (fields.back() == nullptr) return nullptr;
+template <typename Nested>
+MatcherResult MakeByField(const ArrayView& values, const ArrayView& needles,
+                          arrow::MemoryPool* pool) {
+  Matchers fields(values.storage_type().num_fields());
+  for (int i = 0; i < std::ssize(fields); ++i) {
+    ARROW_ASSIGN_OR_RAISE(fields[i], Matcher::Make(values.field(i), needles.field(i), pool));
   }
-  return std::make_unique<StructMatcher>(values, needles, std::move(fields));
+  return std::make_unique<Nested>(values, needles, std::move(fields));
 }
 
-std::unique_ptr<Matcher> MakeListMatcher(const ArrayView& values, const ArrayView& needles) {
-  const bool is_map = values.storage_type().id() == arrow::Type::MAP;
-  if (is_map != (needles.storage_type().id() == arrow::Type::MAP)) return nullptr;
+bool IsMap(const ArrayView& view) { return view.storage_type().id() == arrow::Type::MAP; }
+
+MatcherResult MakeListMatcher(const ArrayView& values, const ArrayView& needles,
+                              arrow::MemoryPool* pool) {
   // Libraries differ on what they call a map's key and value.
-  auto elements = (is_map ? MakeStructMatcher : MakeMatcher)(values.elements(), needles.elements());
-  if (elements == nullptr) return nullptr;
+  const auto make = IsMap(values) ? MakeByField<StructMatcher> : Matcher::Make;
+  ARROW_ASSIGN_OR_RAISE(auto elements, make(values.elements(), needles.elements(), pool));
   return std::make_unique<ListMatcher>(values, needles, std::move(elements));
 }
 
@@ -169,32 +141,38 @@ bool HaveSameFieldNames(const arrow::DataType& a, const arrow::DataType& b) {
   return std::ranges::equal(a.fields(), b.fields(), {}, &arrow::Field::name, &arrow::Field::name);
 }
 
-std::unique_ptr<Matcher> MakeMatcher(const ArrayView& values, const ArrayView& needles) {
-  const bool has_null_side = values.layout() == Layout::kNull || needles.layout() == Layout::kNull;
-  if (!has_null_side && values.layout() != needles.layout()) return nullptr;
-  switch (has_null_side ? Layout::kNull : values.layout()) {
-    case Layout::kNull:
-      return std::make_unique<NullMatcher>(values, needles);
-    case Layout::kBits:
-      return std::make_unique<BitMatcher>(values, needles);
-    case Layout::kFixed:
-      return MakeFixedMatcher(values, needles);
-    case Layout::kBytes:
-      return std::make_unique<StringMatcher>(values, needles);
-    case Layout::kList:
-      return MakeListMatcher(values, needles);
-    case Layout::kStruct:
-      if (!HaveSameFieldNames(values.storage_type(), needles.storage_type())) return nullptr;
-      return MakeStructMatcher(values, needles);
+// Null, or a TypeError from further within, if the types cannot be compared.
+MatcherResult ChooseMatcher(const ArrayView& values, const ArrayView& needles,
+                            arrow::MemoryPool* pool) {
+  const auto both_are = [&](Layout layout) {
+    return values.layout() == layout && needles.layout() == layout;
+  };
+  if (values.layout() == Layout::kNull || needles.layout() == Layout::kNull) {
+    return std::make_unique<NullMatcher>(values, needles);
+  }
+  if (values.is_encoded() || needles.is_encoded()) return MakeEncodedMatcher(values, needles, pool);
+  if (both_are(Layout::kBits)) return std::make_unique<BitMatcher>(values, needles);
+  if (both_are(Layout::kFixed)) {
+    if (auto matcher = MakeFixedMatcher(values, needles)) return matcher;
+  }
+  if (HoldsBytes(values) && HoldsBytes(needles)) return MakeStringMatcher(values, needles);
+  if (values.is_list() && needles.is_list() && IsMap(values) == IsMap(needles)) {
+    return MakeListMatcher(values, needles, pool);
+  }
+  if (!HaveSameFieldNames(values.storage_type(), needles.storage_type())) return nullptr;
+  if (both_are(Layout::kStruct)) return MakeByField<StructMatcher>(values, needles, pool);
+  if (values.is_union() && needles.is_union()) {
+    return MakeByField<UnionMatcher>(values, needles, pool);
   }
   return nullptr;
 }
 
 }  // namespace
 
-arrow::Result<std::unique_ptr<Matcher>> Matcher::Make(const ArrayView& values,
-                                                      const ArrayView& needles) {
-  if (auto matcher = MakeMatcher(values, needles)) return matcher;
+MatcherResult Matcher::Make(const ArrayView& values, const ArrayView& needles,
+                            arrow::MemoryPool* pool) {
+  MatcherResult matcher = ChooseMatcher(values, needles, pool);
+  if (matcher.ok() ? *matcher != nullptr : !matcher.status().IsTypeError()) return matcher;
   return arrow::Status::TypeError("cannot compare ", NameOf(*values.type()), " with ",
                                   NameOf(*needles.type()));
 }

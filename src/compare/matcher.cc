@@ -42,6 +42,15 @@ bool Matcher::MatchesAll(int64_t first, int64_t count, Rows rows) const {
   return true;
 }
 
+uint64_t Matcher::MatchPairs(const int64_t* value_rows, const int64_t* needle_rows,
+                             uint64_t wanted) const {
+  return KeepBitsWhere(wanted, [&](int k) {
+    uint64_t word = 0;
+    Compare(value_rows[k], 1, {.first = needle_rows[k], .step = 0}, &word);
+    return word != 0;
+  });
+}
+
 uint64_t Matcher::FindOne(int64_t begin, int64_t end, int64_t row) const {
   if (!valid_needles_[row]) return FindClearBit(valid_values_.From(begin), end - begin);
   uint64_t words[kPiece / 64];

@@ -1,11 +1,12 @@
 #include "query/plain_layouts.h"
 
+#include <algorithm>
 #include <utility>
 
+#include <arrow/extension_type.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 
-#include "array_view.h"
 #include "broadhead/text.h"
 
 namespace broadhead::query {
@@ -23,10 +24,17 @@ io::Adaptation AdaptationFor(const arrow::DataType& type, io::Nesting /*nesting*
   return arrow::is_union(id) ? io::Adaptation::kJsonText : io::Adaptation::kNone;
 }
 
+bool IsPlain(const std::shared_ptr<arrow::Field>& field) {
+  if (field->type()->id() == arrow::Type::EXTENSION) {
+    return IsPlain(field->WithType(static_cast<const arrow::ExtensionType&>(*field->type()).storage_type()));
+  }
+  return AdaptationFor(*field->type(), {}) == io::Adaptation::kNone && std::ranges::all_of(field->type()->fields(), IsPlain);
+}
+
 }  // namespace
 
 bool HasPlainLayouts(const arrow::Schema& schema) {
-  return ArrayView::Of(arrow::ArrayData(arrow::struct_(schema.fields()), 0)).ok();
+  return std::ranges::all_of(schema.fields(), IsPlain);
 }
 
 arrow::Result<io::Adapter> ToPlainLayouts(std::shared_ptr<arrow::Schema> schema,

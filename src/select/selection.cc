@@ -1,5 +1,6 @@
 #include "select/selection.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -7,166 +8,145 @@
 #include <arrow/array/util.h>
 #include <arrow/buffer.h>
 #include <arrow/record_batch.h>
-#include <arrow/type.h>
 
 #include "kernel.h"
-#include "simd/runs.h"
+#include "select/job.h"
 
 namespace broadhead::select {
 namespace {
 
-using BufferResult = arrow::Result<std::shared_ptr<arrow::Buffer>>;
-
-// The bytes of the selected strings, or the elements of the selected lists.
-class RunSelection final : public Selection {
- public:
-  RunSelection(int64_t source_length, simd::Runs runs)
-      : Selection(source_length, runs.offsets[runs.count]), runs_(runs) {}
-
-  void CopyValues(const uint8_t* values, int width, uint8_t* out) const override {
-    simd::CopyRuns(values, source_length(), width, runs_, out);
-  }
-
-  void CopyBits(const simd::Bitmap& bits, uint64_t* out) const override {
-    simd::CopyBitRuns(bits, runs_, out);
-  }
-
- private:
-  simd::Runs runs_;
-};
-
-// Rows selected from an empty source can only be nulls, and get zeros.
-void CopyOrZero(const uint8_t* values, int width, const Selection& selection, uint8_t* out) {
-  if (selection.source_length() == 0) {
-    std::memset(out, 0, selection.length() * width);
-  } else {
-    selection.CopyValues(values, width, out);
-  }
+bool AreEmpty(Sources sources) {
+  return std::ranges::all_of(sources, [](const RawView& source) { return source.length() == 0; });
 }
 
-BufferResult SelectValues(const uint8_t* values, int width, const Selection& selection,
-                          arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(auto out, AllocateValues(selection.length(), width, pool));
-  CopyOrZero(values, width, selection, out->mutable_data());
-  return out;
-}
-
-BufferResult SelectBits(const simd::Bitmap& bits, const Selection& selection,
-                        arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(auto out, AllocateBits(selection.length(), pool));
-  if (selection.source_length() == 0) {
-    std::memset(out->mutable_data(), 0, out->size());
-  } else {
-    selection.CopyBits(bits, out->mutable_data_as<uint64_t>());
+BufferResult SelectValidity(const Job& job) {
+  const BitsOf validity = [](const RawView& source) { return source.stored_validity(); };
+  const std::shared_ptr<arrow::Buffer>& imposed = job.selection.validity();
+  if (std::ranges::all_of(job.sources, &simd::Bitmap::is_filled_with_ones, validity)) {
+    return imposed;
+  }
+  ARROW_ASSIGN_OR_RAISE(auto out, job.SelectBits(validity));
+  if (imposed != nullptr) {
+    const int64_t length = job.selection.length();
+    simd::AndBits({imposed->data(), 0, length}, length, out->mutable_data_as<uint64_t>());
   }
   return out;
 }
 
-BufferResult SelectValidity(const ArrayView& source, const Selection& selection,
-                            arrow::MemoryPool* pool) {
-  const simd::Bitmap validity = source.validity();
-  if (validity.is_filled_with_ones()) return selection.validity();
-  ARROW_ASSIGN_OR_RAISE(auto out, SelectBits(validity, selection, pool));
-  if (selection.validity() != nullptr) {
-    simd::AndBits({selection.validity()->data(), 0, selection.length()}, selection.length(),
-                  out->mutable_data_as<uint64_t>());
-  }
-  return out;
-}
-
-// Strings and lists. Selecting from the offsets, and again from the offsets one place on, tells
-// where each chosen row starts and ends. Those runs are then a selection of what the rows hold.
-arrow::Status SelectRuns(const ArrayView& source, const Selection& selection,
-                         arrow::MemoryPool* pool, arrow::ArrayData& out) {
-  const bool is_list = source.layout() == Layout::kList;
-  const simd::Offsets bounds = source.offsets();
-  const int width = bounds.width;
-  ARROW_ASSIGN_OR_RAISE(const auto starts, SelectValues(bounds.data, width, selection, pool));
-  ARROW_ASSIGN_OR_RAISE(out.buffers[1], AllocateValues(out.length + 1, width, pool));
-  uint8_t* offsets = out.buffers[1]->mutable_data();
-  CopyOrZero(bounds.From(1).data, width, selection, offsets + width);
-
-  const simd::Runs runs{{starts->data(), width}, {offsets, width}, out.length};
-  const simd::Bitmap valid = out.buffers[0] != nullptr
-                                 ? simd::Bitmap(out.buffers[0]->data(), 0, out.length)
-                                 : simd::Bitmap::Filled(true);
-  if (!simd::LayOutRuns(runs.starts, valid, runs.count, offsets)) {
-    return arrow::Status::CapacityError("the result has more ", is_list ? "elements" : "bytes",
-                                        " than the ", 8 * width, "-bit offsets of ",
-                                        NameOf(*source.type()), " can count");
-  }
-
-  if (is_list) {
-    const ArrayView elements = source.elements();
-    return Select(elements, RunSelection(elements.length(), runs), pool)
-        .Value(&out.child_data.emplace_back());
-  }
-  return SelectValues(source.bytes(), 1, RunSelection(bounds[source.length()], runs), pool)
-      .Value(&out.buffers[2]);
-}
-
-arrow::Status SelectFields(const ArrayView& source, const Selection& selection,
-                           arrow::MemoryPool* pool, arrow::ArrayData& out) {
-  const arrow::DataType& type = source.storage_type();
-  for (int i = 0; i < type.num_fields(); ++i) {
-    const ArrayView field = source.field(i);
-    ARROW_ASSIGN_OR_RAISE(auto child, Select(field, selection, pool));
-    // A null index makes the struct null. A field that is "not null" must stay so even there, or
-    // Parquet refuses it.
-    if (!type.field(i)->nullable() && field.validity().is_filled_with_ones()) {
-      child->buffers[0] = nullptr;
-      child->null_count = 0;
-    }
-    out.child_data.push_back(std::move(child));
-  }
-  return arrow::Status::OK();
-}
-
-arrow::Status SelectContents(const ArrayView& source, const Selection& selection,
-                             arrow::MemoryPool* pool, arrow::ArrayData& out) {
-  switch (source.layout()) {
+arrow::Status SelectContents(const Job& job, arrow::ArrayData& out) {
+  switch (job.model().layout()) {
     case Layout::kNull:
       break;
     case Layout::kBits:
-      return SelectBits(source.bits(), selection, pool).Value(&out.buffers[1]);
+      return job.SelectBits([](const RawView& source) { return source.bits(); })
+          .Value(&out.buffers[1]);
     case Layout::kFixed:
-      return SelectValues(source.values(), source.width(), selection, pool).Value(&out.buffers[1]);
+      return job.SelectValues().Value(&out.buffers[1]);
     case Layout::kBytes:
+      return SelectBytes(job, out);
+    case Layout::kByteViews:
+      return SelectByteViews(job, out);
     case Layout::kList:
-      return SelectRuns(source, selection, pool, out);
+      return SelectLists(job, out);
+    case Layout::kListViews:
+      return SelectListViews(job, out);
+    case Layout::kFixedList:
+      return SelectFixedLists(job, out);
     case Layout::kStruct:
-      return SelectFields(source, selection, pool, out);
+      return SelectStructs(job, out);
+    case Layout::kSparseUnion:
+      return SelectSparseUnions(job, out);
+    case Layout::kDenseUnion:
+      return SelectDenseUnions(job, out);
+    case Layout::kDictionary:
+      return SelectDictionaries(job, out);
+    case Layout::kRunEnds:
+      return SelectRunEnds(job, out);
   }
   return arrow::Status::OK();
 }
 
+// Not counting those that string views point into.
 constexpr int BufferCount(Layout layout) {
-  if (layout == Layout::kNull || layout == Layout::kStruct) return 1;
-  return layout == Layout::kBytes ? 3 : 2;
+  switch (layout) {
+    case Layout::kNull:
+    case Layout::kFixedList:
+    case Layout::kStruct:
+    case Layout::kRunEnds:
+      return 1;
+    case Layout::kBytes:
+    case Layout::kListViews:
+    case Layout::kDenseUnion:
+      return 3;
+    default:
+      return 2;
+  }
 }
 
 }  // namespace
 
-arrow::Result<std::shared_ptr<arrow::ArrayData>> Select(const ArrayView& source,
-                                                        const Selection& selection,
-                                                        arrow::MemoryPool* pool) {
-  auto out = std::make_shared<arrow::ArrayData>(source.type(), selection.length());
-  out->buffers.resize(BufferCount(source.layout()));
-  if (source.layout() == Layout::kNull) {
-    out->null_count = out->length;
+void Job::CopyValues(ValuesOf values, int width, uint8_t* out) const {
+  if (AreEmpty(sources)) {
+    std::memset(out, 0, selection.length() * width);
   } else {
-    ARROW_ASSIGN_OR_RAISE(out->buffers[0], SelectValidity(source, selection, pool));
-    if (out->buffers[0] == nullptr) out->null_count.store(0, std::memory_order_relaxed);
+    selection.CopyValues(sources, values, width, out);
   }
-  ARROW_RETURN_NOT_OK(SelectContents(source, selection, pool, *out));
+}
+
+BufferResult Job::SelectValues(ValuesOf values, int width) const {
+  ARROW_ASSIGN_OR_RAISE(auto out, AllocateValues(selection.length(), width, pool));
+  CopyValues(values, width, out->mutable_data());
+  return out;
+}
+
+BufferResult Job::SelectValues() const {
+  return SelectValues(
+      [](const RawView& source) { return Values{source.values(), source.length()}; },
+      model().width());
+}
+
+BufferResult Job::SelectBits(BitsOf bits) const {
+  ARROW_ASSIGN_OR_RAISE(auto out, AllocateBits(selection.length(), pool));
+  if (AreEmpty(sources)) {
+    std::memset(out->mutable_data(), 0, out->size());
+  } else {
+    selection.CopyBits(sources, bits, out->mutable_data_as<uint64_t>());
+  }
+  return out;
+}
+
+arrow::Result<Scratch<Pick>> Job::ListRows() const {
+  const int64_t length = selection.length();
+  ARROW_ASSIGN_OR_RAISE(auto picks, Scratch<Pick>::Make(length, pool));
+  selection.ListRows(picks.data());
+  if (selection.validity() != nullptr) {
+    simd::ForEachClearBit({selection.validity()->data(), 0, length}, length,
+                          [&](int64_t i) { picks[i] = {kNoSource, 0}; });
+  }
+  return picks;
+}
+
+DataResult Select(Sources sources, const Selection& selection, arrow::MemoryPool* pool) {
+  const Job job{sources, selection, pool};
+  const RawView& model = job.model();
+  auto out = std::make_shared<arrow::ArrayData>(model.type(), selection.length());
+  out->buffers.resize(BufferCount(model.layout()));
+  if (model.layout() == Layout::kNull) {
+    out->null_count = out->length;
+    return out;
+  }
+  if (!model.is_union() && model.layout() != Layout::kRunEnds) {
+    ARROW_ASSIGN_OR_RAISE(out->buffers[0], SelectValidity(job));
+  }
+  if (out->buffers[0] == nullptr) out->null_count.store(0, std::memory_order_relaxed);
+  ARROW_RETURN_NOT_OK(SelectContents(job, *out));
   return out;
 }
 
 arrow::Result<std::shared_ptr<arrow::Array>> Select(const arrow::Array& source,
                                                     const Selection& selection,
                                                     arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(const ArrayView view, ArrayView::Of(*source.data()));
-  ARROW_ASSIGN_OR_RAISE(const auto out, Select(view, selection, pool));
+  ARROW_ASSIGN_OR_RAISE(const auto out, Select(RawView(*source.data()), selection, pool));
   return arrow::MakeArray(out);
 }
 
@@ -176,8 +156,7 @@ arrow::Result<std::shared_ptr<arrow::RecordBatch>> Select(const arrow::RecordBat
   arrow::ArrayDataVector columns;
   columns.reserve(source.num_columns());
   for (const auto& column : source.column_data()) {
-    ARROW_ASSIGN_OR_RAISE(const ArrayView view, ArrayView::Of(*column));
-    ARROW_ASSIGN_OR_RAISE(columns.emplace_back(), Select(view, selection, pool));
+    ARROW_ASSIGN_OR_RAISE(columns.emplace_back(), Select(RawView(*column), selection, pool));
   }
   return arrow::RecordBatch::Make(source.schema(), selection.length(), std::move(columns));
 }

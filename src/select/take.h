@@ -1,4 +1,4 @@
-// Selecting by indices that are known to be in bounds.
+// Selecting by indices.
 
 #pragma once
 
@@ -17,17 +17,18 @@ namespace broadhead::select {
 class IndexSelection : public Selection {
  public:
   /// Borrows the indices. Each is in bounds, or 0 where `validity` is clear.
-  IndexSelection(int64_t source_length, simd::Indices indices,
-                 std::shared_ptr<arrow::Buffer> validity = {})
-      : Selection(source_length, indices.count, std::move(validity)), indices_(indices) {}
+  explicit IndexSelection(simd::Indices indices, std::shared_ptr<arrow::Buffer> validity = {})
+      : Selection(indices.count, std::move(validity)), indices_(indices) {}
 
-  void CopyValues(const uint8_t* values, int width, uint8_t* out) const override {
-    simd::Gather(values, width, indices_, out);
+  void CopyValues(Sources sources, ValuesOf values, int width, uint8_t* out) const override {
+    simd::Gather(values(sources[0]).data, width, indices_, out);
   }
 
-  void CopyBits(const simd::Bitmap& bits, uint64_t* out) const override {
-    simd::GatherBits(bits, indices_, out);
+  void CopyBits(Sources sources, BitsOf bits, uint64_t* out) const override {
+    simd::GatherBits(bits(sources[0]), indices_, out);
   }
+
+  void ListRows(Pick* out) const override;
 
  protected:
   const simd::Indices& indices() const { return indices_; }
@@ -35,6 +36,21 @@ class IndexSelection : public Selection {
  private:
   simd::Indices indices_;
 };
+
+/// Any number may lie under a null index. With those zeroed, no gather has to know of nulls.
+struct CleanIndices {
+  /// Borrows `indices`, which are integers.
+  static arrow::Result<CleanIndices> Of(const arrow::Array& indices, arrow::MemoryPool* pool);
+
+  IndexSelection selection() const { return IndexSelection(raw, validity); }
+
+  simd::Indices raw;
+  std::shared_ptr<arrow::Buffer> validity;
+  std::shared_ptr<arrow::Buffer> zeroed;
+};
+
+/// CheckBounds for indices in chunks. Positions count from the start of the first.
+arrow::Status CheckBounds(const arrow::ChunkedArray& indices, int64_t length);
 
 /// Take without its check, for integer indices that the library has computed itself.
 arrow::Result<std::shared_ptr<arrow::Array>> TakeUnchecked(const arrow::Array& values,

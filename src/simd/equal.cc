@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "simd/byte_view.h"
 #include "simd/dispatch.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/equal.cc"
@@ -158,6 +159,39 @@ bool EqualToString(const char* bytes, Offsets offsets, int64_t count, std::strin
                             : EqualToStringAs<int64_t>(bytes, offsets.data, count, needle, out);
 }
 
+// A view is two words. `known` marks the bytes of them that the needle decides.
+struct AgreesWithView {
+  template <typename D>
+  HWY_INLINE hn::Mask<D> operator()(D d, int64_t i) const {
+    auto head = LoadAt(d, views, 2 * i);
+    auto tail = LoadAt(d, views, 2 * i + kLanesOf<D>);
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (kLanesOf<D> > 1) {
+      const auto heads = hn::ConcatEven(d, tail, head);
+      tail = hn::ConcatOdd(d, tail, head);
+      head = heads;
+    }
+#endif
+    const auto differences = hn::Or(hn::And(hn::Xor(head, hn::Set(d, needle[0])), hn::Set(d, known[0])),
+                                    hn::And(hn::Xor(tail, hn::Set(d, needle[1])), hn::Set(d, known[1])));
+    return hn::Eq(differences, hn::Zero(d));
+  }
+
+  const uint8_t* views;
+  uint64_t needle[2];
+  uint64_t known[2];
+};
+
+bool ViewsMayEqual(const uint8_t* views, int64_t count, std::string_view needle, uint64_t* out) {
+  const int32_t size = std::in_range<int32_t>(needle.size()) ? int32_t(needle.size()) : -1;
+  const size_t held = needle.size() <= ByteView::kMaxInline ? needle.size() : sizeof(ByteView::prefix);
+  AgreesWithView agrees{views, {}, {}};
+  std::memcpy(agrees.needle, &size, sizeof(size));
+  needle.copy(reinterpret_cast<char*>(agrees.needle) + sizeof(size), held);
+  std::memset(agrees.known, 0xFF, sizeof(size) + held);
+  return TestAllLanes<uint64_t>(count, out, agrees);
+}
+
 template <typename Kind>
 void FindEqualAs(Numbers numbers, Bitmap valid, Ranges ranges, const uint8_t* needles,
                  int needle_stride, uint64_t* HWY_RESTRICT positions) {
@@ -217,6 +251,11 @@ HWY_EXPORT(EqualToString);
 bool EqualToString(const char* bytes, Offsets offsets, int64_t count, std::string_view needle,
                    uint64_t* out) {
   return BROADHEAD_DISPATCH(EqualToString)(bytes, offsets, count, needle, out);
+}
+
+HWY_EXPORT(ViewsMayEqual);
+bool ViewsMayEqual(const uint8_t* views, int64_t count, std::string_view needle, uint64_t* out) {
+  return BROADHEAD_DISPATCH(ViewsMayEqual)(views, count, needle, out);
 }
 
 HWY_EXPORT(FindEqual);

@@ -24,7 +24,7 @@ struct Numbers {
   }
 };
 
-// The next three also tell whether they set any bit.
+// The next four also tell whether they set any bit.
 
 /// Writes a bit for each number: whether it equals the one at `needle`.
 bool EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out);
@@ -35,6 +35,10 @@ bool EqualInPairs(const Numbers& numbers, const uint8_t* others, uint64_t* out);
 /// Writes a bit for each of `count` strings within `bytes`: whether it equals `needle`.
 bool EqualToString(const char* bytes, Offsets offsets, int64_t count, std::string_view needle,
                    uint64_t* out);
+
+/// Writes a bit for each of `count` ByteViews: whether it agrees with `needle` in all that the view
+/// itself holds. For a needle that fits in a view, that is whether they are equal.
+bool ViewsMayEqual(const uint8_t* views, int64_t count, std::string_view needle, uint64_t* out);
 
 /// For each range, the position of the first valid number that equals the range's needle, counting
 /// from 1, or 0. Needles lie `needle_stride` bytes apart. Leaves each range at its first match.

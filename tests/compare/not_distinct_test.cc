@@ -200,7 +200,6 @@ TEST(NotDistinct, RefusesWhatCannotBeCompared) {
     EXPECT_TRUE(compare(left, right).IsTypeError()) << left->ToString();
   }
   EXPECT_TRUE(FailsWith(compare(record("\x1b[2J"), arrow::int8()), "\\u001b[2J"));
-  EXPECT_TRUE(compare(arrow::utf8_view(), arrow::utf8_view()).IsNotImplemented());
 
   const ArrayPtr two = ArrayOf(arrow::int8(), "[1, 2]");
   EXPECT_TRUE(FailsWith(NotDistinct(two, two->Slice(1)), "different lengths, 2 and 1"));

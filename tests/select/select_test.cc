@@ -7,11 +7,10 @@
 #include <vector>
 
 #include <arrow/array.h>
-#include <arrow/array/builder_primitive.h>
-#include <arrow/array/concatenate.h>
 #include <arrow/record_batch.h>
 
 #include "broadhead/error.h"
+#include "select/reference.h"
 #include "support/buffers.h"
 #include "support/check.h"
 #include "support/layouts.h"
@@ -21,46 +20,25 @@
 namespace broadhead::test {
 namespace {
 
-using ArrayPtr = std::shared_ptr<arrow::Array>;
-using Places = std::vector<std::optional<int64_t>>;
-
-ArrayPtr IndicesOf(const std::shared_ptr<arrow::DataType>& type, const Places& places) {
-  std::vector<bool> valid;
-  std::string bytes;
-  for (const auto& place : places) {
-    const int64_t number = place.value_or(0);
-    valid.push_back(place.has_value());
-    bytes.append(reinterpret_cast<const char*>(&number), type->byte_width());
-  }
-  return arrow::MakeArray(arrow::ArrayData::Make(
-      type, std::ssize(places), {BitmapOf(valid), arrow::Buffer::FromString(std::move(bytes))}));
-}
-
-Places RandomPlaces(RandomArrays& random, int64_t count, int64_t limit, double null_share) {
-  Places places(count);
-  for (auto& place : places) {
-    if (!random.Chance(null_share)) place = random.Below(limit);
-  }
-  return places;
-}
-
-ArrayPtr TakeRowByRow(const arrow::Array& values, const Places& places) {
-  const ArrayPtr null = Ok(arrow::MakeArrayOfNull(values.type(), 1));
-  Arrays rows = {values.Slice(0, 0)};
-  for (const auto& place : places) rows.push_back(place ? values.Slice(*place, 1) : null);
-  return Ok(arrow::Concatenate(rows));
-}
-
-void ExpectTake(const ArrayPtr& values, const ArrayPtr& indices, const ArrayPtr& expected) {
-  ForEachLayoutAndTarget({values, indices}, [&](const Arrays& in) {
-    EXPECT_TRUE(Same(*Ok(Take(*in[0], *in[1])), *expected));
+// Reading keys is slow, so the first result is checked by them and then stands for the others.
+template <typename Select>
+void ExpectRows(const ArrayPtr& values, const ArrayPtr& argument, const Places& places,
+                Select select) {
+  const ArrayPtr first = Ok(select(*values, *argument));
+  ASSERT_TRUE(Holds(first, *values->type(), KeysAt(*values, places)));
+  ForEachLayoutAndTarget({values, argument}, [&](const Arrays& in) {
+    EXPECT_TRUE(Same(*Ok(select(*in[0], *in[1])), *first));
   });
 }
 
-void ExpectFilter(const ArrayPtr& values, const ArrayPtr& mask, const ArrayPtr& expected) {
-  ForEachLayoutAndTarget({values, mask}, [&](const Arrays& in) {
-    EXPECT_TRUE(Same(*Ok(Filter(*in[0], *in[1])), *expected));
-  });
+void ExpectTake(const ArrayPtr& values, const TypePtr& index_type, const Places& places) {
+  ExpectRows(values, IndicesOf(index_type, places), places,
+             [](const arrow::Array& a, const arrow::Array& b) { return Take(a, b); });
+}
+
+void ExpectFilter(const ArrayPtr& values, const ArrayPtr& mask, const Places& kept) {
+  ExpectRows(values, mask, kept,
+             [](const arrow::Array& a, const arrow::Array& b) { return Filter(a, b); });
 }
 
 TEST(CheckBounds, NamesTheFirstBadIndexWhereverItLies) {
@@ -119,14 +97,14 @@ TEST(CheckBounds, OnlyNullsAreWithinNoValues) {
 TEST(Take, AgreesWithARowByRowCopy) {
   RandomArrays random(2);
   int turn = 0;
-  for (const auto& type : KernelTypes()) {
+  for (const auto& type : SelectTypes()) {
     for (const double value_nulls : {0.0, 0.2}) {
       for (const double index_nulls : {0.0, 0.4}) {
         const auto& index_type = arrow::IntTypes()[turn++ % 9 % arrow::IntTypes().size()];
         SCOPED_TRACE(type->ToString() + " by " + index_type->ToString());
         const ArrayPtr values = random.Make(type, 120, {.null_share = value_nulls, .palette = 48});
         const Places places = RandomPlaces(random, 60 + random.Below(150), 120, index_nulls);
-        ExpectTake(values, IndicesOf(index_type, places), TakeRowByRow(*values, places));
+        ExpectTake(values, index_type, places);
       }
     }
   }
@@ -137,16 +115,16 @@ TEST(Take, CopiesLongLists) {
   for (const auto& element : {arrow::boolean(), arrow::int16(), arrow::utf8()}) {
     const ArrayPtr values = random.Make(arrow::list(element), 12, {.max_list_length = 200});
     const Places places = RandomPlaces(random, 20, 12, 0.1);
-    ExpectTake(values, IndicesOf(arrow::int32(), places), TakeRowByRow(*values, places));
+    ExpectTake(values, arrow::int32(), places);
   }
 }
 
 TEST(Take, TakesNothingOrNullsFromNoValues) {
-  for (const auto& type : KernelTypes()) {
+  for (const auto& type : SelectTypes()) {
     SCOPED_TRACE(type->ToString());
     const ArrayPtr none = RandomArrays(4).Make(type, 0);
-    ExpectTake(none, ArrayOf(arrow::int32(), "[]"), none);
-    ExpectTake(none, ArrayOf(arrow::int32(), "[null, null]"), Ok(arrow::MakeArrayOfNull(type, 2)));
+    ExpectTake(none, arrow::int32(), {});
+    ExpectTake(none, arrow::int32(), Places(2));
   }
   const auto no_buffers = arrow::ArrayData::Make(arrow::utf8(), 0, {nullptr, nullptr, nullptr});
   EXPECT_TRUE(Same(*Ok(Take(*arrow::MakeArray(no_buffers), *ArrayOf(arrow::int8(), "[null]"))),
@@ -210,32 +188,27 @@ TEST(Select, ReachesElementsPast4GiB) {
 
 TEST(Filter, AgreesWithARowByRowCopy) {
   RandomArrays random(5);
-  for (const auto& type : KernelTypes()) {
+  for (const auto& type : SelectTypes()) {
     for (const double kept_share : {0.0, 0.015, 0.5, 0.95, 1.0}) {
       SCOPED_TRACE(type->ToString() + " keeping " + std::to_string(kept_share));
       const int64_t length = random.Chance(0.3) ? 256 : 200 + random.Below(100);
       const double null_share = random.Chance(0.3) ? 0 : 0.2;
       const ArrayPtr values = random.Make(type, length, {.null_share = null_share, .palette = 48});
-      arrow::BooleanBuilder mask;
       Places kept;
-      for (int64_t i = 0; i < length; ++i) {
-        const bool keep = random.Chance(kept_share);
-        if (keep) kept.emplace_back(i);
-        Ok(!keep && random.Chance(0.3) ? mask.AppendNull() : mask.Append(keep));
-      }
-      ExpectFilter(values, Ok(mask.Finish()), TakeRowByRow(*values, kept));
+      const ArrayPtr mask = RandomMask(random, length, kept_share, &kept);
+      ExpectFilter(values, mask, kept);
     }
     const ArrayPtr none = random.Make(type, 0);
-    ExpectFilter(none, ArrayOf(arrow::boolean(), "[]"), none);
+    ExpectFilter(none, ArrayOf(arrow::boolean(), "[]"), {});
   }
 }
 
 TEST(Filter, KeepsACrowdInASparseMask) {
   const ArrayPtr values = RandomArrays(6).Make(arrow::int32(), 4000, {.palette = 100});
   std::vector<bool> keep(4000);
-  std::fill_n(keep.begin() + 3900, 100, true);
-  ExpectFilter(values, std::make_shared<arrow::BooleanArray>(4000, BitmapOf(keep)),
-               values->Slice(3900));
+  Places kept;
+  for (int64_t row = 3900; row < 4000; ++row) keep[*kept.emplace_back(row)] = true;
+  ExpectFilter(values, std::make_shared<arrow::BooleanArray>(4000, BitmapOf(keep)), kept);
 }
 
 TEST(Select, WorksOnEveryColumnOfABatch) {
@@ -262,21 +235,20 @@ TEST(Select, RefusesWrongArguments) {
   EXPECT_TRUE(FailsWith(Filter(*numbers, *numbers), "filter: expected a boolean mask"));
   EXPECT_TRUE(FailsWith(Filter(*numbers, *ArrayOf(arrow::boolean(), "[true]")),
                         "the mask has length 1, but the values have length 2"));
-
-  const ArrayPtr views = ArrayOf(arrow::list(arrow::utf8_view()), R"([["a"]])");
-  const auto taken = Take(*views, *ArrayOf(arrow::int32(), "[0]"));
-  EXPECT_TRUE(taken.status().IsNotImplemented());
-  EXPECT_TRUE(FailsWith(taken, "take: the type string_view is not supported"));
-  EXPECT_TRUE(FailsWith(Filter(*views, *ArrayOf(arrow::boolean(), "[true]")), "string_view"));
 }
 
 TEST(Select, ReportsAFailedAllocation) {
   RandomArrays random(7);
-  const ArrayPtr values = random.Make(KernelTypes().back(), 100);
-  const ArrayPtr indices = IndicesOf(arrow::int32(), RandomPlaces(random, 50, 100, 0.2));
-  const ArrayPtr mask = random.Make(arrow::boolean(), 100);
-  ExpectCleanOutOfMemory([&](auto* pool) { return Take(*values, *indices, pool).status(); });
-  ExpectCleanOutOfMemory([&](auto* pool) { return Filter(*values, *mask, pool).status(); });
+  for (const TypePtr& type : SelectTypes()) {
+    SCOPED_TRACE(type->ToString());
+    const ArrayPtr values = random.Make(type, 100);
+    const ArrayPtr indices = IndicesOf(arrow::int32(), RandomPlaces(random, 50, 100, 0.2));
+    const ArrayPtr mask = random.Make(arrow::boolean(), 100);
+    for (const arrow::Datum& in : {arrow::Datum(values), arrow::Datum(InChunks(*values, 1))}) {
+      ExpectCleanOutOfMemory([&](auto* pool) { return Take(in, indices, pool).status(); });
+      ExpectCleanOutOfMemory([&](auto* pool) { return Filter(in, mask, pool).status(); });
+    }
+  }
 }
 
 }  // namespace

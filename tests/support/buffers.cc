@@ -10,6 +10,7 @@
 #include <arrow/memory_pool.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
+#include <arrow/util/binary_view_util.h>
 
 #include "support/check.h"
 
@@ -62,10 +63,27 @@ std::shared_ptr<arrow::Buffer> BitmapOf(const std::vector<bool>& bits) {
   return arrow::Buffer::FromVector(std::move(bytes));
 }
 
+std::shared_ptr<arrow::Buffer> IntegersOf(int width, const std::vector<int64_t>& numbers) {
+  std::string bytes;
+  for (const int64_t& number : numbers) bytes.append(reinterpret_cast<const char*>(&number), width);
+  return arrow::Buffer::FromString(std::move(bytes));
+}
+
+arrow::BufferVector ViewsOf(const std::vector<std::string>& strings) {
+  std::vector<arrow::BinaryViewType::c_type> views;
+  std::string bytes[2];
+  for (const std::string& text : strings) {
+    const int buffer = static_cast<int>(views.size() % 2);
+    views.push_back(arrow::util::ToBinaryView(text, buffer, std::ssize(bytes[buffer])));
+    if (!views.back().is_inline()) bytes[buffer] += text;
+  }
+  return {arrow::Buffer::FromVector(std::move(views)), arrow::Buffer::FromString(bytes[0]),
+          arrow::Buffer::FromString(bytes[1])};
+}
+
 std::shared_ptr<arrow::Buffer> OffsetsFor(const arrow::DataType& type,
                                           const std::vector<int64_t>& offsets) {
-  if (arrow::offset_bit_width(type.id()) == 64) return arrow::Buffer::FromVector(offsets);
-  return arrow::Buffer::FromVector(std::vector<int32_t>(offsets.begin(), offsets.end()));
+  return IntegersOf(arrow::offset_bit_width(type.id()) / 8, offsets);
 }
 
 std::shared_ptr<arrow::Buffer> Fenced(std::string_view bytes, int gap) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,12 @@
 namespace broadhead::test {
 
 std::shared_ptr<arrow::Buffer> BitmapOf(const std::vector<bool>& bits);
+
+/// The low `width` bytes of each number.
+std::shared_ptr<arrow::Buffer> IntegersOf(int width, const std::vector<int64_t>& numbers);
+
+/// The views of `strings`, followed by two buffers that the long ones are spread over.
+arrow::BufferVector ViewsOf(const std::vector<std::string>& strings);
 
 /// `offsets` as wide as `type`, a type of strings or lists, has them.
 std::shared_ptr<arrow::Buffer> OffsetsFor(const arrow::DataType& type,

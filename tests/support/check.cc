@@ -1,13 +1,36 @@
 #include "support/check.h"
 
+#include <algorithm>
+
 #include <arrow/array.h>
+#include <arrow/chunked_array.h>
 #include <arrow/compare.h>
+#include <arrow/extension_type.h>
 #include <arrow/json/from_string.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
+#include "support/random_arrays.h"
+
 namespace broadhead::test {
 namespace {
+
+// Whether the same values can be stored in ways that Arrow's Equals tells apart.
+bool HasFreeEncoding(const arrow::DataType& type) {
+  if (type.id() == arrow::Type::EXTENSION) {
+    return HasFreeEncoding(*static_cast<const arrow::ExtensionType&>(type).storage_type());
+  }
+  return type.id() == arrow::Type::DICTIONARY || arrow::is_union(type.id()) ||
+         std::ranges::any_of(type.fields(), [](auto& field) { return HasFreeEncoding(*field->type()); });
+}
+
+bool HoldSameValues(const arrow::Array& a, const arrow::Array& b) {
+  return HasFreeEncoding(*a.type()) && ExactKeysOf(a) == ExactKeysOf(b);
+}
+
+bool HoldSameValues(const arrow::RecordBatch& a, const arrow::RecordBatch& b) {
+  return HoldSameValues(*Ok(a.ToStructArray()), *Ok(b.ToStructArray()));
+}
 
 template <typename Data>
 testing::AssertionResult ValidAndEqual(const Data& actual, const Data& expected) {
@@ -15,7 +38,7 @@ testing::AssertionResult ValidAndEqual(const Data& actual, const Data& expected)
     return testing::AssertionFailure() << "invalid result: " << valid.message();
   }
   const auto exactly = arrow::EqualOptions::Defaults().nans_equal(true).signed_zeros_equal(false);
-  if (actual.Equals(expected, exactly)) return testing::AssertionSuccess();
+  if (actual.Equals(expected, exactly) || HoldSameValues(actual, expected)) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "got\n"
                                      << actual.ToString() << "\nexpected\n"
                                      << expected.ToString();
@@ -52,6 +75,21 @@ testing::AssertionResult Same(const arrow::Array& actual, const arrow::Array& ex
                                        << expected.type()->ToString();
   }
   return ValidAndEqual(actual, expected);
+}
+
+testing::AssertionResult Same(const arrow::ChunkedArray& actual, const arrow::Array& expected) {
+  if (actual.length() != expected.length() || !actual.type()->Equals(expected.type())) {
+    return testing::AssertionFailure()
+           << "got " << actual.length() << " of " << actual.type()->ToString() << ", expected "
+           << expected.length() << " of " << expected.type()->ToString();
+  }
+  int64_t first = 0;
+  for (const auto& chunk : actual.chunks()) {
+    auto same = Same(*chunk, *expected.Slice(first, chunk->length()));
+    if (!same) return same << "\nin the chunk at row " << first;
+    first += chunk->length();
+  }
+  return testing::AssertionSuccess();
 }
 
 testing::AssertionResult Same(const arrow::RecordBatch& actual,

@@ -43,7 +43,9 @@ std::shared_ptr<arrow::RecordBatch> BatchOf(const std::shared_ptr<arrow::Schema>
                                             std::string_view json);
 
 /// Holds if `actual` passes ValidateFull and equals `expected`. NaN equals NaN; 0.0 is not -0.0.
+/// Dictionaries and unions count by the values that they stand for.
 testing::AssertionResult Same(const arrow::Array& actual, const arrow::Array& expected);
+testing::AssertionResult Same(const arrow::ChunkedArray& actual, const arrow::Array& expected);
 testing::AssertionResult Same(const arrow::RecordBatch& actual, const arrow::RecordBatch& expected);
 
 }  // namespace broadhead::test

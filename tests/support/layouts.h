@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -17,10 +18,15 @@ using Arrays = std::vector<std::shared_ptr<arrow::Array>>;
 /// - as given;
 /// - sliced at every level out of longer arrays, with no byte readable past any buffer;
 /// - with a first offset other than 0, and with junk under nulls: numbers out of any range, or
-///   copies of valid values, which make null strings and lists cover bytes and elements;
+///   copies of valid values, which make null strings and lists cover bytes and elements. List
+///   views overlap and run backwards, and the entries of dictionaries are in another order;
 /// - all of that at once, with every buffer at an odd address.
 ///
 /// A failure names the layout and the target.
 void ForEachLayoutAndTarget(const Arrays& arrays, const std::function<void(const Arrays&)>& check);
+
+/// The values of `array` in a few chunks of random lengths, one of them empty. Each is sliced, has
+/// junk under its nulls, and has dictionaries of its own.
+std::shared_ptr<arrow::ChunkedArray> InChunks(const arrow::Array& array, uint64_t seed);
 
 }  // namespace broadhead::test
