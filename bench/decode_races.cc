@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <memory>
 #include <string_view>
+#include <utility>
 
-#include <arrow/buffer.h>
-#include <arrow/io/memory.h>
-#include <arrow/json/reader.h>
 #include <arrow/record_batch.h>
 #include <arrow/table.h>
 #include <simdjson.h>
@@ -14,6 +12,7 @@
 #include "broadhead/json/decoder.h"
 #include "broadhead/schema_text.h"
 #include "data_sets.h"
+#include "decoders.h"
 
 namespace broadhead::bench {
 namespace {
@@ -22,38 +21,6 @@ namespace {
 constexpr int64_t kInputBytes = 64'000'000;
 
 using Schema = std::shared_ptr<arrow::Schema>;
-
-// Each contender makes its batches and drops them, as a streaming consumer would.
-int64_t DecodeWithBroadhead(std::string_view text, const Schema& schema,
-                            const json::Options& options) {
-  const auto decoder = Ok(json::Decoder::Make(schema, options));
-  while (!text.empty()) {
-    text.remove_prefix(Ok(decoder->Feed(text)));
-    if (decoder->full()) Keep(Ok(decoder->Flush()));
-  }
-  Ok(decoder->Finish());
-  Keep(Ok(decoder->Flush()));
-  return decoder->statistics().rows;
-}
-
-std::shared_ptr<arrow::RecordBatchReader> OpenWithArrow(std::string_view text,
-                                                        const Schema& schema) {
-  arrow::json::ReadOptions reading;
-  reading.use_threads = false;
-  arrow::json::ParseOptions parsing;
-  parsing.explicit_schema = schema;
-  parsing.unexpected_field_behavior = arrow::json::UnexpectedFieldBehavior::Ignore;
-  // This slows it, so it is on only where it must be.
-  parsing.newlines_in_values = text.starts_with("{\n") || text.starts_with("{\r\n");
-  const auto input =
-      std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(text));
-  return Ok(arrow::json::StreamingReader::Make(input, reading, parsing));
-}
-
-void DecodeWithArrow(std::string_view text, const Schema& schema) {
-  const auto reader = OpenWithArrow(text, schema);
-  while (const auto batch = Ok(reader->Next())) Keep(batch);
-}
 
 // Builds each document's DOM, and reads nothing from it.
 int64_t ParseWithSimdjson(simdjson::dom::parser& parser, const simdjson::padded_string& text) {
@@ -82,12 +49,17 @@ void RaceOn(Track& track, const DataSet& set, bool has_bars) {
     const auto table = Ok(json::Decode(text, schema));
     Ok(table->ValidateFull());
     RequireAgreement(table->Equals(*Ok(json::Decode(text, schema, tape_only))), name + ", by tape");
-    RequireAgreement(table->Equals(*Ok(OpenWithArrow(text, schema)->ToTable())),
-                     name + ", by Arrow");
     RequireAgreement(table->num_rows() == ParseWithSimdjson(parser, padded),
                      name + ", by simdjson");
-    RequireAgreement(table->num_rows() == DecodeWithBroadhead(text, schema, {}),
-                     name + ", in batches");
+    arrow::RecordBatchVector batches;
+    const auto collect = [&](const auto& batch) { batches.push_back(batch); };
+    const auto collected = [&] {
+      return Ok(arrow::Table::FromRecordBatches(std::exchange(batches, {})));
+    };
+    DecodeWithArrow(text, schema, collect);
+    RequireAgreement(table->Equals(*collected()), name + ", by Arrow");
+    DecodeWithBroadhead(text, schema, {}, collect);
+    RequireAgreement(table->Equals(*collected()), name + ", in batches");
   }
 
   const auto bar = [&](double least) { return has_bars ? std::optional(least) : std::nullopt; };

@@ -22,12 +22,14 @@ int Main(int argc, char** argv) {
   CLI::App app("Races Broadhead against its rivals.");
   std::string filter;
   std::string corpus;
+  std::string results;
   int rounds = 9;
   app.add_option("--only", filter, "Run only the races whose names contain this text");
   app.add_option("--corpus", corpus,
                  "Also decode each NAME.jsonl with a NAME.schema in this folder")
       ->check(CLI::ExistingDirectory);
   app.add_option("--rounds", rounds, "Rounds a race")->check(CLI::PositiveNumber);
+  app.add_option("--results", results, "Also write the ratios to this file, as JSON");
   CLI11_PARSE(app, argc, argv);
 
   Ok(arrow::compute::Initialize());
@@ -43,6 +45,7 @@ int Main(int argc, char** argv) {
 
   std::printf("\n%d bars met, %zu missed\n", track.bars_met(), track.bars_missed().size());
   for (const std::string& bar : track.bars_missed()) std::printf("  %s\n", bar.c_str());
+  if (!results.empty()) track.Save(results);
   return 0;
 }
 

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <fstream>
+#include <iomanip>
 #include <map>
+#include <sstream>
 
 namespace broadhead::bench {
 namespace {
@@ -40,6 +43,13 @@ void PrintSpeed(const Race& race, const std::string& name, double seconds) {
   }
 }
 
+std::string JsonArray(const std::vector<std::string>& elements) {
+  std::string text;
+  for (const std::string& element : elements)
+    text.append(text.empty() ? "" : ",\n").append(element);
+  return "[" + text + "]";
+}
+
 }  // namespace
 
 void RequireAgreement(bool agree, const std::string& what) {
@@ -59,6 +69,7 @@ void Track::Run(const Race& race) {
   }
 
   std::printf("%s\n", race.name.c_str());
+  std::vector<std::string> outcomes;
   for (const Contender& contender : race.contenders) {
     PrintSpeed(race, contender.name, Median(seconds[contender.name]));
   }
@@ -71,8 +82,13 @@ void Track::Run(const Race& race) {
     const double median = Median(by_round);
     const auto [least, most] = std::ranges::minmax(by_round);
     std::printf("  %-34s %10.2fx (%.2f to %.2f)", label.c_str(), median, least, most);
+    std::ostringstream outcome;
+    outcome << R"({"label": )" << std::quoted(label) << R"(, "of": )" << std::quoted(ratio.of)
+            << R"(, "against": )" << std::quoted(ratio.against) << R"(, "median": )" << median
+            << R"(, "least": )" << least << R"(, "most": )" << most;
     if (ratio.bar.has_value()) {
       const bool met = median >= *ratio.bar;
+      outcome << R"(, "bar": )" << *ratio.bar << R"(, "met": )" << std::boolalpha << met;
       std::printf("  bar %.2fx %s", *ratio.bar, met ? "met" : "MISSED");
       if (met) {
         ++bars_met_;
@@ -81,8 +97,19 @@ void Track::Run(const Race& race) {
       }
     }
     std::printf("\n");
+    outcomes.push_back(outcome.str() + "}");
   }
   std::fflush(stdout);
+
+  std::ostringstream result;
+  result << R"({"name": )" << std::quoted(race.name) << R"(, "outcomes": )" << JsonArray(outcomes);
+  results_.push_back(result.str() + "}");
+}
+
+void Track::Save(const std::string& path) const {
+  std::ofstream file(path);
+  file << R"({"races": )" << JsonArray(results_) << "}\n";
+  if (!file.flush()) throw std::runtime_error("cannot write " + path);
 }
 
 }  // namespace broadhead::bench

@@ -70,6 +70,9 @@ class Track {
   /// median of each one's times, and the median and range of each ratio.
   void Run(const Race& race);
 
+  /// Writes the races so far as JSON, in the form that bench/report/results.py reads.
+  void Save(const std::string& path) const;
+
   int bars_met() const { return bars_met_; }
   const std::vector<std::string>& bars_missed() const { return bars_missed_; }
 
@@ -78,6 +81,8 @@ class Track {
   int rounds_;
   int bars_met_ = 0;
   std::vector<std::string> bars_missed_;
+  /// A JSON object for each race.
+  std::vector<std::string> results_;
 };
 
 }  // namespace broadhead::bench

@@ -1,0 +1,1 @@
+"""The parts of the benchmarks that are written in Python."""

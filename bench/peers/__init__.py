@@ -1,0 +1,1 @@
+"""Races Broadhead against the libraries that people could pick instead."""

@@ -1,0 +1,1 @@
+"""The workers and commands that are written in Python."""

@@ -1,0 +1,162 @@
+"""Runs a race: checks that the contenders agree, times them in turn, and works out the ratios."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+import pyarrow as pa
+
+from bench.peers.agreement import Result, disagreement
+from bench.peers.arrow_files import read_table
+from bench.peers.worker import Program, Word, Worker, WorkerError
+from bench.report.results import MEASURES, OURS, Outcome, RaceResult
+
+# Long enough that the caches, which the last contender left cold, count for little.
+SHORTEST_LAP_SECONDS = 0.05
+
+Loader = Callable[[Path], Result]
+
+
+@dataclass
+class Contender:
+    name: str
+    program: Program
+    task: list[Word]
+    # Reads what the worker saved. None for a yardstick, such as memcpy, that has no result.
+    load: Loader | None = read_table
+    any_row_order: bool = False
+
+
+@dataclass
+class Ratio:
+    label: str
+    # The best of these counts. By default, the contender that the label names.
+    against: list[str] | None = None
+    bar: float | None = None
+    of: str = OURS
+    measure: str = "seconds"
+    # The label and the bar of another ratio, which may meet this one's bar in its place.
+    or_else: tuple[str, float] | None = None
+
+
+@dataclass
+class Race:
+    # Broadhead comes first.
+    contenders: list[Contender]
+    ratios: list[Ratio]
+    text_bytes: int = 0
+    # By default, Broadhead's result.
+    expected: pa.Table | None = None
+    most_rounds: int | None = None
+
+
+@dataclass
+class Row:
+    """A race whose input is made only if it is to be run."""
+
+    group: str
+    name: str
+    prepare: Callable[[], Race]
+
+
+class Track:
+    def __init__(self, scratch: Path, rounds: int, against: str) -> None:
+        self.scratch = scratch
+        self._rounds = rounds
+        self._against = re.compile(against)
+        self._workers: dict[tuple[str, Program], Worker] = {}
+
+    def worker(self, name: str, program: Program) -> Worker:
+        key = (name, program)
+        if key not in self._workers or not self._workers[key].is_alive():
+            self._workers[key] = Worker(program)
+        return self._workers[key]
+
+    def close(self) -> None:
+        for worker in self._workers.values():
+            worker.close()
+
+    def run(self, row: Row) -> RaceResult:
+        race = row.prepare()
+        result = RaceResult(row.name, [], row.group, race.text_bytes)
+        entered = self._enter(race, result.absent)
+        laps = {name: self._laps(worker) for name, worker in entered.items()}
+        for number in range(min(self._rounds, race.most_rounds or self._rounds)):
+            # The order flips, so that none always follows the same rival.
+            for name in reversed(laps) if number % 2 else laps:
+                for measure, figure in zip(MEASURES, next(laps[name]), strict=False):
+                    result.laps.setdefault(measure, {}).setdefault(name, []).append(figure)
+        result.outcomes = judge(race.ratios, result)
+        return result
+
+    def _enter(self, race: Race, absent: dict[str, str]) -> dict[str, Worker]:
+        """Prepares the contenders, and returns those that give the expected result."""
+        entered = {}
+        expected = race.expected
+        for contender in race.contenders:
+            if contender.name != OURS and not self._against.search(contender.name):
+                continue
+            try:
+                worker = self.worker(contender.name, contender.program)
+                worker.ask("prepare", *contender.task)
+                if contender.load:
+                    saved = self.scratch / "result"
+                    worker.ask("save", saved)
+                    result = contender.load(saved)
+                    saved.unlink()
+                    if expected is None:
+                        expected = result
+                    if fault := disagreement(expected, result, contender.any_row_order):
+                        raise WorkerError(fault)
+                entered[contender.name] = worker
+            except WorkerError as error:
+                absent[contender.name] = str(error)
+                if contender.name == OURS:
+                    break
+        return entered
+
+    @staticmethod
+    def _laps(worker: Worker) -> Iterator[list[float]]:
+        """The figures of one run, lap after lap. Laps that are too short only warm up."""
+        runs = 1
+        while True:
+            figures = [float(figure) for figure in worker.ask("time", runs).split("\t")]
+            if figures[0] >= SHORTEST_LAP_SECONDS:
+                yield [figure / runs for figure in figures]
+            else:
+                runs = math.ceil(runs * 1.2 * SHORTEST_LAP_SECONDS / figures[0])
+
+
+def judge(ratios: list[Ratio], result: RaceResult) -> list[Outcome]:
+    outcomes = {}
+    for ratio in ratios:
+        laps = result.laps.get(ratio.measure, {})
+        rivals = {
+            median(laps[name]): name for name in ratio.against or [ratio.label] if name in laps
+        }
+        if not rivals or ratio.of not in laps:
+            continue
+        best = rivals[min(rivals)]
+        rounds = [theirs / ours for theirs, ours in zip(laps[best], laps[ratio.of], strict=True)]
+        middle = median(rounds)
+        met = None if ratio.bar is None else middle >= ratio.bar
+        outcomes[ratio.label] = Outcome(
+            ratio.label,
+            ratio.of,
+            best,
+            middle,
+            min(rounds),
+            max(rounds),
+            ratio.bar,
+            met,
+            ratio.measure,
+        )
+    for ratio in ratios:
+        if ratio.or_else and ratio.label in outcomes and (other := outcomes.get(ratio.or_else[0])):
+            outcomes[ratio.label].met = (
+                outcomes[ratio.label].met or other.median >= ratio.or_else[1]
+            )
+    return list(outcomes.values())

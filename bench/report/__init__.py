@@ -1,0 +1,1 @@
+"""Turns the results of the benchmarks into docs/performance.md."""
