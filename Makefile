@@ -16,11 +16,15 @@ endif
 # Their verdicts change with their versions, so under conda too they are the pinned ones from pip.
 INSTALL_LINTERS := $(PYTHON) scripts/install_dependencies.py lint
 
+# What the benchmarks measured, and where the rivals are installed.
+RESULTS := build/results
+PEERS ?= build/peers
+
 PEAK_MEMORY = $(BUILD_PYTHON) scripts/peak_memory.py build/dev/broadhead --folder build --gigabytes
 
 CXX_FILES = $(shell find bench cli include src tests -name '*.cc' -o -name '*.h')
 
-.PHONY: help demo test bench bench-memory lint format setup clean configure-dev
+.PHONY: help demo test bench bench-memory bench-peers bench-page lint format setup clean configure-dev
 .NOTPARALLEL:
 
 help:
@@ -28,6 +32,8 @@ help:
 	@echo 'make test     build everything, with warnings as errors, and run all tests'
 	@echo 'make bench    run the benchmark; CORPUS=folder adds its data sets, ARGS=... other options'
 	@echo 'make bench-memory  its peak memory alone, at 1 and 10 GB; GIGABYTES="1 3" sets others'
+	@echo 'make bench-peers   race other libraries; takes CORPUS and ARGS, such as ARGS=--quick'
+	@echo 'make bench-page    rewrite the figures of docs/performance.md from the last results'
 	@echo 'make lint     run clang-format, ruff, mypy and clang-tidy'
 	@echo 'make format   format the C++ and the Python in place'
 	@echo 'make setup    only install what all of these need'
@@ -57,12 +63,23 @@ test: configure-dev
 
 bench: configure-dev
 	cmake --build --preset dev --target broadhead_bench broadhead_cli
-	build/dev/broadhead_bench $(if $(CORPUS),--corpus "$(CORPUS)") $(ARGS)
+	@mkdir -p $(RESULTS)
+	build/dev/broadhead_bench $(if $(CORPUS),--corpus "$(CORPUS)") $(or $(ARGS),--results $(RESULTS)/bench.json)
 	$(if $(ARGS),,$(PEAK_MEMORY) $(or $(GIGABYTES),1 3))
 
 bench-memory: configure-dev
 	cmake --build --preset dev --target broadhead_cli
-	$(PEAK_MEMORY) $(or $(GIGABYTES),1 10)
+	@mkdir -p $(RESULTS)
+	$(PEAK_MEMORY) $(or $(GIGABYTES),1 10) --results $(RESULTS)/memory.json
+
+bench-peers: configure-dev
+	cmake --build --preset dev --target bench_worker bench_data_set broadhead_cli
+	$(BUILD_PYTHON) -m bench.peers.install "$(PEERS)"
+	"$(PEERS)/venv/bin/python" -m bench.peers --folder "$(PEERS)" $(if $(CORPUS),--corpus "$(CORPUS)") \
+	    $(or $(ARGS),--results $(RESULTS)/peers.json)
+
+bench-page:
+	$(PYTHON) -m bench.report $(RESULTS) docs/performance.md
 
 lint: configure-dev
 	@$(INSTALL_LINTERS)

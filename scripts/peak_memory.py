@@ -81,8 +81,10 @@ def main() -> None:
     parser.add_argument("program", help="the broadhead command")
     parser.add_argument("--gigabytes", type=float, nargs=2, default=[1, 10], help="the two sizes")
     parser.add_argument("--folder", help="where the files are made, and removed again")
+    parser.add_argument("--results", type=Path, help="also write the peaks to this file, as JSON")
     arguments = parser.parse_args()
     sizes = [gigabytes * 1e9 for gigabytes in arguments.gigabytes]
+    table = [["Input", *(f"{gigabytes:g} GB" for gigabytes in arguments.gigabytes)]]
 
     with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
         needed = 1.5 * max(sizes)
@@ -93,6 +95,9 @@ def main() -> None:
             peaks = [measure(arguments.program, Path(folder), framing, size) for size in sizes]
             growth = max(peaks) / min(peaks)
             print(f"  {growth:.2f}x apart  bar {MOST_GROWTH:.2f}x {verdict(growth <= MOST_GROWTH)}")
+            table.append([framing, *(f"{peak / 1e6:.0f} MB" for peak in peaks)])
+    if arguments.results:
+        arguments.results.write_text(json.dumps({"table": table}), encoding="utf-8")
 
 
 if __name__ == "__main__":

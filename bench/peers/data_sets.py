@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import os
 import re
 import shutil
 import subprocess
@@ -39,6 +40,7 @@ class DataSet:
             with self.text.open("rb") as text, gzip.open(draft, "wb", compresslevel=6) as archive:
                 shutil.copyfileobj(text, archive)
             draft.rename(path)
+            os.sync()
         return path
 
 
@@ -63,6 +65,8 @@ class DataSets:
                 draft = DataSet(Path(drafts) / "draft")
                 self._make(draft, name, size)
                 draft.folder.rename(data.folder)
+            # Else the system would write the files out during a race.
+            os.sync()
         return data
 
     def _fingerprint(self, name: str) -> str:
