@@ -12,11 +12,12 @@ NEEDLES = {"found once": [200, 201], "found many": [300, 301], "never found": [1
 
 
 class Arrays:
-    """Makes arrays of ROWS rows, whose values are of one kind: "int64" or "string"."""
+    """Makes arrays of ROWS rows, whose values are of one kind: int64, string or string_view."""
 
     def __init__(self, kind: str = "int64") -> None:
+        self._kind = kind
         self._random = np.random.default_rng(1)
-        if kind == "string":
+        if kind.startswith("string"):
             lengths = self._random.integers(3, 13, DISTINCT_VALUES)
             letters = [self._random.integers(ord("a"), ord("z") + 1, n) for n in lengths]
             self._vocabulary = pa.array(["".join(map(chr, word)) for word in letters])
@@ -29,7 +30,8 @@ class Arrays:
 
     def _draw(self, count: int, nulls: np.ndarray | None = None) -> pa.Array:
         picks = pa.array(self._random.integers(0, DISTINCT_VALUES, count), mask=nulls)
-        return self._vocabulary.take(picks)
+        values = self._vocabulary.take(picks)
+        return values.cast(pa.string_view()) if self._kind == "string_view" else values
 
     def _offsets(self, longest: int) -> np.ndarray:
         return np.cumsum([0, *self._random.integers(1, longest + 1, ROWS)], dtype=np.int32)

@@ -10,6 +10,9 @@ from bench.peers.arrays import Arrays
 # Stands for the value to look for, which is of the kind that the race is run on.
 NEEDLE = "{needle}"
 
+# Polars keeps all strings as views, so only on these does it do the same work as the others.
+WITH_VIEWS = ("int64", "string", "string_view")
+
 
 @dataclass
 class Function:
@@ -35,6 +38,7 @@ FUNCTIONS = [
         [Arrays.values, Arrays.mask],
         polars="a.filter(b)",
         kernel_of=["arrow-rs", "Arrow C++"],
+        kinds=WITH_VIEWS,
     ),
     Function(
         "not_distinct",
@@ -42,6 +46,7 @@ FUNCTIONS = [
         duckdb="a IS NOT DISTINCT FROM b",
         polars="a.eq_missing(b)",
         kernel_of=["arrow-rs"],
+        kinds=WITH_VIEWS,
     ),
     Function(
         "array_has",

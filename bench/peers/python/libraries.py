@@ -5,7 +5,7 @@ Parquet file with no rows, which they can all read without help.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 # Gives the library's own kind of table. Turning it into pyarrow's is not timed.
@@ -57,9 +57,32 @@ class Polars:
 
         self._polars = polars
 
+    def _scan(self, path: str, schema: Any) -> Any:
+        """Reads timestamps as strings and then parses them, which is several times as fast as
+        naming their type to the reader."""
+        pl = self._polars
+
+        def as_read(type_: Any) -> Any:
+            if isinstance(type_, pl.Struct):
+                return pl.Struct({field.name: as_read(field.dtype) for field in type_.fields})
+            return pl.String if isinstance(type_, pl.Datetime) else type_
+
+        def parsed(column: Any, types: dict[str, Any]) -> Iterator[Any]:
+            for name, type_ in types.items():
+                if isinstance(type_, pl.Datetime):
+                    unit, zone = type_.time_unit, type_.time_zone
+                    yield column(name).str.to_datetime(time_unit=unit, time_zone=zone)
+                elif as_read(type_) != type_:
+                    yield column(name).struct.with_fields(parsed(pl.field, type_.to_schema()))
+
+        rows = pl.scan_ndjson(path, schema={name: as_read(type_) for name, type_ in schema.items()})
+        return rows.with_columns(parsed(pl.col, schema))
+
     def read(self, path: str, schema_file: str | None) -> Work:
-        schema = self._polars.read_parquet_schema(schema_file) if schema_file else None
-        return lambda: self._polars.read_ndjson(path, schema=schema)
+        if not schema_file:
+            return lambda: self._polars.read_ndjson(path)
+        schema = self._polars.read_parquet_schema(schema_file)
+        return lambda: self._scan(path, schema).collect()
 
     def evaluate(self, expression: str, batch: Any) -> Work:
         pl = self._polars
@@ -68,7 +91,7 @@ class Polars:
         return lambda: frame.select(column)
 
     def to_parquet(self, path: str, schema_file: str, output: str) -> None:
-        rows = self._polars.scan_ndjson(path, schema=self._polars.read_parquet_schema(schema_file))
+        rows = self._scan(path, self._polars.read_parquet_schema(schema_file))
         rows.sink_parquet(output, compression="zstd", compression_level=1)
 
 
@@ -92,13 +115,13 @@ class DuckDB:
 
     def read(self, path: str, schema_file: str | None) -> Work:
         query = self._scan(path, schema_file)
-        return lambda: self._database.execute(query).to_arrow_table()
+        return lambda: self._database.sql(query).to_arrow_table()
 
     def evaluate(self, expression: str, batch: Any) -> Work:
         self._tables += 1
         self._database.from_arrow(batch).create(f"t{self._tables}")
         query = f"SELECT {expression} FROM t{self._tables}"
-        return lambda: self._database.execute(query).to_arrow_table()
+        return lambda: self._database.sql(query).to_arrow_table()
 
     def to_parquet(self, path: str, schema_file: str, output: str) -> None:
         self._database.execute(
@@ -124,8 +147,8 @@ class DataFusion:
     def evaluate(self, expression: str, batch: Any) -> Work:
         self._tables += 1
         self._context.register_record_batches(f"t{self._tables}", [[batch]])
-        work: Work = self._context.sql(f"SELECT {expression} FROM t{self._tables}").to_arrow_table
-        return work
+        rows = self._context.sql(f"SELECT {expression} AS result FROM t{self._tables}")
+        return lambda: rows.to_arrow_table()
 
 
 LIBRARIES: dict[str, Any] = {
