@@ -1,9 +1,11 @@
 """Whether a contender's result is the expected one, apart from its library's choice of types."""
 
+from typing import TypeAlias
+
 import pyarrow as pa
 
 # A parser that builds no table gives the number of records.
-Result = pa.Table | int
+Result: TypeAlias = pa.Table | int
 
 
 def disagreement(expected: pa.Table, result: Result, any_row_order: bool) -> str | None:

@@ -36,8 +36,10 @@ class Rotating:
 
 def prepare(library: Any, *words: str) -> Rotating:
     match words:
-        case ["read", path, *schema_file]:
-            return Rotating([library.read(path, *schema_file or [None])])
+        case ["read", path]:
+            return Rotating([library.read(path, None)])
+        case ["read", path, schema_file]:
+            return Rotating([library.read(path, schema_file)])
         case ["evaluate", expression, *paths]:
             files = [[batch.column(0) for batch in read_batches(path)] for path in paths]
             names = ["a", "b"][: len(files)]
