@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Broadhead VERSION 0.1.0 LANGUAGES CXX)
 
 option(BROADHEAD_BUILD_CLI "Build the broadhead command" ON)
+option(BROADHEAD_BUILD_PYTHON "Build the Python package" OFF)
 option(BROADHEAD_BUILD_TESTS "Build the tests" OFF)
 option(BROADHEAD_BUILD_BENCH "Build the benchmark" OFF)
 
@@ -21,26 +22,37 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
 
+# The folder of the binary, in a run path.
+if(APPLE)
+  set(origin @loader_path)
+else()
+  set(origin $ORIGIN)
+endif()
+
+include(cmake/Require.cmake)
 include(cmake/Arrow.cmake)
 include(cmake/Isal.cmake)
-find_package(hwy 1.0.3 REQUIRED)
-find_package(FastFloat REQUIRED)
+broadhead_require(hwy "Highway 1.0.3 or newer" libhwy-dev libhwy 1.0.3)
+broadhead_require(FastFloat "fast_float" libfast-float-dev fast_float)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
 add_library(broadhead ${library_sources})
 add_library(Broadhead::broadhead ALIAS broadhead)
 target_compile_features(broadhead PUBLIC cxx_std_20)
 target_compile_options(broadhead PRIVATE -fno-semantic-interposition)
-target_include_directories(broadhead PUBLIC include PRIVATE src)
+target_include_directories(broadhead PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_link_libraries(broadhead
   PUBLIC Arrow::arrow_shared
-  PRIVATE ArrowCompute::arrow_compute_shared Parquet::parquet_shared hwy::hwy FastFloat::fast_float
-          ISAL::isal)
+  PRIVATE ArrowCompute::arrow_compute_shared Parquet::parquet_shared hwy::hwy
+          $<BUILD_INTERFACE:FastFloat::fast_float> ISAL::isal)
 set_source_files_properties(src/version.cc PROPERTIES
   COMPILE_DEFINITIONS BROADHEAD_VERSION="${PROJECT_VERSION}")
 
 if(BROADHEAD_BUILD_CLI)
   add_subdirectory(cli)
+endif()
+if(BROADHEAD_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 if(BROADHEAD_BUILD_TESTS)
   enable_testing()
@@ -48,4 +60,10 @@ if(BROADHEAD_BUILD_TESTS)
 endif()
 if(BROADHEAD_BUILD_BENCH)
   add_subdirectory(bench)
+endif()
+
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+else()
+  include(cmake/Install.cmake)
 endif()

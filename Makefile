@@ -22,7 +22,7 @@ PEERS ?= build/peers
 
 PEAK_MEMORY = $(BUILD_PYTHON) scripts/peak_memory.py build/dev/broadhead --folder build --gigabytes
 
-CXX_FILES = $(shell find bench cli include src tests -name '*.cc' -o -name '*.h')
+CXX_FILES = $(shell find bench cli include python src tests -name '*.cc' -o -name '*.h')
 
 .PHONY: help demo test bench bench-memory bench-peers bench-page lint format setup clean configure-dev
 .NOTPARALLEL:

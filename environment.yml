@@ -16,11 +16,19 @@ dependencies:
   - fast_float
   - isa-l
   - cli11
+  - tzdata
+  # The Python package
   - python >=3.11
+  - nanobind
+  - pyarrow
   # Tests and the benchmark
   - ccache
   - gtest
   - simdjson
   - zlib
-  - pyarrow
   - pytest
+  - numpy
+  - pandas
+  - polars
+  - python-duckdb
+  - datafusion

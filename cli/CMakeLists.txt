@@ -1,4 +1,4 @@
-find_package(CLI11 REQUIRED)
+broadhead_require(CLI11 "CLI11" libcli11-dev cli11)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cc)
 add_executable(broadhead_cli ${cli_sources})

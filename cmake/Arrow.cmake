@@ -1,61 +1,69 @@
 # Defines Arrow::arrow_shared, ArrowCompute::arrow_compute_shared and Parquet::parquet_shared, from
-# an installed Arrow C++ or, failing that, from the pyarrow of the chosen Python.
+# an installed Arrow C++ or, failing that, from the pyarrow of the chosen Python. The Python package
+# shares objects with its pyarrow, so it always gets the very Arrow that this one runs on.
+#
+# Sets BROADHEAD_ARROW_VERSION, and BROADHEAD_ARROW_FROM_PYARROW.
+
+include(${CMAKE_CURRENT_LIST_DIR}/Pyarrow.cmake)
 
 set(BROADHEAD_ARROW "auto" CACHE STRING "Where Arrow C++ comes from: auto, system or pyarrow")
 set_property(CACHE BROADHEAD_ARROW PROPERTY STRINGS auto system pyarrow)
 set(oldest_arrow 25)
 
-# The wheel has no CMake config, and its libraries have versioned names only.
-function(broadhead_import_from_wheel target library)
-  file(GLOB found "${wheel}/lib${library}.so.*" "${wheel}/lib${library}.*.dylib")
-  if(NOT found)
-    message(FATAL_ERROR "The pyarrow in ${wheel} does not ship lib${library}.")
-  endif()
-  list(GET found 0 location)
-  add_library(${target} SHARED IMPORTED GLOBAL)
-  set_target_properties(${target} PROPERTIES
-    IMPORTED_LOCATION "${location}"
-    INTERFACE_INCLUDE_DIRECTORIES "${wheel}/include")
-endfunction()
-
-function(broadhead_use_pyarrow)
+# Sets BROADHEAD_PYARROW_DIR, pyarrow_version and python_prefix.
+macro(broadhead_ask_pyarrow)
   if(NOT Python_EXECUTABLE AND NOT DEFINED ENV{VIRTUAL_ENV} AND EXISTS "${PROJECT_SOURCE_DIR}/.venv")
     set(Python_EXECUTABLE "${PROJECT_SOURCE_DIR}/.venv/bin/python")
   endif()
-  find_package(Python REQUIRED COMPONENTS Interpreter)
+  broadhead_require(Python "Arrow C++, or a Python with pyarrow" python3 libarrow COMPONENTS Interpreter)
   execute_process(
-    COMMAND "${Python_EXECUTABLE}" -c "import pyarrow as p; print(p.__version__, *p.__path__, sep=';')"
+    COMMAND "${Python_EXECUTABLE}" -c
+            "import sys, pyarrow as p; print(*p.__path__, p.cpp_version, sys.base_prefix, sep=';')"
     OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE failed ERROR_QUIET)
   if(failed)
     message(FATAL_ERROR
-      "Broadhead needs Arrow C++ ${oldest_arrow} or newer. CMake found none installed, and "
-      "${Python_EXECUTABLE} has no pyarrow. Run `make setup`, or use environment.yml.")
+      "Broadhead needs Arrow C++ ${oldest_arrow} or newer, which pyarrow ships, and "
+      "${Python_EXECUTABLE} has no pyarrow. Run `pip install pyarrow`, or `make setup`.")
   endif()
-  list(GET answer 0 version)
-  list(GET answer 1 wheel)
-  if(version VERSION_LESS oldest_arrow)
-    message(FATAL_ERROR "Broadhead needs pyarrow ${oldest_arrow} or newer, and found ${version}.")
-  endif()
-  broadhead_import_from_wheel(Arrow::arrow_shared arrow)
-  broadhead_import_from_wheel(ArrowCompute::arrow_compute_shared arrow_compute)
-  broadhead_import_from_wheel(Parquet::parquet_shared parquet)
-  message(STATUS "Arrow ${version}: pyarrow in ${wheel}")
-endfunction()
+  list(POP_FRONT answer BROADHEAD_PYARROW_DIR pyarrow_version python_prefix)
+endmacro()
 
-if(BROADHEAD_ARROW STREQUAL "system")
+if(BROADHEAD_BUILD_PYTHON)
+  broadhead_ask_pyarrow()
+  broadhead_find_in_pyarrow(shipped arrow)
+  if(NOT shipped)  # Conda keeps it in a package of its own.
+    find_package(Arrow ${pyarrow_version} EXACT CONFIG REQUIRED HINTS "${python_prefix}")
+  endif()
+elseif(BROADHEAD_ARROW STREQUAL "system")
   find_package(Arrow CONFIG REQUIRED)
 elseif(BROADHEAD_ARROW STREQUAL "auto")
   find_package(Arrow CONFIG QUIET)
 endif()
 
-if(NOT Arrow_FOUND)
-  broadhead_use_pyarrow()
-elseif(Arrow_VERSION VERSION_LESS oldest_arrow)
-  message(FATAL_ERROR
-    "Broadhead needs Arrow C++ ${oldest_arrow} or newer, and found ${Arrow_VERSION} in ${Arrow_DIR}. "
-    "Pass -DBROADHEAD_ARROW=pyarrow to use the one in pyarrow instead.")
+if(Arrow_FOUND)
+  set(BROADHEAD_ARROW_FROM_PYARROW OFF)
+  set(BROADHEAD_ARROW_VERSION ${Arrow_VERSION})
+  set(arrow_place "${Arrow_DIR}")
 else()
-  find_package(ArrowCompute CONFIG REQUIRED)
-  find_package(Parquet CONFIG REQUIRED)
-  message(STATUS "Arrow ${Arrow_VERSION}: ${Arrow_DIR}")
+  if(NOT BROADHEAD_BUILD_PYTHON)
+    broadhead_ask_pyarrow()
+  endif()
+  set(BROADHEAD_ARROW_FROM_PYARROW ON)
+  set(BROADHEAD_ARROW_VERSION ${pyarrow_version})
+  set(arrow_place "${BROADHEAD_PYARROW_DIR}")
+endif()
+
+if(BROADHEAD_ARROW_VERSION VERSION_LESS oldest_arrow)
+  message(FATAL_ERROR
+    "Broadhead needs Arrow C++ ${oldest_arrow} or newer, and found ${BROADHEAD_ARROW_VERSION} in "
+    "${arrow_place}. Upgrade it, or choose another with -DBROADHEAD_ARROW=system or pyarrow.")
+endif()
+string(REGEX MATCH "^[0-9]+" BROADHEAD_ARROW_MAJOR "${BROADHEAD_ARROW_VERSION}")
+message(STATUS "Arrow ${BROADHEAD_ARROW_VERSION}: ${arrow_place}")
+
+if(BROADHEAD_ARROW_FROM_PYARROW)
+  broadhead_import_arrow_from_pyarrow()
+else()
+  find_package(ArrowCompute CONFIG REQUIRED HINTS "${Arrow_DIR}/..")
+  find_package(Parquet CONFIG REQUIRED HINTS "${Arrow_DIR}/..")
 endif()

@@ -12,6 +12,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -27,6 +28,7 @@ APT_PACKAGES = {
         "libfast-float-dev",
         "libisal-dev",
         "libcli11-dev",
+        "tzdata",
     ],
     "test": ["ccache", "libgtest-dev", "libsimdjson-dev", "zlib1g-dev"],
     "lint": [],
@@ -66,6 +68,8 @@ def install_with_apt(groups: list[str]) -> None:
     # Debian and Ubuntu keep this part of Python in a package of its own.
     if not has_venv() and importlib.util.find_spec("ensurepip") is None:
         missing.append("python3-venv")
+    if "test" in groups and not Path(sysconfig.get_path("include"), "Python.h").exists():
+        missing.append("python3-dev")
     if not missing:
         return
 

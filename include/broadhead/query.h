@@ -54,6 +54,11 @@ arrow::Result<int64_t> Query(const QueryOptions& options,
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(
     const QueryOptions& options, arrow::MemoryPool* pool = arrow::default_memory_pool());
 
+/// All of the query's rows at once, with the options as in OpenQuery. Like ReadJson, it usually
+/// needs only one pass even without a schema.
+arrow::Result<std::shared_ptr<arrow::Table>> ReadQuery(
+    const QueryOptions& options, arrow::MemoryPool* pool = arrow::default_memory_pool());
+
 /// The schema that the query would read its inputs with: the one that they store, or
 /// for JSON the one that fits every row. It has no filename column.
 arrow::Result<std::shared_ptr<arrow::Schema>> InputSchema(

@@ -4,6 +4,7 @@
 
 #include <arrow/record_batch.h>
 
+#include "io/held_rejects.h"
 #include "io/json_source.h"
 
 namespace broadhead {
@@ -28,29 +29,19 @@ arrow::Result<std::shared_ptr<arrow::Table>> ReadJson(const std::vector<InputSou
                                                       const ReadOptions& options,
                                                       arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options, pool));
-  // A reject cannot be taken back, so those under a guess wait until it has stood.
-  std::optional<std::vector<json::Reject>> held;
   ReadOptions holding = options;
-  if (options.on_reject) {
-    holding.on_reject = [&](const json::Reject& reject) {
-      if (!held.has_value()) return options.on_reject(reject);
-      held->push_back(reject);
-      return arrow::Status::OK();
-    };
-  }
+  io::HeldRejects rejects(holding);
   io::Consumer consumer;
   consumer.can_restart = true;
   ARROW_ASSIGN_OR_RAISE(auto source,
                         io::JsonSource::Make(std::move(found), holding, consumer, pool));
   if (source.is_guess()) {
-    const std::vector<json::Reject>& rejects = held.emplace();
+    rejects.StartPass(/*hold=*/true);
     auto table = ReadTable(source, options.fields);
-    if (table.ok()) {
-      for (const json::Reject& reject : rejects) ARROW_RETURN_NOT_OK(options.on_reject(reject));
-    }
+    if (table.ok()) ARROW_RETURN_NOT_OK(rejects.Release());
     // A field that the guess lacks may yet come.
     if (!io::IsWrongGuess(table.status()) && !IsUsageError(table.status())) return table;
-    held.reset();
+    rejects.StartPass(/*hold=*/false);
     ARROW_RETURN_NOT_OK(source.Settle());
   }
   return ReadTable(source, options.fields);

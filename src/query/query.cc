@@ -11,6 +11,7 @@
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
+#include "io/held_rejects.h"
 #include "io/output.h"
 #include "io/rejects_file.h"
 #include "query/plan.h"
@@ -41,6 +42,12 @@ arrow::Result<io::OutputPlace> PlaceForRejects(const std::string& path, const Re
 bool MayDependOnSchema(const arrow::Status& status) {
   return io::IsWrongGuess(status) ||
          !(status.IsIOError() || status.IsCancelled() || status.IsOutOfMemory());
+}
+
+arrow::Status RefuseRejectsFile(const QueryOptions& options) {
+  if (!options.rejects) return arrow::Status::OK();
+  return AsUsageError(arrow::Status::Invalid(
+      "a rejects file needs a query that writes its output; use ReadOptions::on_reject"));
 }
 
 /// A query from its inputs to its output, started again as often as its schema is a wrong guess.
@@ -164,10 +171,7 @@ arrow::Result<int64_t> Query(const QueryOptions& options, arrow::MemoryPool* poo
 
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(const QueryOptions& options,
                                                                    arrow::MemoryPool* pool) {
-  if (options.rejects) {
-    return AsUsageError(arrow::Status::Invalid(
-        "a rejects file needs a query that runs to its end; use ReadOptions::on_reject"));
-  }
+  ARROW_RETURN_NOT_OK(RefuseRejectsFile(options));
   ARROW_ASSIGN_OR_RAISE(const auto plan, query::Plan::Parse(options));
   ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read, pool));
   const io::Consumer consumer = {.rows_wanted = options.where ? std::nullopt : options.limit};
@@ -181,6 +185,32 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(const QueryOp
   ARROW_RETURN_NOT_OK(rows);
   if (options.read.on_notice) std::ranges::for_each(rows->notices, options.read.on_notice);
   return rows->reader;
+}
+
+arrow::Result<std::shared_ptr<arrow::Table>> ReadQuery(const QueryOptions& options,
+                                                       arrow::MemoryPool* pool) {
+  ARROW_RETURN_NOT_OK(RefuseRejectsFile(options));
+  ARROW_ASSIGN_OR_RAISE(const auto plan, query::Plan::Parse(options));
+  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read, pool));
+  QueryOptions holding = options;
+  io::HeldRejects rejects(holding.read);
+  const io::Consumer consumer = {.can_restart = true, .rows_wanted = options.limit};
+  ARROW_ASSIGN_OR_RAISE(const auto source,
+                        query::Source::Make(std::move(inputs), holding, consumer, pool));
+  const auto attempt = [&]() -> arrow::Result<std::shared_ptr<arrow::Table>> {
+    rejects.StartPass(/*hold=*/source->is_guess());
+    ARROW_ASSIGN_OR_RAISE(const query::Rows rows, plan.Open(*source, std::nullopt, 0, pool));
+    ARROW_ASSIGN_OR_RAISE(auto table, rows.reader->ToTable());
+    if (options.read.on_notice) std::ranges::for_each(rows.notices, options.read.on_notice);
+    return table;
+  };
+  auto table = attempt();
+  while (!table.ok() && source->is_guess() && MayDependOnSchema(table.status())) {
+    ARROW_RETURN_NOT_OK(source->Settle());
+    table = attempt();
+  }
+  if (table.ok()) ARROW_RETURN_NOT_OK(rejects.Release());
+  return table;
 }
 
 arrow::Result<std::shared_ptr<arrow::Schema>> InputSchema(QueryOptions options,

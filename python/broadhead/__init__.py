@@ -1,0 +1,22 @@
+"""The fastest way from JSON to Apache Arrow, with kernels to search nested data.
+
+>>> import broadhead as bh
+>>> events = b'{"id": 1, "tags": ["db", "error"]} {"id": 2, "tags": []}'
+>>> bh.read_json(events, select="id", where="array_has(tags, 'error')").to_pylist()
+[{'id': 1}]
+"""
+
+from broadhead import _load as _load  # isort: split
+
+from broadhead._decoding import Decoder as Decoder
+from broadhead._decoding import Statistics as Statistics
+from broadhead._decoding import parse_json as parse_json
+from broadhead._errors import DataError as DataError
+from broadhead._errors import DataWarning as DataWarning
+from broadhead._errors import Reject as Reject
+from broadhead._native import VERSION as __version__  # noqa: F401
+from broadhead._progress import Progress as Progress
+from broadhead._reading import infer_schema as infer_schema
+from broadhead._reading import open_json as open_json
+from broadhead._reading import read_json as read_json
+from broadhead._writing import write_json as write_json

@@ -1,0 +1,32 @@
+// From arrow::Status to Python's exceptions. All of it needs the GIL.
+
+#pragma once
+
+#include <utility>
+
+#include <arrow/result.h>
+
+#include "broadhead/error.h"
+#include "interpreter.h"
+
+namespace broadhead::python {
+
+/// A broadhead.DataError.
+nb::object ToPython(const DataError& error);
+
+/// The failure with its Python exception inside, which pyarrow raises as it is.
+arrow::Status WithException(const arrow::Status& failure);
+
+/// Takes over the exception that a call into Python has thrown.
+arrow::Status ToStatus(nb::python_error& error);
+
+/// Throws, unless `status` is OK.
+void OrRaise(const arrow::Status& status);
+
+template <typename T>
+T OrRaise(arrow::Result<T> result) {
+  OrRaise(result.status());
+  return std::move(result).ValueUnsafe();
+}
+
+}  // namespace broadhead::python

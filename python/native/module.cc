@@ -1,0 +1,21 @@
+#include <arrow/python/pyarrow.h>
+
+#include "bindings.h"
+#include "broadhead/version.h"
+#include "convert.h"
+#include "session.h"
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro declares the parameter.
+NB_MODULE(_native, module) {
+  using namespace broadhead::python;
+  if (arrow::py::import_pyarrow() != 0) throw nb::python_error();
+  // A daemon thread, or another library, may hold one of our objects to the very end.
+  nb::set_leak_warnings(false);
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function(&Session::StopAll));
+
+  module.attr("VERSION") = ToText(broadhead::Version());
+  module.def("simd_target", [] { return ToText(broadhead::SimdTarget()); });
+  BindDecoding(module);
+  BindReading(module);
+  BindWriting(module);
+}

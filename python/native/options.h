@@ -1,0 +1,24 @@
+// From the keywords that broadhead._options has checked and completed, to the library's options.
+
+#pragma once
+
+#include <memory>
+
+#include "broadhead/json/options.h"
+#include "broadhead/reader.h"
+#include "interpreter.h"
+#include "session.h"
+
+namespace broadhead::python {
+
+json::Options ToJsonOptions(const nb::dict& keywords);
+
+/// The callbacks go through `session`, and notices become warnings.
+ReadOptions ToReadOptions(const nb::dict& keywords, const std::shared_ptr<Session>& session);
+
+json::BinaryEncoding ToBinaryEncoding(nb::handle word);
+
+/// Issues each notice as a broadhead.DataWarning.
+NoticeHandler Warnings(const std::shared_ptr<Session>& session);
+
+}  // namespace broadhead::python

@@ -1,0 +1,108 @@
+#include "text_column.h"
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include <arrow/array/array_binary.h>
+#include <arrow/chunked_array.h>
+#include <arrow/type.h>
+
+#include "broadhead/json/infer.h"
+
+namespace broadhead::python {
+namespace {
+
+constexpr int64_t kTextsBetweenPolls = 1024;
+
+/// 0 if the text is blank.
+char FirstCharacter(std::string_view text) {
+  const size_t at = text.find_first_not_of(" \t\r\n");
+  return at == std::string_view::npos ? '\0' : text[at];
+}
+
+bool IsBlank(std::string_view text) {
+  return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+}
+
+/// A null is visited as an empty text.
+template <typename Visit>
+arrow::Status ForEachText(const arrow::ChunkedArray& texts, Session& session, Visit visit) {
+  for (const auto& chunk : texts.chunks()) {
+    const auto& values = static_cast<const arrow::LargeBinaryArray&>(*chunk);
+    for (int64_t i = 0; i < values.length(); ++i) {
+      if (i % kTextsBetweenPolls == 0) ARROW_RETURN_NOT_OK(session.Poll());
+      ARROW_RETURN_NOT_OK(visit(values.IsValid(i) ? values.GetView(i) : ""));
+    }
+  }
+  return arrow::Status::OK();
+}
+
+/// A summary reads a stream, where a broken text would run on into the next. So a decoder with no
+/// columns vets each text first, and those that fail are left for the decoding to report.
+arrow::Result<json::Inference> Infer(const arrow::ChunkedArray& texts, const json::Options& options,
+                                     Session& session) {
+  json::Options vetting = options;
+  vetting.on_bad_row = json::OnBadRow::kFail;
+  vetting.row_shape = json::RowShape::kValue;
+  vetting.projection = arrow::schema(arrow::FieldVector());
+  const auto any_value = arrow::schema({arrow::field("value", arrow::utf8())});
+  ARROW_ASSIGN_OR_RAISE(const auto vetter, json::Decoder::Make(any_value, vetting));
+
+  json::Options summarising = options;
+  summarising.on_bad_row = json::OnBadRow::kSkip;
+  ARROW_ASSIGN_OR_RAISE(const auto summary, json::Summary::Make(summarising));
+  ARROW_RETURN_NOT_OK(ForEachText(texts, session, [&](std::string_view text) {
+    if (vetter->full()) ARROW_RETURN_NOT_OK(vetter->Flush());
+    if (vetter->FeedMessage(text).ok()) ARROW_RETURN_NOT_OK(summary->Feed(text));
+    return summary->Feed("\n");
+  }));
+  ARROW_RETURN_NOT_OK(summary->Finish());
+  return summary->Infer();
+}
+
+/// What the decoder would make of the first record, had it no stand-in before it.
+arrow::Result<json::RowShape> ShapeFor(const arrow::Schema& schema,
+                                       const arrow::ChunkedArray& texts, Session& session) {
+  if (schema.num_fields() != 1 || schema.field(0)->name() != "value") {
+    return json::RowShape::kMembers;
+  }
+  char first = '\0';
+  ARROW_RETURN_NOT_OK(ForEachText(texts, session, [&](std::string_view text) {
+    if (first == '\0') first = FirstCharacter(text);
+    return arrow::Status::OK();
+  }));
+  return first == '{' ? json::RowShape::kMembers : json::RowShape::kValue;
+}
+
+}  // namespace
+
+arrow::Result<Collector> DecodeTexts(const arrow::ChunkedArray& texts,
+                                     std::shared_ptr<arrow::Schema> schema, json::Options options,
+                                     const NoticeHandler& on_notice, Session& session) {
+  if (texts.type()->id() != arrow::Type::LARGE_BINARY) {
+    return arrow::Status::TypeError("expected large_binary, found ", *texts.type());
+  }
+  const bool row_a_text = options.framing != json::Framing::kArray && options.records_path.empty();
+  if (row_a_text) options.framing = json::Framing::kRecords;
+
+  if (schema == nullptr) {
+    ARROW_ASSIGN_OR_RAISE(const json::Inference inference, Infer(texts, options, session));
+    std::ranges::for_each(inference.warnings, on_notice);
+    schema = inference.schema;
+    options = inference.ForDecoding(std::move(options));
+  } else if (row_a_text) {
+    ARROW_ASSIGN_OR_RAISE(options.row_shape, ShapeFor(*schema, texts, session));
+  }
+
+  ARROW_ASSIGN_OR_RAISE(auto decoder, json::Decoder::Make(schema, options));
+  Collector collector(std::move(decoder));
+  const std::string_view no_values = options.row_shape == json::RowShape::kValue ? "null" : "{}";
+  ARROW_RETURN_NOT_OK(ForEachText(texts, session, [&](std::string_view text) {
+    return collector.FeedMessage(row_a_text && IsBlank(text) ? no_values : text);
+  }));
+  return collector;
+}
+
+}  // namespace broadhead::python

@@ -1,0 +1,22 @@
+"""Makes a wheel require the major release of pyarrow that it is built against.
+
+scikit-build-core calls these hooks; see [[tool.dynamic-metadata]] in pyproject.toml.
+"""
+
+import importlib.metadata
+from collections.abc import Mapping
+
+
+def dynamic_metadata(
+    _settings: Mapping[str, object], _project: Mapping[str, object]
+) -> dict[str, list[str]]:
+    try:
+        major = int(importlib.metadata.version("pyarrow").partition(".")[0])
+    except importlib.metadata.PackageNotFoundError:
+        raise SystemExit("Broadhead is built against pyarrow. Run `pip install pyarrow`.") from None
+    return {"dependencies": [f"pyarrow>={major},<{major + 1}"]}
+
+
+def dynamic_wheel(_settings: Mapping[str, object]) -> dict[str, bool]:
+    """A wheel built from the sdist may get another pyarrow than the sdist had."""
+    return {"dependencies": True}
