@@ -40,6 +40,9 @@ class BoundExpression {
 /// A parsed expression. Immutable, and cheap to copy.
 class Expression {
  public:
+  /// The text that it was parsed from.
+  std::string_view text() const;
+
   /// The fields that the expression reads. Known before any schema is.
   std::vector<FieldPath> UsedFields() const;
 

@@ -74,18 +74,12 @@ arrow::Result<NodePtr> Binder::BindComparison(Comparison comparison, const Synta
 }
 
 arrow::Result<NodePtr> Binder::BindCall(const Syntax& call) const {
-  const Function* function = FindFunction(call.text);
+  const FunctionEntry* function = FindEntry(call.text);
   if (function == nullptr) {
     return source_->Error(call.span, Concat("unknown function ", Abridged(call.text), ". ",
                                             AdviseOnFunction(call.text)));
   }
-  const size_t count = call.operands.size();
-  if (count < function->min_arguments || count > function->max_arguments) {
-    return source_->Error(
-        call.span, Concat("expected ", function->name, "(", function->parameters, "), found ",
-                          std::to_string(count), count == 1 ? " argument" : " arguments"));
-  }
-  return function->bind(*this, call);
+  return BindFunction(*this, *function, call);
 }
 
 arrow::Result<NodePtr> Binder::BindJunction(const Syntax& syntax) const {

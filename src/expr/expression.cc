@@ -12,6 +12,8 @@ arrow::Result<Expression> ParseExpression(std::string_view text) {
   return expression;
 }
 
+std::string_view Expression::text() const { return source_->text(); }
+
 std::vector<FieldPath> Expression::UsedFields() const {
   expr::UsedFields used;
   used.AddFrom(*root_);

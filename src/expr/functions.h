@@ -1,4 +1,4 @@
-// The one table of the functions that expressions can call.
+// The one table of functions. It feeds the binder, Arrow's registry, the front ends and the manual.
 
 #pragma once
 
@@ -8,28 +8,48 @@
 #include <string_view>
 #include <vector>
 
-#include "expr/binder.h"
+#include "broadhead/functions.h"
+#include "expr/node.h"
 
 namespace broadhead::expr {
 
-struct Function {
+class Binder;
+struct Syntax;
+
+using Values = std::span<const arrow::Datum>;
+
+/// The first five members are those of Function.
+struct FunctionEntry {
   std::string_view name;
-  std::vector<std::string_view> aliases;
-  /// As the manual shows them: "list, value [, start]".
-  std::string_view parameters;
-  size_t min_arguments;
-  size_t max_arguments;
+  std::vector<std::string_view> aliases{};
+  std::vector<Parameter> parameters;
   std::string_view description;
-  /// Gets the arguments unbound, since the type of one may depend on another.
-  arrow::Result<NodePtr> (*bind)(const Binder& binder, const Syntax& call);
+  std::vector<Example> examples;
+  /// Gets the defaults of arguments that were left out. Null if only an expression can call it.
+  arrow::Result<arrow::Datum> (*kernel)(Values arguments, arrow::MemoryPool* pool) = nullptr;
+  /// Whether `kernel` refuses some values of types that it takes.
+  bool can_fail = false;
+  /// For a call that the roles of the parameters do not describe. Gets the arguments unbound, but
+  /// in a number that CheckArgumentCount takes.
+  arrow::Result<NodePtr> (*bind)(const Binder& binder, const Syntax& call) = nullptr;
+
+  size_t min_arguments() const;
+  size_t max_arguments() const;
+  std::string Signature() const;
+  arrow::Status CheckArgumentCount(size_t count) const;
+
+  /// `kernel`, on arguments in a number that CheckArgumentCount takes.
+  arrow::Result<arrow::Datum> Run(Values arguments, arrow::MemoryPool* pool) const;
 };
 
-std::span<const Function> Functions();
-
 /// By name or alias, in any case. Null if there is none.
-const Function* FindFunction(std::string_view name);
+const FunctionEntry* FindEntry(std::string_view name);
 
 /// A sentence for someone who called a function that does not exist.
 std::string AdviseOnFunction(std::string_view name);
+
+/// Binds `call`, which names `function`.
+arrow::Result<NodePtr> BindFunction(const Binder& binder, const FunctionEntry& function,
+                                    const Syntax& call);
 
 }  // namespace broadhead::expr

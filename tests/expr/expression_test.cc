@@ -161,7 +161,7 @@ TEST(Parser, ErrorsNameThePlaceAndTheCause) {
       {"id AND TRUE", "column 1: expected a condition, but id is int64"},
       {"NOT 'a'", "column 5: expected a condition, but 'a' is a string"},
       {"aray_has(tags, 'a')", "unknown function aray_has. Did you mean array_has?"},
-      {"f()", "There are: array_has"},
+      {"f()", "lists them"},
       {"list_has(tags)", "expected array_has(list, value), found 1 argument"},
   };
   for (const auto& [text, words] : cases) EXPECT_TRUE(events.Refuses(text, words)) << text;

@@ -1,4 +1,4 @@
-#include "expr/functions.h"
+#include "broadhead/functions.h"
 
 #include <set>
 #include <string>
@@ -26,12 +26,12 @@ using test::Sample;
 
 TEST(Functions, EachNameLeadsToOneFunction) {
   std::set<std::string_view> names;
-  for (const expr::Function& function : expr::Functions()) {
-    std::vector<std::string_view> spellings = function.aliases;
-    spellings.push_back(function.name);
+  for (const Function& function : Functions()) {
+    std::vector<std::string_view> spellings(function.aliases().begin(), function.aliases().end());
+    spellings.push_back(function.name());
     for (const std::string_view name : spellings) {
       EXPECT_TRUE(names.insert(name).second) << name;
-      EXPECT_EQ(expr::FindFunction(name), &function) << name;
+      EXPECT_EQ(Ok(FindFunction(name)), &function) << name;
     }
   }
 }

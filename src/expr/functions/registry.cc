@@ -1,0 +1,217 @@
+#include "expr/functions/registry.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
+#include <arrow/buffer.h>
+#include <arrow/compute/api_scalar.h>
+#include <arrow/compute/function.h>
+#include <arrow/compute/initialize.h>
+#include <arrow/compute/kernel.h>
+#include <arrow/compute/registry.h>
+#include <arrow/record_batch.h>
+
+#include "broadhead/error.h"
+#include "expr/concat.h"
+#include "expr/functions.h"
+
+namespace broadhead {
+namespace expr {
+namespace {
+
+namespace cp = arrow::compute;
+using arrow::Datum;
+
+constexpr std::string_view kEvaluator = "broadhead_evaluate";
+
+/// The evaluator's text must be known when types are resolved, so it is an option and not an
+/// argument. Arrow serializes only its own classes of options, of which this one holds a string.
+using TextOptions = cp::MatchSubstringOptions;
+
+/// A call whose argument types are known. Arrow shares it between threads.
+struct BoundCall final : cp::KernelState {
+  BoundCall(TypePtr result_type, Kernel run)
+      : type(std::move(result_type)), kernel(std::move(run)) {}
+
+  TypePtr type;
+  Kernel kernel;
+};
+
+using State = arrow::Result<std::unique_ptr<cp::KernelState>>;
+
+const BoundCall& CallOf(cp::KernelContext* context) {
+  return static_cast<const BoundCall&>(*context->state());
+}
+
+/// Arrow shows scalars as arrays whose buffers it only borrows, and a result may share the buffers
+/// of an argument. So those are copied.
+arrow::Status OwnBuffers(const arrow::ArraySpan& span, arrow::ArrayData& data,
+                         arrow::MemoryPool* pool) {
+  for (size_t i = 0; i < std::min(data.buffers.size(), std::size(span.buffers)); ++i) {
+    auto& buffer = data.buffers[i];
+    if (buffer == nullptr || span.buffers[i].owner != nullptr) continue;
+    ARROW_ASSIGN_OR_RAISE(buffer, buffer->CopySlice(0, buffer->size(), pool));
+  }
+  if (data.dictionary != nullptr) return OwnBuffers(span.dictionary(), *data.dictionary, pool);
+  for (size_t i = 0; i < data.child_data.size(); ++i) {
+    ARROW_RETURN_NOT_OK(OwnBuffers(span.child_data[i], *data.child_data[i], pool));
+  }
+  return arrow::Status::OK();
+}
+
+arrow::Result<std::shared_ptr<arrow::Array>> ToArray(const Datum& value, int64_t rows,
+                                                     arrow::MemoryPool* pool) {
+  if (value.is_array()) return value.make_array();
+  if (rows == 0) return arrow::MakeArrayOfNull(value.type(), 0, pool);
+  return arrow::MakeArrayFromScalar(*value.scalar(), rows, pool);
+}
+
+arrow::Status Execute(cp::KernelContext* context, const cp::ExecSpan& batch, cp::ExecResult* out) {
+  arrow::MemoryPool* pool = context->memory_pool();
+  Arguments arguments;
+  for (const cp::ExecValue& value : batch.values) {
+    if (value.is_scalar()) {
+      arguments.emplace_back(value.scalar->GetSharedPtr());
+    } else {
+      const auto data = value.array.ToArrayData();
+      ARROW_RETURN_NOT_OK(OwnBuffers(value.array, *data, pool));
+      arguments.emplace_back(data);
+    }
+  }
+  ARROW_ASSIGN_OR_RAISE(const Datum result, CallOf(context).kernel(arguments, pool));
+  ARROW_ASSIGN_OR_RAISE(const auto array, ToArray(result, batch.length, pool));
+  out->value = array->data();
+  return arrow::Status::OK();
+}
+
+State BindTableFunction(const Function& function, const cp::KernelInitArgs& call) {
+  Arguments no_rows;
+  for (const arrow::TypeHolder& type : call.inputs) {
+    ARROW_ASSIGN_OR_RAISE(auto array, arrow::MakeArrayOfNull(type.GetSharedPtr(), 0));
+    no_rows.emplace_back(std::move(array));
+  }
+  ARROW_ASSIGN_OR_RAISE(const Datum result, function.Call(no_rows));
+  return std::make_unique<BoundCall>(result.type(),
+                                     [&function](const Arguments& in, arrow::MemoryPool* pool) {
+                                       return function.Call(in, pool);
+                                     });
+}
+
+State BindEvaluator(cp::KernelContext* /*context*/, const cp::KernelInitArgs& call) {
+  const auto* options = dynamic_cast<const TextOptions*>(call.options);
+  if (options == nullptr) {
+    return AsUsageError(arrow::Status::Invalid(kEvaluator, " needs ", TextOptions::kTypeName));
+  }
+  ARROW_ASSIGN_OR_RAISE(const Expression expression, ParseExpression(options->pattern));
+  const std::vector<std::string> columns = ColumnsOf(expression);
+  if (columns.size() != call.inputs.size()) {
+    return AsUsageError(arrow::Status::Invalid(kEvaluator, ": the expression reads ",
+                                               columns.size(), " columns, and was given ",
+                                               call.inputs.size()));
+  }
+  arrow::FieldVector fields;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    fields.push_back(arrow::field(columns[i], call.inputs[i].GetSharedPtr()));
+  }
+  const auto schema = arrow::schema(std::move(fields));
+  ARROW_ASSIGN_OR_RAISE(const BoundExpression bound, expression.Bind(*schema));
+  const auto evaluate = [schema, bound](const Arguments& in,
+                                        arrow::MemoryPool* pool) -> arrow::Result<Datum> {
+    const auto first_array = std::ranges::find_if(in, &Datum::is_array);
+    const int64_t rows = first_array == in.end() ? 1 : first_array->length();
+    arrow::ArrayVector arrays;
+    for (const Datum& value : in) {
+      ARROW_ASSIGN_OR_RAISE(arrays.emplace_back(), ToArray(value, rows, pool));
+    }
+    return bound.Evaluate(*arrow::RecordBatch::Make(schema, rows, std::move(arrays)), pool);
+  };
+  return std::make_unique<BoundCall>(bound.type(), evaluate);
+}
+
+/// One kernel takes all types. Arrow then finds an exact match, and neither casts an argument nor
+/// narrows a literal.
+arrow::Status Register(const std::string& name, cp::Arity arity, cp::FunctionDoc doc,
+                       cp::KernelInit bind) {
+  const auto resolve = [](cp::KernelContext* context, const std::vector<arrow::TypeHolder>&) {
+    return arrow::Result<arrow::TypeHolder>(CallOf(context).type);
+  };
+  std::vector<cp::InputType> inputs(std::max(arity.num_args, 1), cp::InputType::Any());
+  cp::ScalarKernel kernel(
+      cp::KernelSignature::Make(std::move(inputs), cp::OutputType(resolve), arity.is_varargs),
+      Execute, std::move(bind));
+  // Otherwise constant folding takes a call with a NULL argument for NULL.
+  kernel.null_handling = cp::NullHandling::COMPUTED_NO_PREALLOCATE;
+  kernel.mem_allocation = cp::MemAllocation::NO_PREALLOCATE;
+  kernel.can_write_into_slices = false;
+  auto function = std::make_shared<cp::ScalarFunction>(name, arity, std::move(doc));
+  ARROW_RETURN_NOT_OK(function->AddKernel(std::move(kernel)));
+  return cp::GetFunctionRegistry()->AddFunction(std::move(function));
+}
+
+arrow::Status RegisterTableFunction(const Function& function) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : function.parameters()) {
+    if (parameter.count == Parameter::Count::kOne) names.emplace_back(parameter.name);
+  }
+  const cp::Arity arity(static_cast<int>(names.size()),
+                        /*is_varargs=*/names.size() < function.parameters().size());
+  if (arity.is_varargs) names.emplace_back("*more");
+  // Arrow wants no full stop.
+  const std::string summary(function.summary().substr(0, function.summary().size() - 1));
+  const std::string name = Concat(kArrowFunctionPrefix, function.name());
+  const auto bind = [&function](cp::KernelContext* /*context*/, const cp::KernelInitArgs& call) {
+    return BindTableFunction(function, call);
+  };
+  ARROW_RETURN_NOT_OK(Register(name, arity, {summary, function.signature(), names}, bind));
+  for (const std::string_view alias : function.aliases()) {
+    ARROW_RETURN_NOT_OK(
+        cp::GetFunctionRegistry()->AddAlias(Concat(kArrowFunctionPrefix, alias), name));
+  }
+  return arrow::Status::OK();
+}
+
+arrow::Status RegisterAll() {
+  ARROW_RETURN_NOT_OK(cp::Initialize());
+  // Another copy of this library, as in a plug-in, may have come first.
+  if (cp::GetFunctionRegistry()->GetFunction(std::string(kEvaluator)).ok()) {
+    return arrow::Status::OK();
+  }
+  for (const Function& function : Functions()) {
+    if (function.is_callable()) ARROW_RETURN_NOT_OK(RegisterTableFunction(function));
+  }
+  return Register(std::string(kEvaluator), cp::Arity::VarArgs(1),
+                  {"The value of the Broadhead expression in `pattern`",
+                   "The arguments are the columns that it reads, in the order of their names.",
+                   {"*columns"},
+                   TextOptions::kTypeName,
+                   /*options_required=*/true},
+                  BindEvaluator);
+}
+
+}  // namespace
+
+std::vector<std::string> ColumnsOf(const Expression& expression) {
+  std::vector<std::string> columns;
+  for (const FieldPath& path : expression.UsedFields()) columns.push_back(path.front());
+  std::ranges::sort(columns);
+  columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
+  return columns;
+}
+
+cp::Expression CallEvaluator(std::string_view text, const std::vector<std::string>& columns) {
+  std::vector<cp::Expression> arguments;
+  arguments.reserve(columns.size());
+  for (const std::string& column : columns) arguments.push_back(cp::field_ref(column));
+  return cp::call(std::string(kEvaluator), std::move(arguments), TextOptions(std::string(text)));
+}
+
+}  // namespace expr
+
+arrow::Status RegisterFunctions() {
+  static const arrow::Status status = expr::RegisterAll();
+  return status;
+}
+
+}  // namespace broadhead
