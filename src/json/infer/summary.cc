@@ -140,7 +140,7 @@ class StreamSummary final : public Summary, private RecordSink {
       index = field.names.Find(Key::InPaddedText(name), index + 1);
       FieldSummary& member = index != KeyTable::kAbsent
                                  ? *field.members[index]
-                                 : field.AddMember(name, {rows_, key.offset}, MostKeys(options_));
+                                 : field.AddMember(name, OriginOf(key), MostKeys(options_));
       if (field.pooled_members != nullptr) {
         members_.resize(first);
         return AddPooledMembers(*field.pooled_members, object, depth);
@@ -167,9 +167,13 @@ class StreamSummary final : public Summary, private RecordSink {
   void Note(FieldSummary& field, Traits traits, const Token& token) {
     const Traits fresh = traits & ~field.traits;
     if (fresh == 0) return;
-    if (line_ == 0) line_ = cursor_->PlaceAt(0, "").line;
     field.traits |= fresh;
-    field.sightings.push_back({fresh, {rows_, token.offset, 0, line_}});
+    field.sightings.push_back({fresh, OriginOf(token)});
+  }
+
+  Origin OriginOf(const Token& token) {
+    if (line_ == 0) line_ = cursor_->PlaceAt(0, "").line;
+    return {rows_, token.offset, 0, line_};
   }
 
   int64_t LineEndsInLastSource() const { return merged_line_ends_.value_or(place().line - 1); }
