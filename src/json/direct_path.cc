@@ -243,11 +243,12 @@ class Walker {
     auto& column = static_cast<StructColumn&>(*node.column);
     column.Mark(slot, Slot::kValue);
     const int64_t object = ++path_.objects;
-    p = Members(node, p, [&](Node& member, const char* value) BROADHEAD_INLINE_LAMBDA {
-      if (member.route == Route::kSkip) return Skip(member, value);
-      const bool seen = std::exchange(member.last_object, object) == object;
-      return HWY_UNLIKELY(seen) ? nullptr : Value(member, slot, value);
-    });
+    p = Members(node, p,
+                [this, object, slot](Node& member, const char* value) BROADHEAD_INLINE_LAMBDA {
+                  if (member.route == Route::kSkip) return Skip(member, value);
+                  const bool seen = std::exchange(member.last_object, object) == object;
+                  return HWY_UNLIKELY(seen) ? nullptr : Value(member, slot, value);
+                });
     return column.FindMissing(slot) == nullptr ? p : nullptr;
   }
 
@@ -311,8 +312,12 @@ class Walker {
       p = SkipWhitespace(p + 1);
       if (HWY_UNLIKELY(*p == closing)) return nullptr;
     }
+    return Leave(p + 1);
+  }
+
+  HWY_INLINE const char* Leave(const char* end) {
     ++depth_left_;
-    return p + 1;
+    return end;
   }
 
   // The far side of a gap: a member and the start of its value, or no member and the object's end.
@@ -335,25 +340,39 @@ class Walker {
   HWY_INLINE const char* Members(Node& object, const char* p, Member member) {
     if (HWY_UNLIKELY(--depth_left_ < 0)) return nullptr;
     object.order.NoteObject();
+    if (HWY_UNLIKELY(object.order.is_random())) return MembersInAnyOrder(object, p, member);
     for (Guesses* guesses = &object.first;;) {
       if (HWY_UNLIKELY(p >= end_)) return nullptr;
       vec::ReadAhead(p);
       const Gap& gap = guesses->likeliest;
       const Landing landing =
           HWY_LIKELY(IsAt(gap, p)) ? Cross(gap, p) : CrossUnlikelyGap(object, *guesses, p);
-      if (landing.member == nullptr) {
-        ++depth_left_;
-        return landing.p;
-      }
+      if (landing.member == nullptr) return Leave(landing.p);
       p = member(*landing.member, landing.p);
       if (HWY_UNLIKELY(p == nullptr)) return nullptr;
       guesses = &landing.member->after;
     }
   }
 
+  // As Members, but looks each gap up by its key.
+  template <typename Member>
+  HWY_NOINLINE const char* MembersInAnyOrder(Node& object, const char* p, Member member) {
+    for (GapFile* file = &object.files->first;; file = &object.files->later) {
+      if (HWY_UNLIKELY(p >= end_)) return nullptr;
+      vec::ReadAhead(p);
+      const Gap& gap = file->At(p);
+      const Landing landing = HWY_LIKELY(IsAt(gap, p)) ? Cross(gap, p) : FileGap(object, *file, p);
+      if (HWY_UNLIKELY(landing.member == nullptr)) return Leave(landing.p);
+      p = member(*landing.member, landing.p);
+      if (HWY_UNLIKELY(p == nullptr)) return nullptr;
+      if (*p == ',') continue;
+      p = SkipWhitespace(p);
+      if (*p == '}') return Leave(p + 1);
+    }
+  }
+
   HWY_NOINLINE Landing CrossUnlikelyGap(Node& object, Guesses& guesses, const char* p) {
     const bool is_first = &guesses == &object.first;
-    if (object.order.is_random()) return ParseGap(object, p, is_first);
     if (const Gap& gap = guesses.second; IsAt(gap, p)) {
       const Landing landing = Cross(gap, p);
       if (LosesPatience()) std::swap(guesses.likeliest, guesses.second);
@@ -365,11 +384,24 @@ class Walker {
       object.ForgetGuesses();
       return landing;
     }
-    if (landing.p != nullptr && landing.p - p <= Gap::kLongest && lines_.may_be_short == 0 &&
-        (guesses.has_room() || LosesPatience())) {
+    if (CanLearn(p, landing) && (guesses.has_room() || LosesPatience())) {
       guesses.Learn({{p, landing.p}, landing.member, lines_.line_feeds - line_feeds_before});
     }
     return landing;
+  }
+
+  HWY_NOINLINE Landing FileGap(Node& object, GapFile& file, const char* p) {
+    const int64_t line_feeds_before = lines_.line_feeds;
+    const Landing landing = ParseGap(object, p, &file == &object.files->first);
+    if (landing.member != nullptr && CanLearn(p, landing) &&
+        (file.At(p).next == nullptr || LosesPatience())) {
+      file.Learn(p, {{p, landing.p}, landing.member, lines_.line_feeds - line_feeds_before});
+    }
+    return landing;
+  }
+
+  HWY_INLINE bool CanLearn(const char* p, const Landing& landing) const {
+    return landing.p != nullptr && landing.p - p <= Gap::kLongest && lines_.may_be_short == 0;
   }
 
   HWY_INLINE bool LosesPatience() {

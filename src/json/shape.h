@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <memory_resource>
 #include <string_view>
 #include <vector>
@@ -61,6 +62,39 @@ struct Guesses {
   int lessons = 0;
 };
 
+/// The gaps of an object whose keys have no order, filed under the first four bytes of the key.
+/// That finds one in half the time of a search for the key's end and a hash of it, and so ends each
+/// wrong prediction of the value's type that much sooner.
+class GapFile {
+ public:
+  /// As in Guesses, each place starts as the gap that closes the object.
+  explicit GapFile(std::string_view closing) : gaps_(size_t{1} << kBits, Gap(closing, nullptr)) {}
+
+  /// The one gap that may start at `p`.
+  const Gap& At(const char* p) const { return gaps_[PlaceFor(p)]; }
+
+  /// `gap` starts at `p`, and leads to a member.
+  void Learn(const char* p, const Gap& gap) {
+    key_offset_ = std::string_view(gap.text, gap.length).find('"') + 1;
+    gaps_[PlaceFor(p)] = gap;
+  }
+
+ private:
+  static constexpr int kBits = 8;
+
+  uint32_t PlaceFor(const char* p) const {
+    return simd::LoadWord<uint32_t>(p + key_offset_) * 0x9E3779B1 >> (32 - kBits);
+  }
+
+  size_t key_offset_ = 0;
+  std::vector<Gap> gaps_;
+};
+
+struct GapFiles {
+  GapFile first{"{}"};
+  GapFile later{"}"};
+};
+
 /// Whether an object's keys come in an order that can be guessed. A wrong guess costs more than
 /// none.
 class KeyOrder {
@@ -104,8 +138,9 @@ struct Node {
     kNone,
   };
 
-  /// Of the gaps within this value, if it is an object.
+  /// Gives up guessing the order of this value's members.
   void ForgetGuesses() {
+    if (files == nullptr) files = std::make_unique<GapFiles>();
     first = Guesses("{}");
     for (Node* member : members) member->after = Guesses("}");
   }
@@ -124,6 +159,8 @@ struct Node {
   Guesses after{"}"};
   /// From the start of this value, if it is an object, to its first member's value.
   Guesses first{"{}"};
+  /// Null until the order has once been random.
+  std::unique_ptr<GapFiles> files;
   KeyTable names;
   std::vector<Node*> members;
 };

@@ -1,5 +1,8 @@
 // Where the rows are in a text, and which of their fields are decoded.
 
+#include <algorithm>
+#include <random>
+
 #include "json/cases.h"
 
 namespace broadhead::test {
@@ -133,6 +136,42 @@ TEST(Keys, MayComeInAnyOrderOrNotAtAll) {
                     R"({"a": 3})", R"({"a":  4,"b":"z"})"}),
              "a: int8, b: string",
              R"([{"a": 1, "b": "x"}, {"a": 2, "b": "y"}, {}, {}, {"a": 3}, {"a": 4, "b": "z"}])");
+}
+
+TEST(Keys, InRandomOrderAreReadAndCheckedAsInAnyOther) {
+  constexpr int kRecords = 2000;
+  const auto schema = SchemaOf("a: int16, user_id: int16, user_age: int16, note: string");
+  std::mt19937 random(1);
+  for (const std::string space : {"", " ", "\n  "}) {
+    std::string text;
+    std::string rows;
+    for (int i = 0; i < kRecords; ++i) {
+      const std::string n = std::to_string(i);
+      Texts members = {"\"a\":" + n, "\"user_id\":-" + n, "\"user_age\":7", R"("note": "x")",
+                       R"("skipped":{"a":[]})"};
+      std::ranges::shuffle(members, random);
+      std::string record;
+      for (const std::string& member : members) record.append(",").append(space).append(member);
+      text.append("{").append(record, 1).append(space).append("}\n");
+      rows.append(R"(,{"note":"x","user_age":7,"a":)")
+          .append(n)
+          .append(",\"user_id\":-")
+          .append(n) += '}';
+    }
+    const Reading reading = ReadSomeWays(text, schema, {}, 1);
+    EXPECT_TRUE(HasRows(reading, rows.replace(0, 1, "[") + "]"));
+    EXPECT_EQ(reading.statistics.handovers, 0);
+
+    // Each ends in a gap that is right in another place.
+    const std::string member = space + R"("note": "x")";
+    for (const auto& [first, second] : {std::pair{"{", "{"}, {"{,", ","}, {"{", ",,"}}) {
+      std::string broken = text;
+      broken.append(first).append(space).append("\"a\":1").append(second).append(member) += "}\n";
+      const DataError error = ReadSomeWays(broken, schema, {}, 2).error.value_or(DataError{});
+      EXPECT_GT(error.place.line, std::ranges::count(text, '\n'));
+      EXPECT_LE(error.place.line, std::ranges::count(broken, '\n'));
+    }
+  }
 }
 
 TEST(Keys, OutsideTheSchemaCanBeAnError) {
