@@ -1,10 +1,13 @@
-// The arguments of a function that takes arrays and scalars alike.
+// The way into every function that takes scalars, arrays and chunked arrays alike.
 
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
+#include <functional>
 #include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include <arrow/datum.h>
@@ -32,6 +35,9 @@ struct Rows {
 
 /// A scalar is held as an array of one value, whose rows repeat.
 struct Argument {
+  static arrow::Result<Argument> Of(std::shared_ptr<arrow::ArrayData> data, bool repeats,
+                                    arrow::MemoryPool* pool);
+
   ArrayView view;
   Rows rows;
   std::shared_ptr<arrow::ArrayData> data;
@@ -40,24 +46,53 @@ struct Argument {
   simd::Bitmap validity() const { return rows.Select(view.validity()); }
 };
 
-class Arguments {
+/// The rows that a kernel works on: all those of a call, or as many as no chunk ends within.
+class Batch {
  public:
-  /// Fails unless each is a scalar or an array, of a supported type, and all arrays are as long.
-  static arrow::Result<Arguments> Of(std::initializer_list<const arrow::Datum*> datums,
-                                     arrow::MemoryPool* pool);
+  Batch(int64_t length, arrow::MemoryPool* pool) : Batch(0, length, length, pool) {}
+  Batch(int64_t first_row, int64_t length, int64_t rows_of_call, arrow::MemoryPool* pool)
+      : first_row_(first_row), length_(length), rows_of_call_(rows_of_call), pool_(pool) {}
 
-  const Argument& operator[](int i) const { return arguments_[i]; }
-
-  /// The number of rows in the call: 1 if all arguments are scalars.
+  /// 1 if all arguments are scalars.
   int64_t length() const { return length_; }
+  arrow::MemoryPool* pool() const { return pool_; }
 
-  /// The call's result, made a scalar if all arguments are.
-  arrow::Result<arrow::Datum> Finish(std::shared_ptr<arrow::ArrayData> result) const;
+  /// " in row 7", for a message, counting from the first row of the call. A lone row has no number.
+  std::string InRow(int64_t row) const;
+
+ private:
+  int64_t first_row_;
+  int64_t length_;
+  int64_t rows_of_call_;
+  arrow::MemoryPool* pool_;
+};
+
+/// A batch, and the value of each argument in its rows.
+class Arguments : public Batch {
+ public:
+  Arguments(const Batch& batch, std::vector<Argument> arguments)
+      : Batch(batch), arguments_(std::move(arguments)) {}
+
+  int size() const { return static_cast<int>(arguments_.size()); }
+  const Argument& operator[](int i) const { return arguments_[i]; }
+  auto begin() const { return arguments_.begin(); }
+  auto end() const { return arguments_.end(); }
 
  private:
   std::vector<Argument> arguments_;
-  int64_t length_ = 1;
-  bool all_scalars_ = true;
 };
+
+using DataResult = arrow::Result<std::shared_ptr<arrow::ArrayData>>;
+
+/// Gives a value for each row, of a type that depends on the types of the arguments alone.
+using Kernel = std::function<DataResult(const Arguments& call)>;
+
+/// Runs `kernel` on `arguments`, and puts `name` before the message of a failure.
+///
+/// The result is a scalar if all arguments are. If any is chunked, so is the result, with a chunk
+/// for each batch; nothing is copied to line the chunks up. No rows make one empty batch.
+arrow::Result<arrow::Datum> Apply(std::string_view name, const Kernel& kernel,
+                                  const std::vector<arrow::Datum>& arguments,
+                                  arrow::MemoryPool* pool);
 
 }  // namespace broadhead::compare

@@ -48,19 +48,30 @@ bool MatchesComeEarly(const simd::Ranges& ranges, const uint64_t* positions) {
   return 3 * needed < total;
 }
 
+arrow::Result<int64_t> CountElements(const Lists& lists) {
+  if (lists.is_contiguous()) return lists.span().size();
+  int64_t count = 0;
+  for (int64_t row = 0; row < lists.length(); ++row) {
+    if (__builtin_add_overflow(count, lists.size(row), &count)) {
+      return arrow::Status::CapacityError("the lists have too many elements in all");
+    }
+  }
+  return count;
+}
+
 void ClearNullRows(const Lists& lists, uint8_t* bits) {
   simd::ForEachClearBit(lists.validity(), lists.length(), [&](int64_t row) {
     const int64_t begin = lists.begin(row);
-    arrow::bit_util::SetBitsTo(bits, begin - lists.begin(0), lists.end(row) - begin, false);
+    arrow::bit_util::SetBitsTo(bits, begin - lists.span().begin, lists.size(row), false);
   });
 }
 
 }  // namespace
 
-arrow::Result<Searcher> Searcher::Make(const compare::Arguments& call) {
-  ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call[0], call.length()));
-  ARROW_ASSIGN_OR_RAISE(auto matcher, compare::Matcher::Make(lists.elements(), call[1].view));
-  return Searcher(lists, std::move(matcher), call[1].rows);
+arrow::Result<Searcher> Searcher::Make(const Lists& lists, const ArrayView& haystack,
+                                       const compare::Argument& needles) {
+  ARROW_ASSIGN_OR_RAISE(auto matcher, compare::Matcher::Make(haystack, needles.view));
+  return Searcher(lists, std::move(matcher), needles.rows);
 }
 
 bool Searcher::ShouldSweep(const simd::Ranges& ranges) const {
@@ -90,19 +101,14 @@ void Searcher::FindFirst(const Block& block, uint64_t* positions, uint64_t* foun
   matches_come_early_ = !AreShort(ranges) && MatchesComeEarly(ranges, positions);
 }
 
-arrow::Result<Matches> Searcher::FindAll(arrow::MemoryPool* pool) const {
+arrow::Result<Matches> Searcher::FindAll() const {
   const int64_t rows = lists_.length();
-  int64_t length = 0;
-  if (lists_.is_contiguous()) {
-    length = lists_.begin(rows) - lists_.begin(0);
-  } else if (__builtin_mul_overflow(lists_.end(0) - lists_.begin(0), rows, &length)) {
-    return arrow::Status::CapacityError("the lists have too many elements in all");
-  }
-  ARROW_ASSIGN_OR_RAISE(auto words, AllocateBits(length, pool));
+  ARROW_ASSIGN_OR_RAISE(const int64_t length, CountElements(lists_));
+  ARROW_ASSIGN_OR_RAISE(auto words, AllocateBits(length, lists_.batch().pool()));
   auto* out = words->mutable_data_as<uint64_t>();
 
   if (lists_.is_contiguous() && needles_.repeats()) {
-    matcher_->Match(lists_.begin(0), length, needles_, out);
+    matcher_->Match(lists_.span().begin, length, needles_, out);
     ClearNullRows(lists_, words->mutable_data());
     return Matches{std::move(words), length};
   }

@@ -19,24 +19,25 @@ namespace broadhead::list {
 struct Matches {
   std::shared_ptr<arrow::Buffer> words;
   int64_t length;
+
+  simd::Mask mask() const { return {words->data_as<uint64_t>(), length}; }
 };
 
 class Searcher {
  public:
-  /// For a call whose first argument is the lists and whose second is the needles. Borrows them.
-  static arrow::Result<Searcher> Make(const compare::Arguments& call);
-
-  const Lists& lists() const { return lists_; }
+  /// Borrows the needles. `haystack` is the elements of the lists, or a field of theirs.
+  static arrow::Result<Searcher> Make(const Lists& lists, const ArrayView& haystack,
+                                      const compare::Argument& needles);
 
   /// For each range of `block`, the position in it of the first match, counting from 1, or 0.
   /// Also sets a bit in `found` for each position that is not 0. Null rows are searched too.
   void FindFirst(const Block& block, uint64_t* positions, uint64_t* found);
 
-  arrow::Result<Matches> FindAll(arrow::MemoryPool* pool) const;
+  arrow::Result<Matches> FindAll() const;
 
  private:
   Searcher(Lists lists, std::unique_ptr<compare::Matcher> matcher, compare::Rows needles)
-      : lists_(lists), matcher_(std::move(matcher)), needles_(needles) {}
+      : lists_(std::move(lists)), matcher_(std::move(matcher)), needles_(needles) {}
 
   bool ShouldSweep(const simd::Ranges& ranges) const;
   bool Sweep(const simd::Ranges& ranges, uint64_t* positions) const;

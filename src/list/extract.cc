@@ -1,0 +1,141 @@
+// array_element, array_any_value, array_slice, array_pop_front, array_pop_back and array_reverse.
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "broadhead/list.h"
+#include "list/lists.h"
+#include "list/operands.h"
+
+namespace broadhead {
+namespace list {
+namespace {
+
+using compare::Arguments;
+
+DataResult Element(const Arguments& call) {
+  ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));
+  ARROW_ASSIGN_OR_RAISE(const Integers positions, Integers::Of(call, call[1], "position"));
+  const simd::Bitmap is_given = positions.validity();
+  return lists.TakeOne(lists.elements(), [&](int64_t row) {
+    const int64_t size = lists.size(row);
+    const int64_t index = positions[row] + (positions[row] < 0 ? size : -1);
+    return is_given[row] && index >= 0 && index < size ? lists.begin(row) + index : kNone;
+  });
+}
+
+DataResult AnyValue(const Arguments& call) {
+  ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));
+  const simd::Bitmap valid = lists.elements().validity();
+  return lists.TakeOne(lists.elements(), [&](int64_t row) {
+    return FindBit(true, valid, lists.begin(row), lists.end(row));
+  });
+}
+
+// The indices in a list of a slice's first element, and of the one that it must not pass.
+struct Ends {
+  // Nothing if the slice starts behind the list, or stops before it.
+  static std::optional<Ends> Of(int64_t from, int64_t to, int64_t size) {
+    const int64_t first = std::max<int64_t>(from + (from < 0 ? size : -1), 0);
+    const int64_t last = to < 0 ? to + size : std::min(to, size) - 1;
+    if (first >= size || last < 0) return std::nullopt;
+    return Ends{first, last};
+  }
+
+  int64_t CountBy(int64_t stride) const {
+    if (stride > 0 ? last < first : last > first) return 0;
+    return (stride == 1 ? last - first : (last - first) / stride) + 1;
+  }
+
+  int64_t first;
+  int64_t last;
+};
+
+DataResult Slice(const Arguments& call) {
+  ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));
+  ARROW_ASSIGN_OR_RAISE(const Integers from, Integers::Of(call, call[1], "position"));
+  ARROW_ASSIGN_OR_RAISE(const Integers to, Integers::Of(call, call[2], "position"));
+  ARROW_ASSIGN_OR_RAISE(const Integers strides, Integers::Of(call, call[3], "stride"));
+  ARROW_ASSIGN_OR_RAISE(Validity validity, Validity::OfAll(call));
+  const auto ends_of = [&](int64_t row) { return Ends::Of(from[row], to[row], lists.size(row)); };
+  const bool are_runs = strides.is_always(1);
+  for (int64_t row = 0; row < call.length() && !are_runs; ++row) {
+    if (strides[row] == 0 && validity[row] && ends_of(row).has_value()) {
+      return arrow::Status::Invalid("the stride is 0", call.InRow(row));
+    }
+  }
+
+  ARROW_ASSIGN_OR_RAISE(const auto firsts, Scratch<int64_t>::Make(call.length(), call.pool()));
+  const auto size_of = [&](int64_t row) -> int64_t {
+    const std::optional<Ends> ends = ends_of(row);
+    if (!ends.has_value()) return 0;
+    firsts[row] = lists.begin(row) + ends->first;
+    return ends->CountBy(strides[row]);
+  };
+  ARROW_ASSIGN_OR_RAISE(const Outline outline,
+                        Outline::Make(call, Resizable(lists.type()), std::move(validity), size_of));
+  if (are_runs) {
+    return outline.FillWithRuns(lists.elements(), [&](int64_t row) { return firsts[row]; });
+  }
+  return outline.FillWithIndices(lists.elements(), [&](int64_t row, std::span<int64_t> indices) {
+    const int64_t first = firsts[row];
+    const int64_t stride = strides[row];
+    for (int64_t i = 0; i < std::ssize(indices); ++i) indices[i] = first + i * stride;
+  });
+}
+
+DataResult Pop(const Arguments& call, bool at_front) {
+  ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));
+  ARROW_ASSIGN_OR_RAISE(Validity validity, Validity::OfAll(call));
+  const auto size_of = [&](int64_t row) { return std::max<int64_t>(lists.size(row) - 1, 0); };
+  ARROW_ASSIGN_OR_RAISE(const Outline outline,
+                        Outline::Make(call, Resizable(lists.type()), std::move(validity), size_of));
+  return outline.FillWithRuns(lists.elements(),
+                              [&](int64_t row) { return lists.begin(row) + int{at_front}; });
+}
+
+DataResult PopFront(const Arguments& call) { return Pop(call, /*at_front=*/true); }
+DataResult PopBack(const Arguments& call) { return Pop(call, /*at_front=*/false); }
+
+DataResult Reverse(const Arguments& call) {
+  ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));
+  ARROW_ASSIGN_OR_RAISE(const Outline outline, lists.SameSizes(lists.type()));
+  return outline.FillWithIndices(lists.elements(), [&](int64_t row, std::span<int64_t> indices) {
+    int64_t next = lists.end(row);
+    for (int64_t& index : indices) index = --next;
+  });
+}
+
+}  // namespace
+}  // namespace list
+
+arrow::Result<arrow::Datum> ArrayElement(const arrow::Datum& lists, const arrow::Datum& position,
+                                         arrow::MemoryPool* pool) {
+  return compare::Apply("array_element", list::Element, {lists, position}, pool);
+}
+
+arrow::Result<arrow::Datum> ArrayAnyValue(const arrow::Datum& lists, arrow::MemoryPool* pool) {
+  return compare::Apply("array_any_value", list::AnyValue, {lists}, pool);
+}
+
+arrow::Result<arrow::Datum> ArraySlice(const arrow::Datum& lists, const arrow::Datum& from,
+                                       const arrow::Datum& to, const arrow::Datum& stride,
+                                       arrow::MemoryPool* pool) {
+  return compare::Apply("array_slice", list::Slice, {lists, from, to, stride}, pool);
+}
+
+arrow::Result<arrow::Datum> ArrayPopFront(const arrow::Datum& lists, arrow::MemoryPool* pool) {
+  return compare::Apply("array_pop_front", list::PopFront, {lists}, pool);
+}
+
+arrow::Result<arrow::Datum> ArrayPopBack(const arrow::Datum& lists, arrow::MemoryPool* pool) {
+  return compare::Apply("array_pop_back", list::PopBack, {lists}, pool);
+}
+
+arrow::Result<arrow::Datum> ArrayReverse(const arrow::Datum& lists, arrow::MemoryPool* pool) {
+  return compare::Apply("array_reverse", list::Reverse, {lists}, pool);
+}
+
+}  // namespace broadhead
