@@ -1,6 +1,5 @@
 #include "json/columns/time_zone.h"
 
-#include <chrono>
 #include <utility>
 
 #include <arrow/compute/api_scalar.h>
@@ -10,32 +9,12 @@
 #include "broadhead/error.h"
 #include "broadhead/text.h"
 #include "json/date_time.h"
+#include "zone_years.h"
 
 namespace broadhead::json {
 namespace {
 
-using std::chrono::sys_days;
 using Zoning = arrow::compute::AssumeTimezoneOptions;
-
-// Arrow knows the changes of the clocks only as far as zone files list them one by one.
-constexpr std::chrono::year kLastListedYear(2037);
-
-sys_days DayOf(int64_t seconds) {
-  return std::chrono::floor<std::chrono::days>(
-      std::chrono::sys_seconds(std::chrono::seconds(seconds)));
-}
-
-// Clocks change by rules such as "the last Sunday of March", so a later day behaves as the same
-// date does in a listed year where it falls on the same weekday.
-int64_t InListedYears(int64_t seconds) {
-  const sys_days day = DayOf(seconds);
-  const std::chrono::year_month_day date(day);
-  if (date.year() <= kLastListedYear) return seconds;
-  for (std::chrono::year year = kLastListedYear;; --year) {
-    const auto days_back = (day - sys_days(year / date.month() / date.day())).count();
-    if (days_back % 7 == 0) return seconds - days_back * kSecondsPerDay;
-  }
-}
 
 }  // namespace
 
