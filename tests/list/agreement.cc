@@ -125,7 +125,8 @@ class Checker {
       others[1].emplace_back(arguments[i]->Slice(0, 0));
       others[2].emplace_back(Ok(arguments[i]->GetScalar(rows - 1)));
       for (int64_t row = 0; row < std::min<int64_t>(rows, 2); ++row) {
-        others.emplace_back(arguments.begin(), arguments.end())[i] = Ok(arguments[i]->GetScalar(row));
+        others.emplace_back(arguments.begin(), arguments.end())[i] =
+            Ok(arguments[i]->GetScalar(row));
       }
     }
     for (const Datums& other : others) {
@@ -136,7 +137,6 @@ class Checker {
     }
   }
 
- private:
   Function::Result Check(const Datums& arguments) const {
     int64_t rows = 1;
     std::string shapes;
@@ -155,6 +155,7 @@ class Checker {
     return result;
   }
 
+ private:
   void Compare(const Function::Result& result, const std::vector<Values>& inputs) const {
     Values expected;
     bool is_refused = false;
@@ -172,8 +173,8 @@ class Checker {
     ASSERT_EQ(actual.size(), expected.size());
     for (size_t row = 0; row < actual.size(); ++row) {
       ASSERT_TRUE(actual[row].IsSameAs(expected[row], tolerance_))
-          << "row " << row << " of " << Value(inputs[row]) << " gave " << actual[row]
-          << " and not " << expected[row];
+          << "row " << row << " of " << Value(inputs[row]) << " gave " << actual[row] << " and not "
+          << expected[row];
     }
   }
 
@@ -222,6 +223,11 @@ void ExpectAgreement(const Function& function, const Reference& reference, const
   const Datums datums(arguments.begin(), arguments.end());
   if (!function(datums).ok()) return;
   ExpectCleanOutOfMemory([&](auto* pool) { return function(datums, pool).status(); });
+}
+
+void ExpectAgreementAsGiven(const Function& function, const Reference& reference,
+                            const Arrays& arguments) {
+  (void)Checker(function, reference, 0).Check({arguments.begin(), arguments.end()});
 }
 
 void ExpectResult(const Function& function, const Arrays& arguments, const TypePtr& type,

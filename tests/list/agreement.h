@@ -70,6 +70,10 @@ struct AgreementOptions {
 void ExpectAgreement(const Function& function, const Reference& reference, const Arrays& arguments,
                      const AgreementOptions& options = {});
 
+/// Only the one call, for going through many types.
+void ExpectAgreementAsGiven(const Function& function, const Reference& reference,
+                            const Arrays& arguments);
+
 /// Holds `function` to one result, of exactly this type, in every layout and on every target.
 void ExpectResult(const Function& function, const Arrays& arguments, const TypePtr& type,
                   std::string_view json);

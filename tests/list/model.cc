@@ -24,7 +24,8 @@ const T& As(const arrow::Scalar& scalar) {
 Value LeafOf(const arrow::Scalar& scalar) {
   const Type::type id = scalar.type->id();
   const std::string_view bytes = As<arrow::internal::PrimitiveScalarBase>(scalar).view();
-  if (id != Type::BOOL && id != Type::DURATION && !arrow::is_integer(id) && !arrow::is_temporal(id)) {
+  if (id != Type::BOOL && id != Type::DURATION && !arrow::is_integer(id) &&
+      !arrow::is_temporal(id)) {
     return std::string(bytes);
   }
   const bool is_negative = !arrow::is_unsigned_integer(id) && (bytes.back() & 0x80) != 0;

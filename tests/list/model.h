@@ -56,6 +56,9 @@ class Value {
   std::variant<std::monostate, int64_t, double, std::string, Values> held_;
 };
 
+/// For EXPECT_PRED2.
+inline bool AreSame(const Value& a, const Value& b) { return a.IsSameAs(b); }
+
 /// Encodings, unions and extension types are looked through.
 Value ValueOf(const arrow::Scalar& scalar);
 Values ValuesOf(const arrow::Array& array);

@@ -9,6 +9,7 @@
 #include <arrow/scalar.h>
 
 #include "broadhead/error.h"
+#include "list/inputs.h"
 #include "list/lists.h"
 #include "support/buffers.h"
 #include "support/check.h"
@@ -18,8 +19,6 @@
 namespace broadhead::test {
 namespace {
 
-using ArrayPtr = std::shared_ptr<arrow::Array>;
-using TypePtr = std::shared_ptr<arrow::DataType>;
 using arrow::Datum;
 
 TypePtr IntLists() { return arrow::list(arrow::int32()); }
@@ -32,9 +31,9 @@ struct Answers {
 };
 
 // The three functions as plain loops over the keys of each row.
-class Reference {
+class PlainSearch {
  public:
-  explicit Reference(const arrow::Array& lists) {
+  explicit PlainSearch(const arrow::Array& lists) {
     for (int64_t row = 0; row < lists.length(); ++row) {
       const auto scalar = std::static_pointer_cast<arrow::BaseListScalar>(Ok(lists.GetScalar(row)));
       valid_.push_back(scalar->is_valid);
@@ -91,9 +90,9 @@ void ExpectSearch(const ArrayPtr& lists, const Datum& needle, std::string_view p
 }
 
 // Seeks a column of needles, a few scalar ones and a null one, and then from random starts.
-void ExpectAgreement(const ArrayPtr& lists, const ArrayPtr& needles, RandomArrays& random) {
+void ExpectSearchesAgree(const ArrayPtr& lists, const ArrayPtr& needles, RandomArrays& random) {
   SCOPED_TRACE(lists->type()->ToString());
-  const Reference reference(*lists);
+  const PlainSearch reference(*lists);
   const auto keys = KeysOf(*needles);
   const Answers by_row = reference.Seek(keys);
   std::vector<std::pair<Datum, Answers>> by_scalar = {
@@ -127,7 +126,7 @@ TEST(ListSearch, AgreesWithAPlainLoopOnShortLists) {
     const int64_t rows = list::kBlockRows + 1 + random.Below(70);
     const ArrayPtr lists = random.Make(type, rows, {.palette = 6, .max_list_length = 6});
     const ArrayPtr needles = random.Make(element, rows, {.palette = 6, .max_list_length = 2});
-    ExpectAgreement(lists, needles, random);
+    ExpectSearchesAgree(lists, needles, random);
   }
 }
 
@@ -137,7 +136,7 @@ TEST(ListSearch, AgreesWithAPlainLoopOnLongLists) {
                                  arrow::int64(), arrow::decimal128(38, 0), arrow::utf8()}) {
     const RandomOptions options{.null_share = 0.05, .palette = 90, .max_list_length = 300};
     const ArrayPtr lists = random.Make(arrow::list(element), 24, options);
-    ExpectAgreement(lists, random.Make(element, 24, options), random);
+    ExpectSearchesAgree(lists, random.Make(element, 24, options), random);
   }
 }
 
@@ -162,6 +161,38 @@ TEST(ListSearch, AgreesAsMatchesComeAndGo) {
   ForEachLayoutAndTarget({Ok(builder.Finish())}, [&](const Arrays& in) {
     EXPECT_TRUE(Same(*Ok(ArrayPosition(in[0], Datum(9))).make_array(), *expected));
   });
+}
+
+TEST(ListSearch, AgreesOnEveryKindOfList) {
+  const auto positions = [](const Values& row) -> Value {
+    if (row[0].is_null()) return {};
+    Values found;
+    for (int64_t i = 0; i < row[0].size(); ++i) {
+      if (row[0].items()[i].Matches(row[1])) found.emplace_back(i + 1);
+    }
+    return found;
+  };
+  const auto position = [&](const Values& row) -> Value {
+    const Value found = positions(row);
+    return found.size() > 0 ? found.items()[0] : Value();
+  };
+  const auto has = [&](const Values& row) {
+    return AnyNull(row) ? Value() : int{positions(row).size() > 0};
+  };
+  Inputs inputs;
+  const ArrayPtr ones = Ok(arrow::MakeArrayFromScalar(arrow::Int8Scalar(1), Inputs::kRows));
+  for (const TypePtr& element : ElementTypes()) {
+    const ArrayPtr lists = inputs.ListsOf(element);
+    const ArrayPtr needles = inputs.Of(element);
+    ExpectAgreement(ArrayPosition, position, {lists, needles, ones});
+    ExpectAgreement(ArrayPositions, positions, {lists, needles});
+    ExpectAgreement(ArrayHas, has, {lists, needles});
+  }
+}
+
+TEST(ListSearch, LooksOnlyWithinASlice) {
+  ExpectSearch(ArrayOf(IntLists(), "[[8], [2], [8]]")->Slice(1), Datum(8), "[null, 1]", "[[], [1]]",
+               "[false, true]");
 }
 
 TEST(ListSearch, FollowsTheRulesForNulls) {
@@ -214,7 +245,7 @@ TEST(ListSearch, SeeksAColumnInOneScalarList) {
   const ArrayPtr copies = Ok(arrow::MakeArrayFromScalar(*list.scalar(), 600));
   const ArrayPtr as_doubles = Ok(arrow::MakeArrayFromScalar(
       *ScalarOf(arrow::list(arrow::float64()), "[10, null, 30, 10]"), 600));
-  const Answers expected = Reference(*as_doubles).Seek(KeysOf(*column));
+  const Answers expected = PlainSearch(*as_doubles).Seek(KeysOf(*column));
   ForEachLayoutAndTarget({column, copies}, [&](const Arrays& in) {
     ExpectAnswers(list, in[0], expected);
     ExpectAnswers(in[1], in[0], expected);

@@ -1,0 +1,84 @@
+// What all list functions share: chunks, wrapped lists, and the limits of offsets.
+
+#include <string>
+
+#include <arrow/array/array_nested.h>
+#include <arrow/array/array_run_end.h>
+#include <arrow/chunked_array.h>
+#include <arrow/extension/fixed_shape_tensor.h>
+#include <arrow/scalar.h>
+
+#include "broadhead/list.h"
+#include "list/inputs.h"
+#include "support/check.h"
+
+namespace broadhead::test {
+namespace {
+
+using arrow::Datum;
+
+TypePtr Ints() { return arrow::list(arrow::int32()); }
+
+Datum Chunked(const TypePtr& type, const std::vector<std::string>& jsons) {
+  Arrays chunks;
+  for (const std::string& json : jsons) chunks.push_back(ArrayOf(type, json));
+  return std::make_shared<arrow::ChunkedArray>(chunks, type);
+}
+
+// Lists of the null type, which take no memory however long they are.
+ArrayPtr NullLists(const TypePtr& type, const std::vector<int64_t>& offsets) {
+  return arrow::MakeArray(arrow::ArrayData::Make(type, std::ssize(offsets) - 1,
+                                                 {nullptr, OffsetsFor(*type, offsets)},
+                                                 {arrow::NullArray(offsets.back()).data()}));
+}
+
+TEST(ListArguments, LineUpChunksWithoutJoiningThem) {
+  const Datum lists = Chunked(Ints(), {"[[1], [2], [3]]", "[]", "[[4]]"});
+  const Datum needles = Chunked(arrow::int32(), {"[1]", "[0, 3, 4]"});
+  const auto found = Ok(ArrayHas(lists, needles)).chunked_array();
+  EXPECT_EQ(found->num_chunks(), 3);
+  EXPECT_TRUE(
+      found->Equals(Chunked(arrow::boolean(), {"[true, false, true, true]"}).chunked_array()));
+  EXPECT_TRUE(FailsWith(ArrayPosition(lists, needles, ArrayOf(arrow::int8(), "[1, 1, 1, 3]")),
+                        "out of bounds for a list of length 1 in row 3"));
+  EXPECT_TRUE(
+      FailsWith(ArrayHas(lists, ArrayOf(arrow::int32(), "[1]")), "different lengths, 4 and 1"));
+}
+
+TEST(ListArguments, AreCheckedEvenWithoutAChunk) {
+  const Datum none = Chunked(Ints(), {});
+  EXPECT_EQ(*Ok(ArrayAppend(none, Datum(0.5))).type(), *arrow::list(arrow::float64()));
+  EXPECT_TRUE(FailsWith(ArrayHas(none, Datum("x")), "cannot compare"));
+  EXPECT_TRUE(FailsWith(ArrayReverse(Datum()), "array_reverse: expected an array or a scalar"));
+}
+
+TEST(ListArguments, MayBeWrapped) {
+  const ArrayPtr runs = Ok(arrow::RunEndEncodedArray::Make(3, ArrayOf(arrow::int16(), "[2, 3]"),
+                                                           ArrayOf(Ints(), "[[1, 2], null]")));
+  EXPECT_TRUE(
+      Same(*Ok(ArrayReverse(runs)).make_array(), *ArrayOf(Ints(), "[[2, 1], [2, 1], null]")));
+
+  const TypePtr pairs = arrow::fixed_size_list(arrow::int32(), 2);
+  const ArrayPtr tensors = arrow::ExtensionType::WrapArray(
+      arrow::extension::fixed_shape_tensor(arrow::int32(), {2}), ArrayOf(pairs, "[[1, 2]]"));
+  EXPECT_TRUE(Same(*Ok(ArrayReverse(tensors)).make_array(), *ArrayOf(pairs, "[[2, 1]]")));
+}
+
+TEST(ListResults, StopAtWhatTheirOffsetsCanCount) {
+  const Datum null = arrow::NullScalar();
+  const ArrayPtr lists = NullLists(arrow::list(arrow::null()), {0, 5, INT32_MAX - 1});
+  const auto result = ArrayAppend(lists, null);
+  EXPECT_TRUE(result.status().IsCapacityError());
+  EXPECT_TRUE(FailsWith(
+      result, "array_append: the result has more elements than 32-bit offsets can count in row 1"));
+  EXPECT_TRUE(FailsWith(ArrayConcat({lists, lists}), "array_concat: the result has more elements"));
+
+  const ArrayPtr full = NullLists(arrow::list(arrow::null()), {0, INT32_MAX - 1});
+  EXPECT_EQ(ValuesOf(*Ok(ArrayLength(Ok(ArrayAppend(full, null)))).make_array())[0].integer(),
+            INT32_MAX);
+  const ArrayPtr large = NullLists(arrow::large_list(arrow::null()), {0, INT64_MAX / 2 + 1});
+  EXPECT_TRUE(FailsWith(ArrayConcat({large, large, large}), "than 64-bit offsets can count"));
+}
+
+}  // namespace
+}  // namespace broadhead::test
