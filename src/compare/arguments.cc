@@ -21,7 +21,7 @@ class Cursor {
     if (datum.is_array()) return Cursor(datum, datum.array());
     ARROW_ASSIGN_OR_RAISE(const auto first,
                           datum.is_scalar() ? arrow::MakeArrayFromScalar(*datum.scalar(), 1, pool)
-                                            : arrow::MakeEmptyArray(datum.type(), pool));
+                                            : arrow::MakeArrayOfNull(datum.type(), 0, pool));
     return Cursor(datum, first->data());
   }
 

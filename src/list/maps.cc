@@ -29,7 +29,6 @@ arrow::Status CheckKeys(const Lists& keys) {
   for (int64_t row = 0; null != kNone; ++row) {
     if (null < keys.end(row)) return arrow::Status::Invalid("a key is null", batch.InRow(row));
   }
-  // REPEATS
   return arrow::Status::OK();
 }
 

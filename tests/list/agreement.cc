@@ -7,6 +7,7 @@
 #include <arrow/array/array_nested.h>
 #include <arrow/array/array_primitive.h>
 #include <arrow/array/concatenate.h>
+#include <arrow/array/util.h>
 #include <arrow/chunked_array.h>
 
 #include "support/buffers.h"
@@ -83,17 +84,6 @@ Arrays Restated(Arrays arguments, ArrayPtr (*restate)(const arrow::ListArray&)) 
   return arguments;
 }
 
-// Each argument is cut in other places, and has an empty chunk.
-Datums InChunks(const Arrays& arguments) {
-  Datums chunked;
-  for (const ArrayPtr& array : arguments) {
-    const int64_t cut = array->length() / (std::ssize(chunked) + 2);
-    chunked.emplace_back(std::make_shared<arrow::ChunkedArray>(
-        Arrays{array->Slice(0, cut), array->Slice(cut, 0), array->Slice(cut)}));
-  }
-  return chunked;
-}
-
 Values RowsOf(const Datum& datum, int64_t rows) {
   if (datum.is_scalar()) return Values(rows, ValueOf(*datum.scalar()));
   Values values;
@@ -119,9 +109,10 @@ class Checker {
       (void)Check({in.begin(), in.end()});
     });
 
-    std::vector<Datums> others = {InChunks(arguments), {}, {}};
+    std::vector<Datums> others(3);
     for (size_t i = 0; i < arguments.size(); ++i) {
       const int64_t rows = arguments[i]->length();
+      others[0].emplace_back(InChunks(*arguments[i], /*seed=*/i));
       others[1].emplace_back(arguments[i]->Slice(0, 0));
       others[2].emplace_back(Ok(arguments[i]->GetScalar(rows - 1)));
       for (int64_t row = 0; row < std::min<int64_t>(rows, 2); ++row) {

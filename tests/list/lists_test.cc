@@ -4,6 +4,7 @@
 
 #include <arrow/array/array_nested.h>
 #include <arrow/array/array_run_end.h>
+#include <arrow/array/util.h>
 #include <arrow/chunked_array.h>
 #include <arrow/extension/fixed_shape_tensor.h>
 #include <arrow/scalar.h>
