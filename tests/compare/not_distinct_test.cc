@@ -203,8 +203,7 @@ TEST(NotDistinct, RefusesWhatCannotBeCompared) {
 
   const ArrayPtr two = ArrayOf(arrow::int8(), "[1, 2]");
   EXPECT_TRUE(FailsWith(NotDistinct(two, two->Slice(1)), "different lengths, 2 and 1"));
-  EXPECT_TRUE(FailsWith(NotDistinct(two, std::make_shared<arrow::ChunkedArray>(two)),
-                        "expected an array or a scalar"));
+  EXPECT_TRUE(FailsWith(NotDistinct(two, arrow::Datum()), "expected an array or a scalar"));
 }
 
 }  // namespace
