@@ -73,7 +73,7 @@ bench-memory: configure-dev
 	$(PEAK_MEMORY) $(or $(GIGABYTES),1 10) --results $(RESULTS)/memory.json
 
 bench-peers: configure-dev
-	cmake --build --preset dev --target bench_worker bench_data_set broadhead_cli
+	cmake --build --preset dev --target bench_worker bench_data_set broadhead_cli broadhead_python
 	$(BUILD_PYTHON) -m bench.peers.install "$(PEERS)"
 	"$(PEERS)/venv/bin/python" -m bench.peers --folder "$(PEERS)" $(if $(CORPUS),--corpus "$(CORPUS)") \
 	    $(or $(ARGS),--results $(RESULTS)/peers.json)

@@ -87,9 +87,10 @@ void Track::Run(const Race& race) {
             << R"(, "against": )" << std::quoted(ratio.against) << R"(, "median": )" << median
             << R"(, "least": )" << least << R"(, "most": )" << most;
     if (ratio.bar.has_value()) {
-      const bool met = median >= *ratio.bar;
-      outcome << R"(, "bar": )" << *ratio.bar << R"(, "met": )" << std::boolalpha << met;
-      std::printf("  bar %.2fx %s", *ratio.bar, met ? "met" : "MISSED");
+      const double bar = *ratio.bar;
+      const bool met = median >= bar;
+      outcome << R"(, "bar": )" << bar << R"(, "met": )" << std::boolalpha << met;
+      std::printf("  bar %.2fx %s", bar, met ? "met" : "MISSED");
       if (met) {
         ++bars_met_;
       } else {

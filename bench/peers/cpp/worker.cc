@@ -74,7 +74,7 @@ std::vector<Arrays> ReadCalls(Paths paths) {
 
 // Makes the next of `calls` at each run.
 template <typename Call, typename Kernel>
-Task Rotating(const std::vector<Call>& calls, Kernel kernel) {
+Task Rotating(const std::vector<Call>& calls, const Kernel& kernel) {
   return {[=, next = size_t{0}]() mutable {
             Keep(Ok(kernel(calls[next])));
             next = next + 1 == calls.size() ? 0 : next + 1;
