@@ -57,6 +57,8 @@ endif()
 if(BROADHEAD_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  # For clang-tidy. tests/install builds them, against an installed library.
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
 endif()
 if(BROADHEAD_BUILD_BENCH)
   add_subdirectory(bench)

@@ -20,22 +20,28 @@ INSTALL_LINTERS := $(PYTHON) scripts/install_dependencies.py lint
 RESULTS := build/results
 PEERS ?= build/peers
 
+WITH_PACKAGE = PYTHONPATH=build/dev/python $(BUILD_PYTHON)
+PYTHON_BARS = $(WITH_PACKAGE) -m bench.python.bars build/dev/bench_read_timer
 PEAK_MEMORY = $(BUILD_PYTHON) scripts/peak_memory.py build/dev/broadhead --folder build --gigabytes
 
-CXX_FILES = $(shell find bench cli include python src tests -name '*.cc' -o -name '*.h')
+CXX_FILES = $(shell find bench cli examples include python src tests -name '*.cc' -o -name '*.h')
 
+.PHONY: test-install bench-python python-functions
 .PHONY: help demo test bench bench-memory bench-peers bench-page lint format setup clean configure-dev
 .NOTPARALLEL:
 
 help:
 	@echo 'make demo     build the command and run a query on a sample'
 	@echo 'make test     build everything, with warnings as errors, and run all tests'
+	@echo 'make test-install  build the sdist and the wheel, and use them in clean environments'
 	@echo 'make bench    run the benchmark; CORPUS=folder adds its data sets, ARGS=... other options'
 	@echo 'make bench-memory  its peak memory alone, at 1 and 10 GB; GIGABYTES="1 3" sets others'
+	@echo 'make bench-python  its part on the Python package alone'
 	@echo 'make bench-peers   race other libraries; takes CORPUS and ARGS, such as ARGS=--quick'
 	@echo 'make bench-page    rewrite the figures of docs/performance.md from the last results'
 	@echo 'make lint     run clang-format, ruff, mypy and clang-tidy'
 	@echo 'make format   format the C++ and the Python in place'
+	@echo 'make python-functions  rewrite the Python functions after a change to their table'
 	@echo 'make setup    only install what all of these need'
 	@echo 'make clean    remove the build folder'
 
@@ -61,11 +67,21 @@ test: configure-dev
 	ctest --preset dev --parallel $$(getconf _NPROCESSORS_ONLN) --no-tests=error --progress
 	$(BUILD_PYTHON) -m pytest -q
 
+# It follows the dev build, whose objects it then finds in ccache.
+test-install: configure-dev
+	cmake --build --preset dev --target broadhead_cli broadhead_python
+	$(BUILD_PYTHON) -m pytest -q -m downloads tests/install
+
 bench: configure-dev
-	cmake --build --preset dev --target broadhead_bench broadhead_cli
+	cmake --build --preset dev --target broadhead_bench broadhead_cli broadhead_python bench_read_timer
 	@mkdir -p $(RESULTS)
 	build/dev/broadhead_bench $(if $(CORPUS),--corpus "$(CORPUS)") $(or $(ARGS),--results $(RESULTS)/bench.json)
+	$(if $(ARGS),,$(PYTHON_BARS))
 	$(if $(ARGS),,$(PEAK_MEMORY) $(or $(GIGABYTES),1 3))
+
+bench-python: configure-dev
+	cmake --build --preset dev --target broadhead_python bench_read_timer
+	$(PYTHON_BARS)
 
 bench-memory: configure-dev
 	cmake --build --preset dev --target broadhead_cli
@@ -94,6 +110,12 @@ format:
 	@.venv/bin/clang-format -i $(CXX_FILES)
 	.venv/bin/ruff check --select I --fix
 	.venv/bin/ruff format
+
+python-functions: configure-dev
+	@$(INSTALL_LINTERS)
+	cmake --build --preset dev --target broadhead_python
+	$(WITH_PACKAGE) scripts/python_functions.py
+	.venv/bin/ruff format python/broadhead/_functions.py
 
 setup:
 	@$(INSTALL) build test

@@ -27,6 +27,7 @@ dependencies:
   - simdjson
   - zlib
   - pytest
+  - python-build
   - numpy
   - pandas
   - polars

@@ -21,3 +21,6 @@ foreach(program worker data_set)
   add_executable(bench_${program} peers/cpp/${program}.cc)
   target_link_libraries(bench_${program} PRIVATE bench_support)
 endforeach()
+
+add_executable(bench_read_timer python/read_timer.cc)
+target_link_libraries(bench_read_timer PRIVATE broadhead)

@@ -14,6 +14,14 @@ from broadhead._decoding import parse_json as parse_json
 from broadhead._errors import DataError as DataError
 from broadhead._errors import DataWarning as DataWarning
 from broadhead._errors import Reject as Reject
+from broadhead._expressions import evaluate as evaluate
+from broadhead._expressions import expr as expr
+from broadhead._expressions import register_functions as register_functions
+from broadhead._functions import *  # noqa: F403
+from broadhead._kernels import distinct as distinct
+from broadhead._kernels import filter as filter
+from broadhead._kernels import not_distinct as not_distinct
+from broadhead._kernels import take as take
 from broadhead._native import VERSION as __version__  # noqa: F401
 from broadhead._progress import Progress as Progress
 from broadhead._reading import infer_schema as infer_schema

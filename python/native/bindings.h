@@ -7,6 +7,8 @@
 namespace broadhead::python {
 
 void BindDecoding(nb::module_& module);
+void BindExpressions(nb::module_& module);
+void BindKernels(nb::module_& module);
 void BindReading(nb::module_& module);
 void BindWriting(nb::module_& module);
 

@@ -14,8 +14,9 @@ NB_MODULE(_native, module) {
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(&Session::StopAll));
 
   module.attr("VERSION") = ToText(broadhead::Version());
-  module.def("simd_target", [] { return ToText(broadhead::SimdTarget()); });
   BindDecoding(module);
+  BindExpressions(module);
+  BindKernels(module);
   BindReading(module);
   BindWriting(module);
 }

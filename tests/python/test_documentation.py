@@ -1,9 +1,12 @@
 """The examples in the docstrings and in the manual run, and give what they show."""
 
+import ast
 import doctest
 import inspect
+import runpy
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 import pytest
 
@@ -32,3 +35,30 @@ def test_docstring(subject):
     finder = doctest.DocTestFinder(recurse=inspect.isclass(subject))
     examples = run(finder.find(subject, module=False, globs={"bh": bh, "pa": pa}))
     assert examples > 0 or inspect.isclass(subject)
+
+
+def test_the_manual():
+    duckdb.sql("SET autoinstall_known_extensions = false")
+    page = ROOT / "docs" / "python.md"
+    text = page.read_text(encoding="utf-8").replace("\n```", "\n\n```")
+    assert run([doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)]) > 20
+
+
+def test_the_functions_are_those_of_the_table():
+    script = runpy.run_path(ROOT / "scripts" / "python_functions.py")
+    wanted, found = script["render"](), script["TARGET"].read_text(encoding="utf-8")
+    # ruff has laid the file out since.
+    is_fresh = ast.dump(ast.parse(wanted)) == ast.dump(ast.parse(found))
+    assert is_fresh, "python/broadhead/_functions.py is stale: run `make python-functions`"
+
+
+def test_the_stub_of_the_native_module_has_its_names():
+    def check(declarations, subject):
+        declared = {getattr(it, "name", None): it for it in declarations}
+        names = {name for name, it in vars(subject).items() if callable(it) and name[0] != "_"}
+        assert declared.keys() - {None} == names
+        for name in names:
+            if isinstance(declared[name], ast.ClassDef):
+                check(declared[name].body, getattr(subject, name))
+
+    check(ast.parse(Path(bh.__file__).with_name("_native.pyi").read_text()).body, bh._native)

@@ -142,6 +142,7 @@ def test_a_forked_child_reads_on_its_own_and_leaves_the_parents_reader_alone(pyt
         """
         import duckdb
         rows = bh.open_json(open(sys.argv[1], "rb"), schema="n: int64", progress=lambda _: None)
+        duckdb.sql("SET autoinstall_known_extensions = false")
         assert duckdb.sql("SELECT n FROM rows LIMIT 1").fetchall() == [(0,)]
         """,
         """
@@ -154,8 +155,10 @@ def test_a_forked_child_reads_on_its_own_and_leaves_the_parents_reader_alone(pyt
         begun.wait()
         """,
         """
-        import threading, time
-        reader = bh.open_json("-", schema="n: int64")
+        import os, threading, time
+        reading, writing = os.pipe()
+        os.write(writing, b'{"n": 1}' * 100)
+        reader = bh.open_json(f"/dev/fd/{reading}", schema="n: int64")
         threading.Thread(target=reader.read_all, daemon=True).start()
         time.sleep(0.1)
         """,

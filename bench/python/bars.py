@@ -1,0 +1,116 @@
+"""Measures what the Python package costs over the library, and how well it lets go of the GIL.
+
+The contenders of a race take turns, and each ratio is the median of the rounds' ratios.
+"""
+
+import argparse
+import functools
+import json
+import random
+import shutil
+import statistics
+import subprocess
+import tempfile
+import timeit
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+import broadhead as bh
+from scripts.sample_events import make_event
+
+DISTINCT_ROWS = 50_000
+COPIES = 16
+CALLS_A_LAP = 2000
+
+Lap = Callable[[], float]
+"""Does the work, and gives its seconds."""
+
+
+def timed(work: Callable[[], object], times: int = 1) -> Lap:
+    return lambda: timeit.timeit(work, number=times) / times
+
+
+def race(name: str, ours: Lap, rival: Lap, bar: float, rounds: int) -> None:
+    _, *laps = [(ours(), rival()) for _ in range(rounds + 1)]  # The first round warms up.
+    ratios = [theirs / mine for mine, theirs in laps]
+    ratio = statistics.median(ratios)
+    mine, theirs = (statistics.median(seconds) for seconds in zip(*laps, strict=True))
+    scale, unit = (1e3, "ms") if mine > 1e-3 else (1e6, "us")
+    print(
+        f"{name:58} {mine * scale:7.2f} against {theirs * scale:7.2f} {unit} {ratio:6.2f}x "
+        f"({min(ratios):.2f} to {max(ratios):.2f})  bar {bar:.2f}x "
+        + ("met" if ratio >= bar else "MISSED"),
+        flush=True,
+    )
+
+
+def race_cpp(path: Path, timer: Path, rounds: int) -> None:
+    rows = bh.read_json(path).num_rows
+    with subprocess.Popen([timer], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as cpp:
+
+        def read_in_cpp(threads: int) -> float:
+            assert cpp.stdin is not None and cpp.stdout is not None
+            print(threads, path, file=cpp.stdin, flush=True)
+            seconds, its_rows = cpp.stdout.readline().split()
+            assert int(its_rows) == rows
+            return float(seconds)
+
+        for threads, words in [(1, "one thread"), (0, "all threads")]:
+            ours = timed(functools.partial(bh.read_json, path, threads=threads))
+            rival = functools.partial(read_in_cpp, threads)
+            race(f"read_json vs C++ ReadJson, {words}", ours, rival, 1 / 1.1, rounds)
+
+
+def race_calls(rounds: int) -> None:
+    values, indices = pa.array([5, 6, 7]), pa.array([2, 0])
+    mask, lists = pa.array([True, False, True]), pa.array([[5, 6], [7], []])
+    calls: list[tuple[Callable[..., object], Callable[..., object], tuple[object, ...]]] = [
+        (bh.take, pc.take, (values, indices)),
+        (bh.filter, pc.filter, (values, mask)),
+        (bh.not_distinct, pc.equal, (values, values)),
+        (bh.array_length, pc.list_value_length, (lists,)),
+    ]
+    races = [(functools.partial(a, *given), functools.partial(b, *given)) for a, b, given in calls]
+    # pyarrow has no search in lists, so here it does the least that it can with them.
+    races.append(
+        (functools.partial(bh.array_position, lists, 6), functools.partial(pc.list_flatten, lists))
+    )
+    for ours, rival in races:
+        name = f"{ours.func.__name__} vs pyarrow.compute.{rival.func.__name__}, 3 rows"
+        race(name, timed(ours, CALLS_A_LAP), timed(rival, CALLS_A_LAP), 1, rounds)
+
+
+def race_threads(paths: list[Path], rounds: int) -> None:
+    def read(path: Path) -> object:
+        return bh.read_json(path, threads=1).num_rows
+
+    with ThreadPoolExecutor(2) as two, ThreadPoolExecutor(1) as one:
+        together = timed(lambda: list(two.map(read, paths)))
+        in_turn = timed(lambda: list(one.map(read, paths)))
+        race("two Python threads vs one, a file each", together, in_turn, 1.7, rounds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("timer", type=Path, help="the program built from read_timer.cc")
+    parser.add_argument("--rounds", type=int, default=15)
+    arguments = parser.parse_args()
+
+    rng = random.Random(1)
+    block = "".join(json.dumps(make_event(number, rng)) + "\n" for number in range(DISTINCT_ROWS))
+    with tempfile.TemporaryDirectory() as folder:
+        first, second = Path(folder, "first.jsonl"), Path(folder, "second.jsonl")
+        first.write_text(block * COPIES, encoding="utf-8")
+        shutil.copy(first, second)
+        print(f"Python, on {first.stat().st_size / 1e6:.0f} MB of events with the schema inferred")
+        race_cpp(first, arguments.timer, arguments.rounds)
+        race_threads([first, second], arguments.rounds)
+    race_calls(arguments.rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+// evaluate and expr.
+
+#include <memory>
+
+#include <arrow/buffer.h>
+#include <arrow/chunked_array.h>
+#include <arrow/compute/expression.h>
+#include <arrow/record_batch.h>
+
+#include "bindings.h"
+#include "broadhead/expression.h"
+#include "broadhead/functions.h"
+#include "convert.h"
+#include "session.h"
+
+namespace broadhead::python {
+namespace {
+
+arrow::Result<arrow::Datum> EvaluateAll(const Expression& expression,
+                                        arrow::RecordBatchReader& rows) {
+  ARROW_ASSIGN_OR_RAISE(const BoundExpression bound, expression.Bind(*rows.schema()));
+  arrow::ArrayVector chunks;
+  for (const auto& batch : rows) {
+    ARROW_RETURN_NOT_OK(batch);
+    ARROW_ASSIGN_OR_RAISE(chunks.emplace_back(), bound.Evaluate(**batch));
+  }
+  return std::make_shared<arrow::ChunkedArray>(std::move(chunks), bound.type());
+}
+
+nb::object Evaluate(const nb::str& text, nb::handle rows) {
+  const Expression expression = OrRaise(ParseExpression(ToString(text)));
+  const auto session = Session::Start();
+  const auto reader = ToReader(rows);
+  return ToPython(session->Run([&] { return EvaluateAll(expression, *session->Polling(reader)); }));
+}
+
+nb::bytes SerializeExpression(const nb::str& text, nb::handle schema) {
+  const Expression expression = OrRaise(ParseExpression(ToString(text)));
+  const auto known = ToSchema(schema);
+  const auto exported = OrRaise(known != nullptr ? ToArrowExpression(expression, *known)
+                                                 : ToArrowExpression(expression));
+  const auto bytes = OrRaise(arrow::compute::Serialize(exported));
+  return nb::bytes(bytes->data(), bytes->size());
+}
+
+}  // namespace
+
+void BindExpressions(nb::module_& module) {
+  module.def("evaluate", &Evaluate);
+  module.def("serialize_expression", &SerializeExpression, nb::arg(), nb::arg().none());
+  module.def("register_functions", [] { OrRaise(RegisterFunctions()); });
+}
+
+}  // namespace broadhead::python
