@@ -32,13 +32,15 @@ def parse_arguments() -> argparse.Namespace:
     add("--against", default="", metavar="REGEX", help="race only the rivals whose names match")
     add("--list", action="store_true", help="print the names of the rows, and run none")
     add("--quick", action="store_true", help="3 rounds, on half the text and a quarter of the file")
-    add("--rounds", type=int, help="rounds a row (5)")
+    add("--rounds", type=int, help="rounds a row (5, and 3 for whole files)")
     add("--megabytes", type=float, help="the size of each text (64)")
     add("--parquet-megabytes", type=float, help="the size of the file to convert (1000)")
-    parser.set_defaults(rounds=5, megabytes=64, parquet_megabytes=1000)
+    parser.set_defaults(megabytes=64, parquet_megabytes=1000)
     if parser.parse_args().quick:
         parser.set_defaults(rounds=3, megabytes=32, parquet_megabytes=250)
     arguments = parser.parse_args()
+    arguments.job_rounds = arguments.rounds or 3
+    arguments.rounds = arguments.rounds or 5
     if arguments.against and arguments.results:
         parser.error("--results needs every rival, so it cannot go with --against")
     return arguments
@@ -83,12 +85,14 @@ def main() -> None:
     results.setup = describe_machine() | programs.versions()
     results.setup["Sizes"] = (
         f"{arguments.megabytes:,.0f} MB of text, {arguments.parquet_megabytes:,.0f} MB to Parquet,"
-        f" {arguments.rounds} rounds"
+        f" {arguments.rounds} rounds, and {arguments.job_rounds} on whole files"
     )
     races = []
     with (
         tempfile.TemporaryDirectory(dir=arguments.folder) as scratch,
-        closing(Track(Path(scratch), arguments.rounds, arguments.against)) as track,
+        closing(
+            Track(Path(scratch), arguments.rounds, arguments.job_rounds, arguments.against)
+        ) as track,
     ):
         sizes = int(arguments.megabytes * 1e6), int(arguments.parquet_megabytes * 1e6)
         rows = {

@@ -23,8 +23,9 @@ PYTHON_RIVALS = ["pyarrow", "Polars", "DuckDB", "DataFusion"]
 PARQUET_RIVALS = ["DuckDB", "Polars"]
 PARQUET_THREADS = 2
 
-# The slow races take only these of the generated shapes: a flat one and a nested one.
-MAIN_SHAPES = ["access logs, compact", "nested events, compact"]
+# The slower races take only a flat and a nested one of the generated shapes.
+FLAT = "access logs, compact"
+NESTED = "nested events, compact"
 
 
 @dataclass
@@ -36,22 +37,24 @@ class JsonRaces:
     parquet_bytes: int
 
     def rows(self) -> Iterator[Row]:
-        every = self.sets.names
-        lines = [name for name in every if name.endswith("compact")]
-        corpus = [name for name in every if self.sets.is_from_corpus(name)]
-        main = [name for name in lines if name in corpus or name in MAIN_SHAPES]
-        for name in every:
+        corpus = [name for name in self.sets.names if self.sets.is_from_corpus(name)]
+        compact = [name for name in self.sets.names if name.endswith("compact")]
+        shapes = [name for name in compact if name not in corpus]
+        for name in [*corpus, *shapes, NESTED.replace("compact", "pretty")]:
             yield Row("decode", title(name), partial(self._decode, name))
-        for name in corpus + MAIN_SHAPES:
+        for name in [*corpus, FLAT, NESTED]:
             yield Row("small batches", title(name), partial(self._decode_small_batches, name))
-        for name in lines:
+        for name in compact:
             yield Row("write", subject(name), partial(self._write, name))
-        for name, threads, schema in product(main, THREADS, ["schema given", "inferred"]):
+        files = [name for name in compact if name in corpus] or [FLAT]
+        for name, threads, schema in product(
+            [*files, NESTED], THREADS, ["schema given", "inferred"]
+        ):
             read = partial(self._read, name, threads, is_given=schema != "inferred")
             yield Row("python", f"{subject(name)}, {THREADS[threads]}, {schema}", read)
-        for name, form in product(MAIN_SHAPES, ["plain", "gzip"]):
-            convert = partial(self._convert, name, is_gzipped=form == "gzip")
-            yield Row("parquet", f"{subject(name)}, {form}", convert)
+        for form in ["plain", "gzip"]:
+            convert = partial(self._convert, FLAT, is_gzipped=form == "gzip")
+            yield Row("parquet", f"{subject(FLAT)}, {form}", convert)
 
     def _arrow_json(self, task: list[Word], load: Loader = read_table) -> list[Contender]:
         return [
@@ -141,7 +144,9 @@ class JsonRaces:
             for library in [OURS, *PYTHON_RIVALS]
         ]
         ratios = [*map(Ratio, PYTHON_RIVALS), Ratio("fastest rival", PYTHON_RIVALS, bar=4)]
-        return Race(contenders, ratios, data.size, expected=read_table(self._decoded(data)))
+        return Race(
+            contenders, ratios, data.size, read_table(self._decoded(data)), is_whole_job=True
+        )
 
     def _convert(self, name: str, is_gzipped: bool) -> Race:
         data = self.sets.get(name, self.parquet_bytes)
@@ -167,7 +172,7 @@ class JsonRaces:
             Ratio("least memory", PARQUET_RIVALS, bar=1, measure="peak_bytes"),
             Ratio("smallest file", PARQUET_RIVALS, bar=1 / 1.1, measure="file_bytes"),
         ]
-        return Race(contenders, ratios, data.size, most_rounds=3)
+        return Race(contenders, ratios, data.size, is_whole_job=True)
 
 
 def title(name: str) -> str:

@@ -15,7 +15,7 @@ from bench.peers.worker import Program, Word, Worker, WorkerError
 from bench.report.results import MEASURES, OURS, Outcome, RaceResult
 
 # Long enough that the caches, which the last contender left cold, count for little.
-SHORTEST_LAP_SECONDS = 0.05
+LAP_SECONDS = 0.05
 
 Loader = Callable[[Path], Result]
 
@@ -50,7 +50,8 @@ class Race:
     text_bytes: int = 0
     # By default, Broadhead's result.
     expected: pa.Table | None = None
-    most_rounds: int | None = None
+    # A job that people run once has one run a lap, since a second would find its memory at hand.
+    is_whole_job: bool = False
 
 
 @dataclass
@@ -63,9 +64,10 @@ class Row:
 
 
 class Track:
-    def __init__(self, scratch: Path, rounds: int, against: str) -> None:
+    def __init__(self, scratch: Path, rounds: int, job_rounds: int, against: str) -> None:
         self.scratch = scratch
         self._rounds = rounds
+        self._job_rounds = job_rounds
         self._against = re.compile(against)
         self._workers: dict[tuple[str, Program], Worker] = {}
 
@@ -83,8 +85,9 @@ class Track:
         race = row.prepare()
         result = RaceResult(row.name, [], row.group, race.text_bytes)
         entered = self._enter(race, result.absent)
-        laps = {name: self._laps(worker) for name, worker in entered.items()}
-        for number in range(min(self._rounds, race.most_rounds or self._rounds)):
+        lap_seconds = 0 if race.is_whole_job else LAP_SECONDS
+        laps = {name: time_laps(worker, lap_seconds) for name, worker in entered.items()}
+        for number in range(self._job_rounds if race.is_whole_job else self._rounds):
             # The order flips, so that none always follows the same rival.
             for name in reversed(laps) if number % 2 else laps:
                 for measure, figure in zip(MEASURES, next(laps[name]), strict=False):
@@ -118,16 +121,19 @@ class Track:
                     break
         return entered
 
-    @staticmethod
-    def _laps(worker: Worker) -> Iterator[list[float]]:
-        """The figures of one run, lap after lap. Laps that are too short only warm up."""
-        runs = 1
-        while True:
-            figures = [float(figure) for figure in worker.ask("time", runs).split("\t")]
-            if figures[0] >= SHORTEST_LAP_SECONDS:
-                yield [figure / runs for figure in figures]
-            else:
-                runs = math.ceil(runs * 1.2 * SHORTEST_LAP_SECONDS / figures[0])
+
+def time_laps(worker: Worker, lap_seconds: float) -> Iterator[list[float]]:
+    """The figures of one run, lap after lap. The first laps find how many runs fill one."""
+
+    def lap(runs: int) -> list[float]:
+        return [float(figure) for figure in worker.ask("time", runs).split("\t")]
+
+    runs = 1
+    while (figures := lap(runs))[0] < lap_seconds:
+        runs = math.ceil(1.2 * runs * lap_seconds / figures[0])
+    while True:
+        yield [figure / runs for figure in figures]
+        figures = lap(runs)
 
 
 def judge(ratios: list[Ratio], result: RaceResult) -> list[Outcome]:

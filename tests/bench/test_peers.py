@@ -51,7 +51,7 @@ def test_only_contenders_that_agree_are_timed(tmp_path):
         Contender("missing", Program((tmp_path / "nothing",)), []),
     ]
     race = Race(contenders, [Ratio("fastest", ["right", "wrong", "missing"], bar=300)])
-    with closing(Track(tmp_path, rounds=3, against="")) as track:
+    with closing(Track(tmp_path, rounds=3, job_rounds=1, against="")) as track:
         result = track.run(Row("group", "name", lambda: race))
     assert result.absent == {
         "wrong": "gives other values in a",
