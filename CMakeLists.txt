@@ -45,6 +45,8 @@ target_link_libraries(broadhead
   PUBLIC Arrow::arrow_shared
   PRIVATE ArrowCompute::arrow_compute_shared Parquet::parquet_shared hwy::hwy
           $<BUILD_INTERFACE:FastFloat::fast_float> ISAL::isal)
+# Sums must round alike on the vector targets that can fuse a product into them and on the others.
+set_source_files_properties(src/simd/arithmetic.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(src/version.cc PROPERTIES
   COMPILE_DEFINITIONS BROADHEAD_VERSION="${PROJECT_VERSION}")
 

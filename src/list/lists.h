@@ -68,6 +68,9 @@ class Lists {
   /// A range of the elements that has those of every row in it.
   ElementRange span() const { return span_; }
 
+  /// The ranges of the block that starts at `first_row`. `storage` has room for 2 * kBlockRows.
+  simd::Ranges LoadRanges(int64_t first_row, int64_t* storage) const;
+
   /// Calls `visit(Block)` for each block in order, until it fails.
   template <typename Visitor>
   arrow::Status ForEachBlock(Visitor visit) const {
@@ -123,7 +126,6 @@ class Lists {
                                    TypePtr type);
   arrow::Status FindRanges();
   DataResult TakeOrNull(const RawView& source, const Scratch<int64_t>& indices) const;
-  simd::Ranges LoadRanges(int64_t first_row, int64_t* storage) const;
 
   compare::Batch batch_;
   compare::Argument source_;
