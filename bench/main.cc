@@ -13,6 +13,7 @@
 #include "list_races.h"
 #include "race.h"
 #include "read_races.h"
+#include "search_races.h"
 #include "select_races.h"
 
 namespace broadhead::bench {
@@ -42,6 +43,7 @@ int Main(int argc, char** argv) {
   RunInflateRaces(track);
   RunSelectRaces(track);
   RunListRaces(track);
+  RunSearchRaces(track);
 
   std::printf("\n%d bars met, %zu missed\n", track.bars_met(), track.bars_missed().size());
   for (const std::string& bar : track.bars_missed()) std::printf("  %s\n", bar.c_str());

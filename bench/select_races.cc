@@ -8,7 +8,9 @@
 #include <arrow/array.h>
 #include <arrow/array/builder_binary.h>
 #include <arrow/array/builder_primitive.h>
+#include <arrow/chunked_array.h>
 #include <arrow/compute/api_vector.h>
+#include <arrow/compute/cast.h>
 #include <arrow/datum.h>
 
 #include "broadhead/select.h"
@@ -21,7 +23,9 @@ using ArrayPtr = std::shared_ptr<arrow::Array>;
 
 // Enough inputs that the branch predictor cannot learn them, and few enough to stay in the cache.
 constexpr int64_t kRotatedIndices = 1 << 17;
-constexpr int kRotatedMasks = 8;
+constexpr int kRotatedInputs = 8;
+constexpr int64_t kRows = 1 << 16;
+constexpr double kAsFast = 1 / 1.05;
 
 // Runs `work` on each of `inputs` in turn, one a call.
 template <typename Work>
@@ -47,6 +51,49 @@ ArrayPtr RandomStrings(std::mt19937& random, int64_t count) {
     Ok(builder.Append(std::string(random() % 21, static_cast<char>('a' + i % 26))));
   }
   return Ok(builder.Finish());
+}
+
+ArrayPtr RandomMask(std::mt19937& random, int64_t count, uint32_t percent_set) {
+  arrow::BooleanBuilder builder;
+  for (int64_t i = 0; i < count; ++i) Ok(builder.Append(random() % 100 < percent_set));
+  return Ok(builder.Finish());
+}
+
+struct Column {
+  arrow::Type::type id;
+  const char* name;
+  bool has_nulls = false;
+
+  std::string ToString() const { return std::string(name) + (has_nulls ? " with nulls" : ""); }
+};
+
+// Strings have up to 20 bytes, lists up to 8 int32, and structs an int64 and a string. If there are
+// nulls, a tenth of the rows are null, at each level.
+ArrayPtr RandomColumn(std::mt19937& random, arrow::Type::type id, int64_t count, bool has_nulls) {
+  ArrayPtr array;
+  if (id == arrow::Type::STRING) {
+    array = RandomStrings(random, count);
+  } else if (id == arrow::Type::STRUCT) {
+    array =
+        Ok(arrow::StructArray::Make({RandomColumn(random, arrow::Type::INT64, count, has_nulls),
+                                     RandomColumn(random, arrow::Type::STRING, count, has_nulls)},
+                                    std::vector<std::string>{"id", "name"}));
+  } else if (id == arrow::Type::LIST) {
+    arrow::Int32Builder offsets;
+    int32_t end = 0;
+    Ok(offsets.Append(end));
+    for (int64_t i = 0; i < count; ++i) Ok(offsets.Append(end += random() % 9));
+    array = Ok(arrow::ListArray::FromArrays(
+        *Ok(offsets.Finish()), *RandomColumn(random, arrow::Type::INT32, end, has_nulls)));
+  } else {
+    array = RandomInt32s(random, count, 1 << 30);
+    if (id == arrow::Type::INT64) array = Ok(arrow::compute::Cast(*array, arrow::int64()));
+  }
+  if (!has_nulls) return array;
+  // Taken, so that a null row is empty, as it is when a builder or a reader made it.
+  arrow::Int32Builder rows;
+  for (int32_t i = 0; i < count; ++i) Ok(random() % 10 == 0 ? rows.AppendNull() : rows.Append(i));
+  return Ok(arrow::compute::Take(*array, *Ok(rows.Finish())));
 }
 
 arrow::ArrayVector RandomIndices(std::mt19937& random, int64_t count, bool half_null) {
@@ -116,29 +163,53 @@ void RaceTake(Track& track, int64_t count, bool half_null) {
        {{"broadhead", "arrow", half_null ? 5.0 : 3.0}, {"broadhead", "unchecked", 1 / 1.15}}});
 }
 
-void RaceFilter(Track& track, bool of_strings, uint32_t percent_kept) {
-  constexpr int64_t kRows = 1 << 16;
-  const std::string name = "filter " + std::to_string(kRows) + (of_strings ? " string" : " int32") +
-                           ", " + std::to_string(percent_kept) + "% kept";
+using Kernel = arrow::Result<arrow::Datum> (*)(const arrow::Datum&, const arrow::Datum&);
+
+void RaceArrow(Track& track, const std::string& name, const arrow::Datum& values,
+               const arrow::ArrayVector& inputs, Kernel ours, Kernel theirs, double bar) {
+  for (const ArrayPtr& in : inputs) {
+    RequireAgreement(Ok(ours(values, in)) == Ok(theirs(values, in)), name);
+  }
+  track.Run({name,
+             {Rotating("broadhead", inputs, [&](auto& in) { return Ok(ours(values, in)); }),
+              Rotating("arrow", inputs, [&](auto& in) { return Ok(theirs(values, in)); })},
+             {{"broadhead", "arrow", bar}}});
+}
+
+void RaceFilter(Track& track, const Column& column, uint32_t percent_kept) {
+  const std::string name = "filter " + std::to_string(kRows) + " " + column.ToString() + ", " +
+                           std::to_string(percent_kept) + "% kept";
   if (!track.Wants(name)) return;
   std::mt19937 random(3);
-  const ArrayPtr values =
-      of_strings ? RandomStrings(random, kRows) : RandomInt32s(random, kRows, 1 << 30);
-  arrow::ArrayVector masks(kRotatedMasks);
-  for (ArrayPtr& mask : masks) {
-    arrow::BooleanBuilder builder;
-    for (int64_t i = 0; i < kRows; ++i) Ok(builder.Append(random() % 100 < percent_kept));
-    mask = Ok(builder.Finish());
-  }
-  const auto ours = [&](const ArrayPtr& mask) { return Ok(Filter(*values, *mask)); };
-  const auto by_arrow = [&](const ArrayPtr& mask) {
-    return Ok(arrow::compute::Filter(values, mask)).make_array();
-  };
-  for (const ArrayPtr& mask : masks) RequireAgreement(ours(mask)->Equals(by_arrow(mask)), name);
-  const double bar = percent_kept != 50 ? 1 / 1.05 : of_strings ? 3 : 10;
-  track.Run({name,
-             {Rotating("broadhead", masks, ours), Rotating("arrow", masks, by_arrow)},
-             {{"broadhead", "arrow", bar}}});
+  arrow::ArrayVector masks(kRotatedInputs);
+  for (ArrayPtr& mask : masks) mask = RandomMask(random, kRows, percent_kept);
+  double bar = kAsFast;
+  if (percent_kept == 50 && column.id == arrow::Type::INT32) bar = 10;
+  if (percent_kept == 50 && column.id == arrow::Type::STRING) bar = 3;
+  RaceArrow(
+      track, name, RandomColumn(random, column.id, kRows, column.has_nulls), masks,
+      [](auto& values, auto& mask) { return Filter(values, mask); },
+      [](auto& values, auto& mask) { return arrow::compute::Filter(values, mask); }, bar);
+}
+
+void RaceTakeColumn(Track& track, const Column& column, int chunks, bool half_null) {
+  const std::string name = "take " + std::to_string(kRows) + " " + column.ToString() +
+                           (chunks > 1 ? " from " + std::to_string(chunks) + " chunks" : "") +
+                           (half_null ? ", half the indices null" : "");
+  if (!track.Wants(name)) return;
+  std::mt19937 random(4);
+  arrow::ArrayVector parts(chunks);
+  for (ArrayPtr& part : parts)
+    part = RandomColumn(random, column.id, kRows / chunks, column.has_nulls);
+  arrow::ArrayVector indices(kRotatedInputs);
+  for (ArrayPtr& input : indices) input = RandomInt32s(random, kRows, kRows, half_null);
+  const bool is_number = arrow::is_integer(column.id);
+  RaceArrow(
+      track, name,
+      chunks > 1 ? arrow::Datum(std::make_shared<arrow::ChunkedArray>(parts)) : parts[0], indices,
+      [](auto& values, auto& places) { return Take(values, places); },
+      [](auto& values, auto& places) { return arrow::compute::Take(values, places); },
+      half_null && is_number ? 5 : kAsFast);
 }
 
 }  // namespace
@@ -149,8 +220,18 @@ void RunSelectRaces(Track& track) {
       for (const int64_t count : {512, 1024, 8192}) race(track, count, half_null);
     }
   }
-  for (const bool of_strings : {false, true}) {
-    for (const uint32_t percent_kept : {1, 50, 99}) RaceFilter(track, of_strings, percent_kept);
+  for (Column column : {Column{arrow::Type::INT32, "int32"},
+                        {arrow::Type::INT64, "int64"},
+                        {arrow::Type::STRING, "string"},
+                        {arrow::Type::LIST, "list"},
+                        {arrow::Type::STRUCT, "struct"}}) {
+    for (const bool has_nulls : {false, true}) {
+      column.has_nulls = has_nulls;
+      for (const uint32_t percent_kept : {1, 50, 99}) RaceFilter(track, column, percent_kept);
+      RaceTakeColumn(track, column, /*chunks=*/1, /*half_null=*/false);
+      RaceTakeColumn(track, column, /*chunks=*/1, /*half_null=*/true);
+      RaceTakeColumn(track, column, /*chunks=*/16, /*half_null=*/false);
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <map>
 #include <utility>
 #include <vector>
@@ -35,13 +36,22 @@ class ChunkFinder {
     for (int64_t i = 0; i <= starts.back() >> shift_; ++i) table_.push_back(Search(i << shift_));
   }
 
-  Pick Find(int64_t row) const {
-    int32_t chunk = table_[row >> shift_];
-    chunk += int32_t{row >= starts_[chunk + 1]};
-    if (row >= starts_[chunk + 1]) [[unlikely]] {
-      chunk = Search(row);
+  // The indices are in bounds.
+  template <typename Index>
+  void Find(const simd::Indices& indices, ShortPick* picks) const {
+    const auto [data, width, count] = indices;
+    const int64_t* starts = starts_.data();
+    const int32_t* table = table_.data();
+    const int shift = shift_;
+    for (int64_t i = 0; i < count; ++i) {
+      const auto row = static_cast<int64_t>(simd::LoadWord<Index>(data, i));
+      int64_t chunk = table[row >> shift];
+      chunk += int64_t{row >= starts[chunk + 1]};
+      if (row >= starts[chunk + 1]) [[unlikely]] {
+        chunk = Search(row);
+      }
+      picks[i] = {static_cast<int32_t>(chunk), static_cast<uint32_t>(row - starts[chunk])};
     }
-    return {chunk, row - starts_[chunk]};
   }
 
  private:
@@ -84,8 +94,13 @@ class ChunkTaker {
     std::vector<RawView> sources;
     std::vector<int64_t> starts = {0};
     for (const auto& chunk : chunks) {
-      sources.emplace_back(*chunk->data());
-      starts.push_back(starts.back() + chunk->length());
+      // A chunk that is too long for a ShortPick counts as several.
+      constexpr int64_t kLongest = std::numeric_limits<uint32_t>::max();
+      const RawView view(*chunk->data());
+      for (int64_t first = 0; first == 0 || first < view.length(); first += kLongest) {
+        sources.push_back(view.Slice(first, std::min(kLongest, view.length() - first)));
+        starts.push_back(starts.back() + sources.back().length());
+      }
     }
     ARROW_RETURN_NOT_OK(Locate(std::move(starts)));
     arrow::ArrayVector taken;
@@ -106,15 +121,14 @@ class ChunkTaker {
   arrow::Status Locate(std::vector<int64_t> starts) {
     if (starts == starts_) return arrow::Status::OK();
     starts_ = std::move(starts);
-    ARROW_ASSIGN_OR_RAISE(picks_, Scratch<Pick>::Make(length_, pool_));
+    ARROW_ASSIGN_OR_RAISE(picks_, Scratch<ShortPick>::Make(length_, pool_));
     const ChunkFinder finder(starts_);
-    Pick* picks = picks_.data();
+    ShortPick* picks = picks_.data();
     for (const CleanIndices& indices : indices_) {
       const int64_t count = indices.raw.count;
       if (starts_.back() > 0) {
-        simd::VisitUnsigned(indices.raw.width, [&, data = indices.raw.data]<typename T>(T) {
-          for (int64_t i = 0; i < count; ++i) picks[i] = finder.Find(simd::LoadWord<T>(data, i));
-        });
+        simd::VisitUnsigned(indices.raw.width,
+                            [&]<typename T>(T) { finder.Find<T>(indices.raw, picks); });
       }
       if (indices.validity != nullptr) {
         simd::ForEachClearBit({indices.validity->data(), 0, count}, count,
@@ -126,7 +140,7 @@ class ChunkTaker {
   }
 
   // A result that is too large for one chunk is halved until it fits, as a single row always does.
-  arrow::Status TakeInPieces(Sources sources, std::span<const Pick> picks,
+  arrow::Status TakeInPieces(Sources sources, std::span<const ShortPick> picks,
                              arrow::ArrayVector& taken) const {
     const DataResult whole = SelectPicks(sources, picks, pool_);
     if (whole.ok()) taken.push_back(arrow::MakeArray(*whole));
@@ -139,7 +153,7 @@ class ChunkTaker {
   int64_t length_ = 0;
   arrow::MemoryPool* pool_ = nullptr;
   // The indices as picks, for chunks that start at these rows.
-  Scratch<Pick> picks_;
+  Scratch<ShortPick> picks_;
   std::vector<int64_t> starts_;
 };
 
@@ -265,7 +279,8 @@ arrow::Result<arrow::Datum> Filter(const arrow::Datum& values, const arrow::Datu
   if (mask.is_array() && values.kind() == arrow::Datum::RECORD_BATCH) {
     return Filter(*values.record_batch(), *mask.make_array(), pool);
   }
-  return InFunction("filter", select::SelectChunks<select::ChunkFilter>(values, mask, "mask", pool));
+  return InFunction("filter",
+                    select::SelectChunks<select::ChunkFilter>(values, mask, "mask", pool));
 }
 
 }  // namespace broadhead

@@ -32,18 +32,21 @@ class Parts {
 };
 
 int64_t RowOrZero(const Pick& pick) { return pick.row & -int64_t{pick.source != kNoSource}; }
+int64_t RowOrZero(const ShortPick& pick) { return pick.row; }
 
-template <typename Width>
-void GatherPicks(const Values* values, Width width, std::span<const Pick> picks, uint8_t* out) {
-  for (const Pick& pick : picks) {
+template <typename AnyPick, typename Width>
+void GatherPicks(const Values* values, Width width, std::span<const AnyPick> picks, uint8_t* out) {
+#pragma GCC unroll 4
+  for (const AnyPick& pick : picks) {
     std::memcpy(out, values[pick.source].data + RowOrZero(pick) * width, width);
     out += width;
   }
 }
 
+template <typename AnyPick>
 class PickSelection final : public Selection {
  public:
-  PickSelection(std::span<const Pick> picks, std::shared_ptr<arrow::Buffer> validity)
+  PickSelection(std::span<const AnyPick> picks, std::shared_ptr<arrow::Buffer> validity)
       : Selection(std::ssize(picks), std::move(validity)), picks_(picks) {}
 
   void CopyValues(Sources sources, ValuesOf values, int width, uint8_t* out) const override {
@@ -66,14 +69,31 @@ class PickSelection final : public Selection {
     });
   }
 
-  void ListRows(Pick* out) const override { std::ranges::copy(picks_, out); }
+  void ListRows(Pick* out) const override {
+    for (const AnyPick& pick : picks_) *out++ = {pick.source, pick.row};
+  }
 
  private:
-  std::span<const Pick> picks_;
+  std::span<const AnyPick> picks_;
 };
 
-bool HasNulls(std::span<const Pick> picks) {
-  return std::ranges::find(picks, kNoSource, &Pick::source) != picks.end();
+template <typename AnyPick>
+bool HasNulls(std::span<const AnyPick> picks) {
+  int32_t signs = 0;
+  for (const AnyPick& pick : picks) signs |= pick.source;
+  return signs < 0;
+}
+
+template <typename AnyPick>
+DataResult SelectAnyPicks(Sources sources, std::span<const AnyPick> picks,
+                          arrow::MemoryPool* pool) {
+  std::shared_ptr<arrow::Buffer> validity;
+  if (HasNulls(picks)) {
+    ARROW_ASSIGN_OR_RAISE(validity, AllocateBits(std::ssize(picks), pool));
+    simd::GenerateBits(std::ssize(picks), validity->mutable_data_as<uint64_t>(),
+                       [picks](int64_t i) { return picks[i].source != kNoSource; });
+  }
+  return Select(sources, PickSelection(picks, std::move(validity)), pool);
 }
 
 arrow::Status RequireOneType(const std::vector<RawView>& sources) {
@@ -135,13 +155,11 @@ void RunSelection::ListRows(Pick* out) const {
 }
 
 DataResult SelectPicks(Sources sources, std::span<const Pick> picks, arrow::MemoryPool* pool) {
-  std::shared_ptr<arrow::Buffer> validity;
-  if (HasNulls(picks)) {
-    ARROW_ASSIGN_OR_RAISE(validity, AllocateBits(std::ssize(picks), pool));
-    simd::GenerateBits(std::ssize(picks), validity->mutable_data_as<uint64_t>(),
-                       [picks](int64_t i) { return picks[i].source != kNoSource; });
-  }
-  return Select(sources, PickSelection(picks, std::move(validity)), pool);
+  return SelectAnyPicks(sources, picks, pool);
+}
+
+DataResult SelectPicks(Sources sources, std::span<const ShortPick> picks, arrow::MemoryPool* pool) {
+  return SelectAnyPicks(sources, picks, pool);
 }
 
 DataResult SelectRuns(Sources sources, std::span<const Pick> firsts, const int64_t* offsets,
@@ -149,7 +167,8 @@ DataResult SelectRuns(Sources sources, std::span<const Pick> firsts, const int64
   constexpr int kWidth = sizeof(int64_t);
   const int64_t count = std::ssize(firsts);
   ARROW_ASSIGN_OR_RAISE(const auto starts, AllocateValues(count, kWidth, pool));
-  std::ranges::transform(firsts, starts->mutable_data_as<int64_t>(), RowOrZero);
+  std::ranges::transform(firsts, starts->mutable_data_as<int64_t>(),
+                         [](const Pick& first) { return RowOrZero(first); });
   const simd::Runs runs{
       {starts->data(), kWidth}, {reinterpret_cast<const uint8_t*>(offsets), kWidth}, count};
   if (!HasNulls(firsts)) {

@@ -29,6 +29,10 @@ void ExpectRows(const ArrayPtr& left, const ArrayPtr& right, const std::vector<b
     EXPECT_TRUE(Same(*Ok(NotDistinct(in[0], in[1])).make_array(), expected));
     EXPECT_TRUE(Same(*Ok(NotDistinct(in[1], in[0])).make_array(), expected));
   });
+  std::vector<bool> opposite = rows;
+  opposite.flip();
+  EXPECT_TRUE(Same(*Ok(Distinct(left, right)).make_array(),
+                   arrow::BooleanArray(std::ssize(rows), BitmapOf(opposite))));
   for (int64_t i = 0; i < std::min<int64_t>(left->length(), 12); ++i) {
     const arrow::Datum one = Ok(NotDistinct(Ok(left->GetScalar(i)), Ok(right->GetScalar(i))));
     EXPECT_TRUE(one.scalar()->Equals(arrow::BooleanScalar(rows[i]))) << "row " << i;
@@ -162,12 +166,17 @@ TEST(NotDistinct, ComparesTimesAcrossUnits) {
             "[3000]");
   ExpectAll(true, arrow::time32(TimeUnit::SECOND), "[3]", arrow::time64(TimeUnit::MICRO),
             "[3000000]");
+  ExpectRows(ArrayOf(arrow::date32(), "[-2, 1, 0]"),
+             ArrayOf(arrow::date64(), "[-172800000, 0, 371085174374400000]"), {true, false, false});
 }
 
 TEST(NotDistinct, LooksThroughWhatDiffersOnlyInStorage) {
   const ArrayPtr text = ArrayOf(arrow::utf8(), R"(["1", null])");
   const ArrayPtr large = ArrayOf(arrow::large_utf8(), R"(["1", ""])");
   ExpectRows(text, large, {true, false});
+  ExpectRows(text, ArrayOf(arrow::fixed_size_binary(1), R"(["1", "2"])"), {true, false});
+  ExpectRows(ArrayOf(arrow::decimal256(76, 1), R"(["1.5", "1.5"])"),
+             ArrayOf(arrow::decimal256(2, 1), R"(["1.5", "1.6"])"), {true, false});
   ExpectRows(arrow::ExtensionType::WrapArray(arrow::extension::json(), text), text, {true, true});
   ExpectRows(ArrayOf(arrow::list(arrow::int8()), "[[1, null], [1], [], null]"),
              ArrayOf(arrow::large_list(arrow::float64()), "[[1, null], [1.5], null, null]"),
@@ -195,6 +204,8 @@ TEST(NotDistinct, RefusesWhatCannotBeCompared) {
            {arrow::date32(), arrow::int32()},
            {arrow::list(arrow::int8()), arrow::list(arrow::utf8())},
            {map, arrow::list(map->field(0))},
+           {arrow::dictionary(arrow::int8(), arrow::utf8()), arrow::int8()},
+           {arrow::dense_union(record("a")->fields()), arrow::int8()},
            {record("a"), record("b")},
            {record("a"), arrow::struct_({})}}) {
     EXPECT_TRUE(compare(left, right).IsTypeError()) << left->ToString();

@@ -166,6 +166,37 @@ TEST(Take, RefusesAResultPast32BitOffsets) {
                 "64-bit offsets"));
 }
 
+// Fills 2 GiB of memory. Run it with --gtest_also_run_disabled_tests.
+TEST(Take, DISABLED_FillsStringOffsetsToTheirLimit) {
+  const ArrayPtr text = ArrayOf(arrow::utf8(), "[\"" + std::string(1 << 20, 'x') + "\"]");
+  const ArrayPtr taken = Ok(Take(*text, *IndicesOf(arrow::int8(), Places(2047, 0))));
+  ASSERT_EQ(taken->length(), 2047);
+  for (int64_t row = 0; row < 2047; ++row) ASSERT_TRUE(taken->Slice(row, 1)->Equals(text));
+}
+
+TEST(Take, KeepsRunsTogetherAndWithinTheirRunEnds) {
+  const ArrayPtr runs = Ok(arrow::RunEndEncodedArray::Make(
+      20, ArrayOf(arrow::int16(), "[10, 20]"), ArrayOf(arrow::utf8(), R"(["a", "b"])")));
+  const ArrayPtr taken = Ok(Take(*runs, *ArrayOf(arrow::int8(), "[3, 9, 0, null, null, 10, 19]")));
+  const auto& encoded = static_cast<const arrow::RunEndEncodedArray&>(*taken);
+  EXPECT_TRUE(Same(*encoded.run_ends(), *ArrayOf(arrow::int16(), "[3, 5, 7]")));
+  EXPECT_TRUE(Same(*encoded.values(), *ArrayOf(arrow::utf8(), R"(["a", null, "b"])")));
+
+  EXPECT_EQ(Ok(Take(*runs, *IndicesOf(arrow::int8(), Places(32767, 0))))->length(), 32767);
+  EXPECT_TRUE(FailsWith(Take(*runs, *IndicesOf(arrow::int8(), Places(32768, 0))),
+                        "take: the result has more rows than the 16-bit run ends"));
+}
+
+TEST(Select, IgnoresWhatLiesUnderANullIndexOrMask) {
+  const auto valid_second = BitmapOf({false, true});
+  const ArrayPtr values = ArrayOf(arrow::utf8_view(), R"(["x", "more than twelve bytes"])");
+  EXPECT_TRUE(Same(*Ok(Take(*values, arrow::Int32Array(2, IntegersOf(4, {900, 1}), valid_second))),
+                   *ArrayOf(arrow::utf8_view(), R"([null, "more than twelve bytes"])")));
+  EXPECT_TRUE(
+      Same(*Ok(Filter(*values, arrow::BooleanArray(2, BitmapOf({true, true}), valid_second))),
+           *values->Slice(1)));
+}
+
 TEST(Select, ReachesElementsPast4GiB) {
   // Pages that are never touched take no memory.
   constexpr int64_t kFar = int64_t{1} << 29;
