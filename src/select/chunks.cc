@@ -1,8 +1,6 @@
 // Take and Filter on chunked arrays and tables. Chunks are read where they lie, and never joined.
 
 #include <algorithm>
-#include <bit>
-#include <limits>
 #include <map>
 #include <utility>
 #include <vector>
@@ -15,8 +13,10 @@
 
 #include "broadhead/select.h"
 #include "kernel.h"
+#include "select/chunk_selection.h"
 #include "select/filter.h"
 #include "select/interleave.h"
+#include "select/job.h"
 #include "select/scratch.h"
 #include "select/take.h"
 
@@ -26,135 +26,63 @@ namespace {
 
 using ChunksResult = arrow::Result<arrow::ArrayVector>;
 
-// Finds the chunk that a row of a column is in. A table has the chunk of every 2^shift-th row, and
-// so many of those that most other rows are in the same chunk or the next.
-class ChunkFinder {
- public:
-  // `starts` has the first row of each chunk, and then the column's length.
-  explicit ChunkFinder(const std::vector<int64_t>& starts)
-      : starts_(starts), shift_(std::bit_width(starts.back() / (4 * starts.size()))) {
-    for (int64_t i = 0; i <= starts.back() >> shift_; ++i) table_.push_back(Search(i << shift_));
-  }
-
-  // The indices are in bounds.
-  template <typename Index>
-  void Find(const simd::Indices& indices, ShortPick* picks) const {
-    const auto [data, width, count] = indices;
-    const int64_t* starts = starts_.data();
-    const int32_t* table = table_.data();
-    const int shift = shift_;
-    for (int64_t i = 0; i < count; ++i) {
-      const auto row = static_cast<int64_t>(simd::LoadWord<Index>(data, i));
-      int64_t chunk = table[row >> shift];
-      chunk += int64_t{row >= starts[chunk + 1]};
-      if (row >= starts[chunk + 1]) [[unlikely]] {
-        chunk = Search(row);
-      }
-      picks[i] = {static_cast<int32_t>(chunk), static_cast<uint32_t>(row - starts[chunk])};
-    }
-  }
-
- private:
-  int32_t Search(int64_t row) const {
-    return static_cast<int32_t>(std::ranges::upper_bound(starts_, row) - starts_.begin() - 1);
-  }
-
-  const std::vector<int64_t>& starts_;
-  int shift_;
-  std::vector<int32_t> table_;
-};
-
 class ChunkTaker {
  public:
   // Borrows the indices.
   static arrow::Result<ChunkTaker> Make(const arrow::ChunkedArray& indices, int64_t rows,
                                         arrow::MemoryPool* pool) {
     ARROW_RETURN_NOT_OK(CheckBounds(indices, rows));
-    ChunkTaker taker;
-    taker.length_ = indices.length();
-    taker.pool_ = pool;
-    for (const auto& chunk : indices.chunks()) {
-      if (chunk->length() == 0) continue;
-      ARROW_ASSIGN_OR_RAISE(taker.indices_.emplace_back(), CleanIndices::Of(*chunk, pool));
-    }
-    return taker;
+    ARROW_ASSIGN_OR_RAISE(CleanIndices clean, CleanIndices::Of(indices, pool));
+    return ChunkTaker(std::move(clean), pool);
   }
 
-  int64_t length() const { return length_; }
+  int64_t length() const { return indices_.raw.count; }
 
-  ChunksResult Apply(const arrow::ChunkedArray& column) {
-    arrow::ArrayVector chunks = column.chunks();
-    if (chunks.empty()) {
-      ARROW_ASSIGN_OR_RAISE(chunks.emplace_back(), arrow::MakeArrayOfNull(column.type(), 0, pool_));
+  ChunksResult Apply(const arrow::ChunkedArray& column) const {
+    if (column.length() == 0) {
+      ARROW_ASSIGN_OR_RAISE(const auto none, arrow::MakeArrayOfNull(column.type(), 0, pool_));
+      const RawView source(*none->data());
+      return TakeFrom({&source, 1}, indices_.selection());
     }
-    if (chunks.size() == 1) {
-      ChunksResult taken = TakeFromOne(*chunks[0]);
-      if (!taken.status().IsCapacityError()) return taken;
+    std::vector<RawView> chunks;
+    for (const auto& chunk : column.chunks()) {
+      if (chunk->length() > 0) chunks.emplace_back(*chunk->data());
     }
-    std::vector<RawView> sources;
-    std::vector<int64_t> starts = {0};
-    for (const auto& chunk : chunks) {
-      // A chunk that is too long for a ShortPick counts as several.
-      constexpr int64_t kLongest = std::numeric_limits<uint32_t>::max();
-      const RawView view(*chunk->data());
-      for (int64_t first = 0; first == 0 || first < view.length(); first += kLongest) {
-        sources.push_back(view.Slice(first, std::min(kLongest, view.length() - first)));
-        starts.push_back(starts.back() + sources.back().length());
-      }
-    }
-    ARROW_RETURN_NOT_OK(Locate(std::move(starts)));
-    arrow::ArrayVector taken;
-    ARROW_RETURN_NOT_OK(TakeInPieces(sources, picks_, taken));
-    return taken;
+    if (chunks.size() == 1) return TakeFrom(chunks, indices_.selection());
+    return TakeFrom(chunks, ChunkSelection(chunks, indices_.raw, indices_.validity));
   }
 
  private:
-  ChunksResult TakeFromOne(const arrow::Array& source) const {
-    arrow::ArrayVector taken;
-    for (const CleanIndices& indices : indices_) {
-      ARROW_ASSIGN_OR_RAISE(taken.emplace_back(), Select(source, indices.selection(), pool_));
-    }
-    return taken;
+  ChunkTaker(CleanIndices indices, arrow::MemoryPool* pool)
+      : indices_(std::move(indices)), pool_(pool) {}
+
+  ChunksResult TakeFrom(Sources chunks, const Selection& selection) const {
+    const DataResult whole = Select(chunks, selection, pool_);
+    if (whole.ok()) return arrow::ArrayVector{arrow::MakeArray(*whole)};
+    if (!whole.status().IsCapacityError()) return whole.status();
+    ARROW_ASSIGN_OR_RAISE(const auto picks, (Job{chunks, selection, pool_}.ListRows()));
+    arrow::ArrayVector pieces;
+    ARROW_RETURN_NOT_OK(TakeHalves(chunks, picks, pieces));
+    return pieces;
   }
 
-  // The columns of a table are mostly cut alike, and then share their picks.
-  arrow::Status Locate(std::vector<int64_t> starts) {
-    if (starts == starts_) return arrow::Status::OK();
-    starts_ = std::move(starts);
-    ARROW_ASSIGN_OR_RAISE(picks_, Scratch<ShortPick>::Make(length_, pool_));
-    const ChunkFinder finder(starts_);
-    ShortPick* picks = picks_.data();
-    for (const CleanIndices& indices : indices_) {
-      const int64_t count = indices.raw.count;
-      if (starts_.back() > 0) {
-        simd::VisitUnsigned(indices.raw.width,
-                            [&]<typename T>(T) { finder.Find<T>(indices.raw, picks); });
+  // A result that is too large for one chunk is halved until it fits, as a single row does.
+  arrow::Status TakeHalves(Sources chunks, std::span<const Pick> picks,
+                           arrow::ArrayVector& pieces) const {
+    for (const auto half : {picks.first(picks.size() / 2), picks.subspan(picks.size() / 2)}) {
+      const DataResult piece = SelectPicks(chunks, half, pool_);
+      if (piece.status().IsCapacityError() && half.size() > 1) {
+        ARROW_RETURN_NOT_OK(TakeHalves(chunks, half, pieces));
+      } else {
+        ARROW_RETURN_NOT_OK(piece);
+        pieces.push_back(arrow::MakeArray(*piece));
       }
-      if (indices.validity != nullptr) {
-        simd::ForEachClearBit({indices.validity->data(), 0, count}, count,
-                              [picks](int64_t i) { picks[i] = {kNoSource, 0}; });
-      }
-      picks += count;
     }
     return arrow::Status::OK();
   }
 
-  // A result that is too large for one chunk is halved until it fits, as a single row always does.
-  arrow::Status TakeInPieces(Sources sources, std::span<const ShortPick> picks,
-                             arrow::ArrayVector& taken) const {
-    const DataResult whole = SelectPicks(sources, picks, pool_);
-    if (whole.ok()) taken.push_back(arrow::MakeArray(*whole));
-    if (!whole.status().IsCapacityError() || picks.size() < 2) return whole.status();
-    ARROW_RETURN_NOT_OK(TakeInPieces(sources, picks.first(picks.size() / 2), taken));
-    return TakeInPieces(sources, picks.subspan(picks.size() / 2), taken);
-  }
-
-  std::vector<CleanIndices> indices_;
-  int64_t length_ = 0;
-  arrow::MemoryPool* pool_ = nullptr;
-  // The indices as picks, for chunks that start at these rows.
-  Scratch<ShortPick> picks_;
-  std::vector<int64_t> starts_;
+  CleanIndices indices_;
+  arrow::MemoryPool* pool_;
 };
 
 class ChunkFilter {

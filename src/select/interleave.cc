@@ -9,6 +9,7 @@
 
 #include "kernel.h"
 #include "select/scratch.h"
+#include "simd/widths.h"
 
 namespace broadhead::select {
 namespace {
@@ -32,34 +33,23 @@ class Parts {
 };
 
 int64_t RowOrZero(const Pick& pick) { return pick.row & -int64_t{pick.source != kNoSource}; }
-int64_t RowOrZero(const ShortPick& pick) { return pick.row; }
 
-template <typename AnyPick, typename Width>
-void GatherPicks(const Values* values, Width width, std::span<const AnyPick> picks, uint8_t* out) {
-#pragma GCC unroll 4
-  for (const AnyPick& pick : picks) {
+template <typename Width>
+void GatherPicks(const Values* values, Width width, std::span<const Pick> picks, uint8_t* out) {
+  for (const Pick& pick : picks) {
     std::memcpy(out, values[pick.source].data + RowOrZero(pick) * width, width);
     out += width;
   }
 }
 
-template <typename AnyPick>
 class PickSelection final : public Selection {
  public:
-  PickSelection(std::span<const AnyPick> picks, std::shared_ptr<arrow::Buffer> validity)
+  PickSelection(std::span<const Pick> picks, std::shared_ptr<arrow::Buffer> validity)
       : Selection(std::ssize(picks), std::move(validity)), picks_(picks) {}
 
   void CopyValues(Sources sources, ValuesOf values, int width, uint8_t* out) const override {
     const Parts parts(sources, values);
-    if (simd::IsLaneWidth(width)) {
-      simd::VisitUnsigned(width, [&]<typename T>(T) {
-        GatherPicks(parts.table(), simd::Constant<sizeof(T)>(), picks_, out);
-      });
-    } else if (width == 16) {
-      GatherPicks(parts.table(), simd::Constant<16>(), picks_, out);
-    } else {
-      GatherPicks(parts.table(), int64_t{width}, picks_, out);
-    }
+    simd::VisitWidth(width, [&](auto size) { GatherPicks(parts.table(), size, picks_, out); });
   }
 
   void CopyBits(Sources sources, BitsOf bits, uint64_t* out) const override {
@@ -69,31 +59,14 @@ class PickSelection final : public Selection {
     });
   }
 
-  void ListRows(Pick* out) const override {
-    for (const AnyPick& pick : picks_) *out++ = {pick.source, pick.row};
-  }
+  void ListRows(Pick* out) const override { std::ranges::copy(picks_, out); }
 
  private:
-  std::span<const AnyPick> picks_;
+  std::span<const Pick> picks_;
 };
 
-template <typename AnyPick>
-bool HasNulls(std::span<const AnyPick> picks) {
-  int32_t signs = 0;
-  for (const AnyPick& pick : picks) signs |= pick.source;
-  return signs < 0;
-}
-
-template <typename AnyPick>
-DataResult SelectAnyPicks(Sources sources, std::span<const AnyPick> picks,
-                          arrow::MemoryPool* pool) {
-  std::shared_ptr<arrow::Buffer> validity;
-  if (HasNulls(picks)) {
-    ARROW_ASSIGN_OR_RAISE(validity, AllocateBits(std::ssize(picks), pool));
-    simd::GenerateBits(std::ssize(picks), validity->mutable_data_as<uint64_t>(),
-                       [picks](int64_t i) { return picks[i].source != kNoSource; });
-  }
-  return Select(sources, PickSelection(picks, std::move(validity)), pool);
+bool HasNulls(std::span<const Pick> picks) {
+  return std::ranges::find(picks, kNoSource, &Pick::source) != picks.end();
 }
 
 arrow::Status RequireOneType(const std::vector<RawView>& sources) {
@@ -155,11 +128,13 @@ void RunSelection::ListRows(Pick* out) const {
 }
 
 DataResult SelectPicks(Sources sources, std::span<const Pick> picks, arrow::MemoryPool* pool) {
-  return SelectAnyPicks(sources, picks, pool);
-}
-
-DataResult SelectPicks(Sources sources, std::span<const ShortPick> picks, arrow::MemoryPool* pool) {
-  return SelectAnyPicks(sources, picks, pool);
+  std::shared_ptr<arrow::Buffer> validity;
+  if (HasNulls(picks)) {
+    ARROW_ASSIGN_OR_RAISE(validity, AllocateBits(std::ssize(picks), pool));
+    simd::GenerateBits(std::ssize(picks), validity->mutable_data_as<uint64_t>(),
+                       [picks](int64_t i) { return picks[i].source != kNoSource; });
+  }
+  return Select(sources, PickSelection(picks, std::move(validity)), pool);
 }
 
 DataResult SelectRuns(Sources sources, std::span<const Pick> firsts, const int64_t* offsets,
@@ -167,8 +142,7 @@ DataResult SelectRuns(Sources sources, std::span<const Pick> firsts, const int64
   constexpr int kWidth = sizeof(int64_t);
   const int64_t count = std::ssize(firsts);
   ARROW_ASSIGN_OR_RAISE(const auto starts, AllocateValues(count, kWidth, pool));
-  std::ranges::transform(firsts, starts->mutable_data_as<int64_t>(),
-                         [](const Pick& first) { return RowOrZero(first); });
+  std::ranges::transform(firsts, starts->mutable_data_as<int64_t>(), RowOrZero);
   const simd::Runs runs{
       {starts->data(), kWidth}, {reinterpret_cast<const uint8_t*>(offsets), kWidth}, count};
   if (!HasNulls(firsts)) {

@@ -12,15 +12,8 @@
 
 namespace broadhead::select {
 
-/// A Pick in half the memory, whose row is 0 if it has kNoSource.
-struct ShortPick {
-  int32_t source;
-  uint32_t row;
-};
-
 /// As Interleave, for sources that are known to have one type.
 DataResult SelectPicks(Sources sources, std::span<const Pick> picks, arrow::MemoryPool* pool);
-DataResult SelectPicks(Sources sources, std::span<const ShortPick> picks, arrow::MemoryPool* pool);
 
 class RunSelection final : public Selection {
  public:

@@ -27,7 +27,8 @@ simd::Indices RawIndices(const arrow::ArrayData& indices) {
 
 // The slow search, for when the fast check has not ruled a bad index out.
 template <typename Index>
-[[gnu::cold]] arrow::Status ReportBadIndex(const arrow::ArrayData& indices, int64_t length, int64_t first_position) {
+[[gnu::cold]] arrow::Status ReportBadIndex(const arrow::ArrayData& indices, int64_t length,
+                                           int64_t first_position) {
   const uint8_t* data = RawIndices(indices).data;
   const simd::Bitmap valid = ValidityOf(indices);
   for (int64_t i = 0; i < indices.length; ++i) {
@@ -65,6 +66,17 @@ arrow::Status CheckIntegers(const arrow::ArrayData& indices, int64_t length,
   });
 }
 
+// For the result, which shares the bitmap if that starts with the first index.
+arrow::Result<std::shared_ptr<arrow::Buffer>> ValidityFor(const arrow::ArrayData& indices,
+                                                          arrow::MemoryPool* pool) {
+  const simd::Bitmap valid = ValidityOf(indices);
+  if (valid.is_filled_with_ones()) return nullptr;
+  if (indices.offset == 0) return indices.buffers[0];
+  ARROW_ASSIGN_OR_RAISE(auto validity, AllocateBits(indices.length, pool));
+  simd::CopyBits(valid, indices.length, validity->mutable_data_as<uint64_t>());
+  return validity;
+}
+
 // Checks the indices as it follows them, which spares a pass. Only for a source that is copied by a
 // single call of CopyValues.
 class CheckingSelection final : public IndexSelection {
@@ -74,18 +86,33 @@ class CheckingSelection final : public IndexSelection {
            simd::IsLaneWidth(arrow::bit_width(values.type_id()) / 8) && values.null_count() == 0;
   }
 
-  CheckingSelection(const CleanIndices& clean, uint64_t last)
-      : IndexSelection(clean.raw, clean.validity), last_(last) {}
+  // Any number may lie under a null index.
+  CheckingSelection(simd::Indices indices, std::shared_ptr<arrow::Buffer> validity, uint64_t last)
+      : IndexSelection(indices, std::move(validity)), last_(last) {}
 
   void CopyValues(Sources sources, ValuesOf values, int width, uint8_t* out) const override {
-    in_bounds_ = simd::GatherIfAtMost(values(sources[0]).data, width, indices(), last_, out);
+    const uint8_t* data = values(sources[0]).data;
+    if (validity() == nullptr) {
+      in_bounds_ = simd::GatherIfAtMost(data, width, indices(), last_, out);
+      return;
+    }
+    constexpr int64_t kBlock = 1024;
+    alignas(64) uint8_t zeroed[kBlock * sizeof(uint64_t)];
+    const auto [all, index_width, total] = indices();
+    for (int64_t i = 0; i < total && in_bounds_; i += kBlock) {
+      const int64_t count = std::min(kBlock, total - i);
+      simd::ZeroInvalid({all + i * index_width, index_width, count}, {validity()->data(), i, count},
+                        zeroed);
+      in_bounds_ =
+          simd::GatherIfAtMost(data, width, {zeroed, index_width, count}, last_, out + i * width);
+    }
   }
 
   bool was_in_bounds() const { return in_bounds_; }
 
  private:
   uint64_t last_;
-  mutable bool in_bounds_ = false;
+  mutable bool in_bounds_ = true;
 };
 
 template <typename Source>
@@ -100,8 +127,8 @@ arrow::Result<std::shared_ptr<arrow::Array>> TakeValues(const arrow::Array& valu
                                                         const arrow::Array& indices,
                                                         arrow::MemoryPool* pool) {
   if (arrow::is_integer(indices.type_id()) && CheckingSelection::Suits(values)) {
-    ARROW_ASSIGN_OR_RAISE(const CleanIndices clean, CleanIndices::Of(indices, pool));
-    const CheckingSelection selection(clean,
+    ARROW_ASSIGN_OR_RAISE(auto validity, ValidityFor(*indices.data(), pool));
+    const CheckingSelection selection(RawIndices(*indices.data()), std::move(validity),
                                       LastIndex(*indices.type(), values.length()));
     auto taken = Select(values, selection, pool);
     if (!taken.ok() || selection.was_in_bounds()) return taken;
@@ -127,9 +154,27 @@ arrow::Result<CleanIndices> CleanIndices::Of(const arrow::Array& indices, arrow:
   ARROW_ASSIGN_OR_RAISE(clean.zeroed, AllocateValues(clean.raw.count, clean.raw.width, pool));
   simd::ZeroInvalid(clean.raw, valid, clean.zeroed->mutable_data());
   clean.raw.data = clean.zeroed->data();
-  ARROW_ASSIGN_OR_RAISE(clean.validity, AllocateBits(clean.raw.count, pool));
-  simd::CopyBits(valid, clean.raw.count, clean.validity->mutable_data_as<uint64_t>());
+  ARROW_ASSIGN_OR_RAISE(clean.validity, ValidityFor(*indices.data(), pool));
   return clean;
+}
+
+arrow::Result<CleanIndices> CleanIndices::Of(const arrow::ChunkedArray& indices,
+                                             arrow::MemoryPool* pool) {
+  if (indices.num_chunks() == 1) return Of(*indices.chunk(0), pool);
+  const int width = indices.type()->byte_width();
+  ARROW_ASSIGN_OR_RAISE(auto zeroed, AllocateValues(indices.length(), width, pool));
+  ARROW_ASSIGN_OR_RAISE(auto validity, AllocateBits(indices.length(), pool));
+  uint8_t* next = zeroed->mutable_data();
+  simd::BitAppender appender(validity->mutable_data_as<uint64_t>());
+  for (const auto& chunk : indices.chunks()) {
+    const simd::Bitmap valid = ValidityOf(*chunk->data());
+    simd::ZeroInvalid(RawIndices(*chunk->data()), valid, next);
+    next += chunk->length() * width;
+    appender.Append(valid, chunk->length());
+  }
+  appender.Finish();
+  if (indices.null_count() == 0) validity = nullptr;
+  return CleanIndices{{zeroed->data(), width, indices.length()}, std::move(validity), zeroed};
 }
 
 arrow::Status CheckBounds(const arrow::ChunkedArray& indices, int64_t length) {

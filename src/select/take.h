@@ -41,6 +41,8 @@ class IndexSelection : public Selection {
 struct CleanIndices {
   /// Borrows `indices`, which are integers.
   static arrow::Result<CleanIndices> Of(const arrow::Array& indices, arrow::MemoryPool* pool);
+  static arrow::Result<CleanIndices> Of(const arrow::ChunkedArray& indices,
+                                        arrow::MemoryPool* pool);
 
   IndexSelection selection() const { return IndexSelection(raw, validity); }
 

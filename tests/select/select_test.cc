@@ -110,6 +110,15 @@ TEST(Take, AgreesWithARowByRowCopy) {
   }
 }
 
+TEST(Take, ChecksAndFollowsThousandsOfIndicesWithNulls) {
+  RandomArrays random(9);
+  const ArrayPtr values = random.Make(arrow::int32(), 100, {.null_share = 0, .palette = 100});
+  Places places = RandomPlaces(random, 2500, 100, 0.5);
+  ExpectTake(values, arrow::int64(), places);
+  places[1500] = 100;
+  EXPECT_TRUE(FailsWith(Take(*values, *IndicesOf(arrow::int8(), places)), "at position 1500"));
+}
+
 TEST(Take, CopiesLongLists) {
   RandomArrays random(3);
   for (const auto& element : {arrow::boolean(), arrow::int16(), arrow::utf8()}) {
