@@ -1,6 +1,9 @@
 #include "kernel.h"
 
+#include <atomic>
+
 #include <arrow/buffer.h>
+#include <arrow/memory_pool.h>
 #include <arrow/type.h>
 
 #include "broadhead/error.h"
@@ -8,16 +11,48 @@
 #include "simd/bitmap.h"
 
 namespace broadhead {
+namespace {
+
+constexpr int64_t kSpare = 64;
+
+// Arrow's threads may drop a buffer while the process exits, when its pool is already gone.
+constinit std::atomic<bool> is_exiting = false;
+constinit const struct ExitWatch {
+  ~ExitWatch() { is_exiting = true; }
+} exit_watch;
+
+// Arrow's own buffer takes an allocation more, and pads and resizes: a fifth of a small Take.
+class PoolBuffer final : public arrow::MutableBuffer {
+ public:
+  explicit PoolBuffer(arrow::MemoryPool* pool) : MutableBuffer(nullptr, 0), pool_(pool) {}
+
+  ~PoolBuffer() override {
+    if (data_ != nullptr && !is_exiting) pool_->Free(const_cast<uint8_t*>(data_), capacity_);
+  }
+
+  arrow::Status Allocate(int64_t size) {
+    uint8_t* data = nullptr;
+    ARROW_RETURN_NOT_OK(pool_->Allocate(size + kSpare, &data));
+    data_ = data;
+    size_ = size;
+    capacity_ = size + kSpare;
+    return arrow::Status::OK();
+  }
+
+ private:
+  arrow::MemoryPool* pool_;
+};
+
+}  // namespace
 
 arrow::Result<std::shared_ptr<arrow::Buffer>> AllocateValues(int64_t count, int width,
                                                              arrow::MemoryPool* pool) {
-  constexpr int64_t kSpare = 64;
   int64_t size = 0;
   if (__builtin_mul_overflow(count, width, &size) || size > INT64_MAX - kSpare) {
     return arrow::Status::CapacityError("the result is too large for any memory");
   }
-  ARROW_ASSIGN_OR_RAISE(auto buffer, arrow::AllocateResizableBuffer(size + kSpare, pool));
-  ARROW_RETURN_NOT_OK(buffer->Resize(size, /*shrink_to_fit=*/false));
+  auto buffer = std::make_shared<PoolBuffer>(pool);
+  ARROW_RETURN_NOT_OK(buffer->Allocate(size));
   return std::shared_ptr<arrow::Buffer>(std::move(buffer));
 }
 

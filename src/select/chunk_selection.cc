@@ -19,10 +19,17 @@ struct Place {
 template <typename Finder, typename Width>
 void GatherFromChunks(Finder find, int64_t count, const uintptr_t* bases, Width width,
                       uint8_t* out) {
-#pragma GCC unroll 2
-  for (int64_t i = 0; i < count; ++i) {
-    const auto [row, chunk] = find(i);
-    std::memcpy(out + i * width, std::bit_cast<const void*>(bases[chunk] + row * width), width);
+  // Finding and fetching are separate loops, so that many fetches can wait for the cache at once.
+  constexpr int64_t kBlock = 256;
+  const void* addresses[kBlock];
+  for (int64_t first = 0; first < count; first += kBlock) {
+    const int64_t size = std::min(kBlock, count - first);
+    for (int64_t i = 0; i < size; ++i) {
+      const auto [row, chunk] = find(first + i);
+      addresses[i] = std::bit_cast<const void*>(bases[chunk] + row * width);
+    }
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < size; ++i, out += width) std::memcpy(out, addresses[i], width);
   }
 }
 

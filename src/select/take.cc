@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
 #include <arrow/buffer.h>
 #include <arrow/chunked_array.h>
 #include <arrow/record_batch.h>
@@ -77,43 +78,23 @@ arrow::Result<std::shared_ptr<arrow::Buffer>> ValidityFor(const arrow::ArrayData
   return validity;
 }
 
-// Checks the indices as it follows them, which spares a pass. Only for a source that is copied by a
-// single call of CopyValues.
-class CheckingSelection final : public IndexSelection {
- public:
-  static bool Suits(const arrow::Array& values) {
-    return values.length() > 0 && arrow::is_primitive(values.type_id()) &&
-           simd::IsLaneWidth(arrow::bit_width(values.type_id()) / 8) && values.null_count() == 0;
-  }
-
-  // Any number may lie under a null index.
-  CheckingSelection(simd::Indices indices, std::shared_ptr<arrow::Buffer> validity, uint64_t last)
-      : IndexSelection(indices, std::move(validity)), last_(last) {}
-
-  void CopyValues(Sources sources, ValuesOf values, int width, uint8_t* out) const override {
-    const uint8_t* data = values(sources[0]).data;
-    if (validity() == nullptr) {
-      in_bounds_ = simd::GatherIfAtMost(data, width, indices(), last_, out);
-      return;
-    }
-    constexpr int64_t kBlock = 1024;
-    alignas(64) uint8_t zeroed[kBlock * sizeof(uint64_t)];
-    const auto [all, index_width, total] = indices();
-    for (int64_t i = 0; i < total && in_bounds_; i += kBlock) {
-      const int64_t count = std::min(kBlock, total - i);
-      simd::ZeroInvalid({all + i * index_width, index_width, count}, {validity()->data(), i, count},
-                        zeroed);
-      in_bounds_ =
-          simd::GatherIfAtMost(data, width, {zeroed, index_width, count}, last_, out + i * width);
+// Checks the indices as it follows them, which spares a pass. False if one may be out of bounds.
+bool GatherChecked(const uint8_t* values, int width, const simd::Indices& indices,
+                   const arrow::Buffer* validity, uint64_t last, uint8_t* out) {
+  if (validity == nullptr) return simd::GatherIfAtMost(values, width, indices, last, out);
+  constexpr int64_t kBlock = 1024;
+  alignas(64) uint8_t zeroed[kBlock * sizeof(uint64_t)];
+  for (int64_t i = 0; i < indices.count; i += kBlock) {
+    const int64_t count = std::min(kBlock, indices.count - i);
+    simd::ZeroInvalid({indices.data + i * indices.width, indices.width, count},
+                      {validity->data(), i, count}, zeroed);
+    if (!simd::GatherIfAtMost(values, width, {zeroed, indices.width, count}, last,
+                              out + i * width)) {
+      return false;
     }
   }
-
-  bool was_in_bounds() const { return in_bounds_; }
-
- private:
-  uint64_t last_;
-  mutable bool in_bounds_ = true;
-};
+  return true;
+}
 
 template <typename Source>
 arrow::Result<std::shared_ptr<Source>> TakeInBounds(const Source& source,
@@ -126,12 +107,25 @@ arrow::Result<std::shared_ptr<Source>> TakeInBounds(const Source& source,
 arrow::Result<std::shared_ptr<arrow::Array>> TakeValues(const arrow::Array& values,
                                                         const arrow::Array& indices,
                                                         arrow::MemoryPool* pool) {
-  if (arrow::is_integer(indices.type_id()) && CheckingSelection::Suits(values)) {
-    ARROW_ASSIGN_OR_RAISE(auto validity, ValidityFor(*indices.data(), pool));
-    const CheckingSelection selection(RawIndices(*indices.data()), std::move(validity),
-                                      LastIndex(*indices.type(), values.length()));
-    auto taken = Select(values, selection, pool);
-    if (!taken.ok() || selection.was_in_bounds()) return taken;
+  // Numbers without nulls are gathered so fast that the way through Select would add a third to the time.
+  const arrow::ArrayData& source = *values.data();
+  const arrow::ArrayData& places = *indices.data();
+  const int width =
+      arrow::is_primitive(values.type_id()) ? arrow::bit_width(values.type_id()) / 8 : 0;
+  if (arrow::is_integer(indices.type_id()) && simd::IsLaneWidth(width) && source.length > 0 &&
+      ValidityOf(source).is_filled_with_ones()) {
+    const auto out = std::make_shared<arrow::ArrayData>(source.type, places.length);
+    out->buffers = arrow::BufferVector(2);
+    out->null_count.store(places.GetNullCount(), std::memory_order_relaxed);
+    if (out->null_count > 0) {
+      ARROW_ASSIGN_OR_RAISE(out->buffers[0], ValidityFor(places, pool));
+    }
+    ARROW_ASSIGN_OR_RAISE(out->buffers[1], AllocateValues(places.length, width, pool));
+    if (GatherChecked(source.GetValues<uint8_t>(1, source.offset * width), width,
+                      RawIndices(places), out->buffers[0].get(),
+                      LastIndex(*places.type, source.length), out->buffers[1]->mutable_data())) {
+      return arrow::MakeArray(out);
+    }
   }
   ARROW_RETURN_NOT_OK(broadhead::CheckBounds(indices, values.length()));
   return TakeInBounds(values, indices, pool);
