@@ -10,7 +10,6 @@
 
 #include "broadhead/error.h"
 #include "broadhead/select.h"
-#include "query/plain_layouts.h"
 
 namespace broadhead::query {
 namespace {
@@ -39,13 +38,11 @@ std::shared_ptr<arrow::Schema> WithNullColumns(const arrow::Schema& known,
 struct Plan::Steps {
   /// If not OK, the steps are bound to made-up columns, and a row would make this the error.
   arrow::Status refusal;
-  std::optional<io::Adapter> layouts;
   std::optional<BoundExpression> condition;
   int64_t limit = 0;
   std::optional<BoundSelectList> columns;
   /// Of the result.
   std::shared_ptr<arrow::Schema> schema;
-  std::vector<std::string> notices;
 };
 
 class Plan::Reader final : public arrow::RecordBatchReader {
@@ -77,9 +74,6 @@ class Plan::Reader final : public arrow::RecordBatchReader {
  private:
   arrow::Result<Batch> Keep(Batch rows) const {
     ARROW_RETURN_NOT_OK(steps_.refusal);
-    if (steps_.layouts) {
-      ARROW_ASSIGN_OR_RAISE(rows, steps_.layouts->Adapt(*rows));
-    }
     if (steps_.condition) {
       ARROW_ASSIGN_OR_RAISE(const auto mask, steps_.condition->Evaluate(*rows, pool_));
       ARROW_ASSIGN_OR_RAISE(rows, Filter(*rows, *mask, pool_));
@@ -109,21 +103,19 @@ arrow::Result<Plan> Plan::Parse(const QueryOptions& options) {
   return plan;
 }
 
-arrow::Result<Rows> Plan::Open(Source& source, std::optional<size_t> only_input,
+arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> Plan::Open(Source& source, std::optional<size_t> only_input,
                                int64_t rows_before, arrow::MemoryPool* pool) const {
   // First against all fields, since the one that a misspelt name was meant for is not among those
   // that the query uses.
-  const arrow::Status refusal = BindAdapting(source.schema(), pool).status();
+  const arrow::Status refusal = Bind(source.schema()).status();
   if (!refusal.ok() && !source.found_no_record()) return refusal;
   const std::vector<FieldPath> used = UsedFields();
   ARROW_ASSIGN_OR_RAISE(auto reader, source.Open(refusal.ok() ? used : AllFields(), only_input));
   const auto schema = refusal.ok() ? reader->schema() : WithNullColumns(*reader->schema(), used);
-  ARROW_ASSIGN_OR_RAISE(Steps steps, BindAdapting(schema, pool));
-  Rows rows = {nullptr, std::move(steps.notices)};
+  ARROW_ASSIGN_OR_RAISE(Steps steps, Bind(schema));
   steps.refusal = refusal;
   steps.limit = limit_ - rows_before;
-  rows.reader = std::make_shared<Reader>(std::move(reader), std::move(steps), pool);
-  return rows;
+  return std::make_shared<Reader>(std::move(reader), std::move(steps), pool);
 }
 
 std::vector<FieldPath> Plan::UsedFields() const {
@@ -145,20 +137,6 @@ arrow::Result<Plan::Steps> Plan::Bind(const std::shared_ptr<arrow::Schema>& sche
     steps.schema = columns.schema();
     steps.columns = std::move(columns);
   }
-  return steps;
-}
-
-arrow::Result<Plan::Steps> Plan::BindAdapting(const std::shared_ptr<arrow::Schema>& schema,
-                                              arrow::MemoryPool* pool) const {
-  // A function that cannot take a layout says so when it is bound. A filter takes none of them.
-  arrow::Result<Steps> as_given = Bind(schema);
-  if (HasPlainLayouts(*schema) || (as_given.ok() && !condition_)) return as_given;
-
-  ARROW_ASSIGN_OR_RAISE(io::Adapter layouts, ToPlainLayouts(schema, pool));
-  ARROW_ASSIGN_OR_RAISE(Steps steps, Bind(layouts.schema()));
-  steps.notices = as_given.ok() ? DescribeLayoutChanges(*as_given->schema, *steps.schema)
-                                : DescribeLayoutChanges(*schema, *layouts.schema());
-  steps.layouts = std::move(layouts);
   return steps;
 }
 

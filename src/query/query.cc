@@ -119,24 +119,19 @@ class Job {
     int64_t count = 0;
     for (size_t place = 0; place < output_.places().size(); ++place) {
       const auto input = output_.is_folder() ? std::optional(place) : std::nullopt;
-      ARROW_ASSIGN_OR_RAISE(query::Rows rows, plan_.Open(*source_, input, count, pool_));
+      ARROW_ASSIGN_OR_RAISE(auto rows, plan_.Open(*source_, input, count, pool_));
       if (holds_rows_ && source_->is_guess()) {
-        ARROW_ASSIGN_OR_RAISE(auto batches, rows.reader->ToRecordBatches());
+        ARROW_ASSIGN_OR_RAISE(auto batches, rows->ToRecordBatches());
         ARROW_ASSIGN_OR_RAISE(
-            rows.reader, arrow::RecordBatchReader::Make(std::move(batches), rows.reader->schema()));
+            rows, arrow::RecordBatchReader::Make(std::move(batches), rows->schema()));
       }
-      if (place == 0) Notify(rows.notices);
-      const auto written = output_.Write(place, *rows.reader, [this] { BeforeWrite(); });
+      const auto written = output_.Write(place, *rows, [this] { BeforeWrite(); });
       // An interrupt or a closed pipe may be the normal end, and closing tells of the rows skipped.
-      if (!written.ok() && !MayDependOnSchema(written.status())) std::ignore = rows.reader->Close();
+      if (!written.ok() && !MayDependOnSchema(written.status())) std::ignore = rows->Close();
       ARROW_RETURN_NOT_OK(written);
       count += *written;
     }
     return count;
-  }
-
-  void Notify(const std::vector<std::string>& notices) const {
-    if (options_.read.on_notice) std::ranges::for_each(notices, options_.read.on_notice);
   }
 
   void BeforeWrite() {
@@ -177,14 +172,12 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(const QueryOp
   const io::Consumer consumer = {.rows_wanted = options.where ? std::nullopt : options.limit};
   ARROW_ASSIGN_OR_RAISE(const auto source,
                         query::Source::Make(std::move(inputs), options, consumer, pool));
-  arrow::Result<query::Rows> rows = plan.Open(*source, std::nullopt, 0, pool);
+  auto rows = plan.Open(*source, std::nullopt, 0, pool);
   while (!rows.ok() && source->is_guess() && MayDependOnSchema(rows.status())) {
     ARROW_RETURN_NOT_OK(source->Settle());
     rows = plan.Open(*source, std::nullopt, 0, pool);
   }
-  ARROW_RETURN_NOT_OK(rows);
-  if (options.read.on_notice) std::ranges::for_each(rows->notices, options.read.on_notice);
-  return rows->reader;
+  return rows;
 }
 
 arrow::Result<std::shared_ptr<arrow::Table>> ReadQuery(const QueryOptions& options,
@@ -199,10 +192,8 @@ arrow::Result<std::shared_ptr<arrow::Table>> ReadQuery(const QueryOptions& optio
                         query::Source::Make(std::move(inputs), holding, consumer, pool));
   const auto attempt = [&]() -> arrow::Result<std::shared_ptr<arrow::Table>> {
     rejects.StartPass(/*hold=*/source->is_guess());
-    ARROW_ASSIGN_OR_RAISE(const query::Rows rows, plan.Open(*source, std::nullopt, 0, pool));
-    ARROW_ASSIGN_OR_RAISE(auto table, rows.reader->ToTable());
-    if (options.read.on_notice) std::ranges::for_each(rows.notices, options.read.on_notice);
-    return table;
+    ARROW_ASSIGN_OR_RAISE(const auto rows, plan.Open(*source, std::nullopt, 0, pool));
+    return rows->ToTable();
   };
   auto table = attempt();
   while (!table.ok() && source->is_guess() && MayDependOnSchema(table.status())) {

@@ -154,10 +154,10 @@ LAYOUTS = {
 def test_every_layout_can_be_filtered(cli, values):
     table = pa.table({"n": range(4), "c": values})
     write("in.arrows", table, 3)
-    for output in "out.parquet", "out.jsonl":
-        done = cli.run("query", "in.arrows", "--where", "n > 0", "-o", output)
-        assert "column c becomes" in done.stderr
+    for output in "out.parquet", "out.jsonl", "out.arrows":
+        cli.run("query", "in.arrows", "--where", "n > 0", "-o", output)
         assert cli.rows("query", output) == table.to_pylist()[1:]
+    assert pa.ipc.open_stream("out.arrows").schema == table.schema
 
     cli.run("convert", "in.arrows", "-o", "out.arrows")
     assert pa.ipc.open_stream("out.arrows").read_all().equals(table)
@@ -183,7 +183,7 @@ def test_what_came_of_empty_json_has_every_column(cli):
     assert cli.rows("query", "empty.parquet", "--select", "a.b", "--where", "c > 1") == []
 
 
-def test_a_layout_that_only_the_condition_uses_needs_no_warning(cli):
+def test_a_dictionary_can_be_compared(cli):
     write("in.arrows", pa.table({"n": range(4), "c": LAYOUTS["dictionary"]}))
     done = cli.run("query", "in.arrows", "--where", "n > 0 AND c = 'a'", "--select", "n")
     assert (done.stdout, done.stderr) == (b'{"n":3}\n', "")

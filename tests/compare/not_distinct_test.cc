@@ -86,6 +86,22 @@ TEST(NotDistinct, ComparesEveryRowWithAScalar) {
   }
 }
 
+TEST(NotDistinct, ComparesChunksThatDoNotLineUp) {
+  RandomArrays random(3);
+  uint64_t seed = 0;
+  for (const TypePtr& type : KernelTypes()) {
+    SCOPED_TRACE(type->ToString());
+    const ArrayPtr left = random.Make(type, 150, {.palette = 3, .max_list_length = 1});
+    const ArrayPtr right = random.Make(type, 150, {.palette = 3, .max_list_length = 1});
+    const arrow::Datum chunks = InChunks(*left, ++seed);
+    const arrow::Datum scalar = Ok(right->GetScalar(0));
+    const ArrayPtr same = Ok(NotDistinct(left, right)).make_array();
+    EXPECT_TRUE(Same(*Ok(NotDistinct(chunks, InChunks(*right, ++seed))).chunked_array(), *same));
+    EXPECT_TRUE(Same(*Ok(NotDistinct(right, chunks)).chunked_array(), *same));
+    EXPECT_TRUE(Same(*Ok(Distinct(scalar, chunks)).chunked_array(), *Ok(Distinct(left, scalar)).make_array()));
+  }
+}
+
 TEST(NotDistinct, ComparesLongColumnsOfDifferentTypes) {
   std::string left = "[0";
   std::string right = "[0";

@@ -1,4 +1,4 @@
-// Gives the columns that a format or a kernel cannot hold another type, with the same values.
+// Gives the columns that a format cannot hold another type, with the same values.
 
 #pragma once
 
