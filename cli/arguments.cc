@@ -114,11 +114,12 @@ void AddReading(CLI::App& command, Arguments& arguments) {
   QueryOptions& query = arguments.query;
   Options& options = query.read.json;
   command
-      .add_option_function<std::vector<std::string>>("INPUT",
+      .add_option_function<std::vector<std::string>>(
+          "INPUT",
           [&](const std::vector<std::string>& paths) {
             for (const std::string& path : paths) query.inputs.emplace_back(Unguarded(path));
           },
-                  "JSON, Parquet or Arrow files, folders, globs or URIs, or - for standard input")
+          "JSON, Parquet or Arrow files, folders, globs or URIs, or - for standard input")
       ->type_name("")
       ->required();
 
@@ -186,7 +187,7 @@ CLI::Option* AddQuerying(CLI::App& command, Arguments& arguments) {
                            {"table", OutputFormat::kTable}});
   AddCompression(command, query.output);
   AddCount<int64_t>(command, "--row-group-bytes",
-                    "Arrow data in a Parquet row group (default: 128 MiB)",
+                    "Arrow data in a Parquet row group (default: 32 MiB)",
                     query.output.row_group_bytes, 1);
   AddText(command, "--rejects", "FILE",
           "Keep the bad rows that --on-bad-row lets pass, as JSON Lines",

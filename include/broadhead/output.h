@@ -59,7 +59,7 @@ struct OutputOptions {
   std::optional<int> compression_level;
 
   /// A Parquet row group holds about this much Arrow data at most, but at least one row.
-  int64_t row_group_bytes = int64_t{128} << 20;
+  int64_t row_group_bytes = int64_t{32} << 20;
 };
 
 }  // namespace broadhead

@@ -158,20 +158,17 @@ arrow::Result<int64_t> Output::Write(size_t place, arrow::RecordBatchReader& row
     ARROW_ASSIGN_OR_RAISE(file, OutputFile::Open(places_[place], stop_token_));
   }
   const NoticeHandler on_notice = [this](const std::string& notice) { NoticeOnce(notice); };
-  const SinkSetup setup = {file,  rows.schema(), options_,     on_notice,
-                           pool_, threads_,      rows_trickle_};
+  const SinkSetup setup = {file,  rows.schema(), options_,      on_notice,
+                           pool_, threads_,      rows_trickle_, stop_token_};
   ARROW_ASSIGN_OR_RAISE(auto sink, MakeSink(format_, setup, *file));
 
   // A write to a pipe may wait for ever, and a signal would wake only this thread.
-  const bool drafted = places_[place].is_drafted();
-  if (drafted && threads_ > 1) {
+  // Parquet has threads of its own.
+  if (places_[place].is_drafted() && threads_ > 1 && format_ != OutputFormat::kParquet) {
     ARROW_ASSIGN_OR_RAISE(sink, InBackground(std::move(sink)));
   }
   arrow::Result<int64_t> count = Drain(rows, *sink, before_write);
-
-  // As it goes, Parquet's writer adds a footer, which in a pipe would pass a part off as whole. A
-  // draft, though, may still be written to until then.
-  if (drafted) sink = nullptr;
+  sink = nullptr;  // It may still be writing.
   if (count.ok()) {
     ARROW_RETURN_NOT_OK(file->Close());
   } else {

@@ -5,6 +5,8 @@
 #include <arrow/table.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/file_reader.h>
+#include <parquet/page_index.h>
+#include <parquet/statistics.h>
 
 #include "broadhead/schema_text.h"
 #include "io/sinks/sink.h"
@@ -50,9 +52,10 @@ class Sinks : public testing::Test {
   Bytes Write(MakeSink make_sink, const arrow::RecordBatchVector& batches) {
     notices.clear();
     const auto stream = Ok(arrow::io::BufferOutputStream::Create());
-    const auto sink = Ok(make_sink(io::SinkSetup{
-        stream, batches[0]->schema(), options,
-        [this](const std::string& notice) { notices += notice; }, arrow::default_memory_pool()}));
+    const auto sink =
+        Ok(make_sink(io::SinkSetup{stream, batches[0]->schema(), options,
+                                   [this](const std::string& notice) { notices += notice; },
+                                   arrow::default_memory_pool(), threads}));
     for (const Batch& batch : batches) Ok(sink->Write(*batch));
     Ok(sink->Finish());
     return Ok(stream->Finish());
@@ -79,6 +82,7 @@ class Sinks : public testing::Test {
   }
 
   OutputOptions options;
+  int threads = 1;
   std::string notices;
 };
 
@@ -151,6 +155,34 @@ TEST_F(Sinks, ParquetIsCompressedInBoundedGroupsWithDictionariesWhereTheyPay) {
   EXPECT_EQ(group->ColumnChunk(0)->compression(), arrow::Compression::ZSTD);
   EXPECT_FALSE(group->ColumnChunk(0)->has_dictionary_page());
   EXPECT_TRUE(group->ColumnChunk(1)->has_dictionary_page());
+}
+
+TEST_F(Sinks, RowGroupsEncodedAtOnceMakeTheSameFileWithTrueOffsets) {
+  arrow::RecordBatchVector batches;
+  for (int i = 0; i < 40; ++i) {
+    const std::string n = std::to_string(i * i * i);
+    batches.push_back(
+        Rows("n: int64, l: list<string>", "[{\"n\":" + n + ",\"l\":[\"" + n + "\"]}, {}]"));
+  }
+  options.row_group_bytes = 200;
+  const Bytes bytes = Write(io::MakeParquetSink, batches);
+  EXPECT_TRUE(ReadParquet(bytes)->Equals(*Ok(arrow::ConcatenateRecordBatches(batches))));
+  for (const int count : {2, 5}) {
+    threads = count;
+    EXPECT_TRUE(Write(io::MakeParquetSink, batches)->Equals(*bytes)) << count;
+  }
+
+  const auto file = OpenParquet(bytes);
+  const auto footer = file->parquet_reader()->metadata();
+  ASSERT_GT(footer->num_row_groups(), 5);
+  EXPECT_EQ(footer->num_rows(), 80);
+  for (int group = 0; group < footer->num_row_groups(); ++group) {
+    const auto pages = file->parquet_reader()->GetPageIndexReader()->RowGroup(group);
+    EXPECT_EQ(pages->GetOffsetIndex(1)->page_locations()[0].offset,
+              footer->RowGroup(group)->ColumnChunk(1)->data_page_offset());
+    EXPECT_EQ(pages->GetColumnIndex(0)->encoded_min_values()[0],
+              footer->RowGroup(group)->ColumnChunk(0)->statistics()->EncodeMin());
+  }
 }
 
 TEST_F(Sinks, ADictionaryMayChangeFromBatchToBatch) {

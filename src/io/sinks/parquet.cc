@@ -11,14 +11,13 @@
 #include <arrow/util/base64.h>
 #include <arrow/util/byte_size.h>
 #include <arrow/util/key_value_metadata.h>
-#include <arrow/util/thread_pool.h>
 #include <parquet/arrow/schema.h>
-#include <parquet/arrow/writer.h>
 #include <parquet/exception.h>
 
 #include "io/sinks/adapter.h"
 #include "io/sinks/cardinality.h"
 #include "io/sinks/codec.h"
+#include "io/sinks/row_groups.h"
 #include "io/sinks/sink.h"
 
 namespace broadhead::io {
@@ -26,6 +25,9 @@ namespace {
 
 /// Readers share a file out by row groups, so narrow rows should make several too.
 constexpr int64_t kMostGroupRows = 1 << 20;
+
+/// A group's batches wait in memory, where a column of one row takes some hundred bytes.
+constexpr int64_t kMostGroupArrays = 1 << 17;
 
 /// Arrow's reader stops at 100 levels of Parquet schema, of which the root and the leaf take two.
 bool IsTooDeep(const arrow::DataType& type, Nesting nesting) {
@@ -59,7 +61,8 @@ Adaptation AdaptationFor(const arrow::DataType& type, Nesting nesting) {
   if (type.id() == arrow::Type::DICTIONARY) {
     const auto& dictionary = static_cast<const arrow::DictionaryType&>(type);
     // A row group joins the dictionaries of its batches, and narrow indices could not read it back.
-    const bool is_kept = arrow::is_binary_like(dictionary.value_type()->id()) && dictionary.bit_width() >= 32;
+    const bool is_kept =
+        arrow::is_binary_like(dictionary.value_type()->id()) && dictionary.bit_width() >= 32;
     return is_kept ? Adaptation::kNone : Adaptation::kValues;
   }
   if (arrow::is_binary_view_like(type.id()) && nesting.levels > 0) return Adaptation::kOffsets;
@@ -105,32 +108,22 @@ class ParquetSink final : public Sink {
       has_null_fixed_size_list_ |= HasNullFixedSizeList(*column, /*under_null=*/false);
     }
 
-    BEGIN_PARQUET_CATCH_EXCEPTIONS
     if (writer_ == nullptr) ARROW_RETURN_NOT_OK(Begin(adapted->column_data()));
     return AddToRowGroups(*adapted);
-    END_PARQUET_CATCH_EXCEPTIONS
   }
 
   arrow::Status Finish() override {
-    BEGIN_PARQUET_CATCH_EXCEPTIONS
     if (writer_ == nullptr) ARROW_RETURN_NOT_OK(Begin({}));
-    if (has_null_fixed_size_list_) ARROW_RETURN_NOT_OK(StoreSchemaWithPlainLists());
-    return writer_->Close();
-    END_PARQUET_CATCH_EXCEPTIONS
+    if (group_rows_ > 0) ARROW_RETURN_NOT_OK(EndRowGroup());
+    if (!has_null_fixed_size_list_) return writer_->Finish(nullptr);
+    ARROW_ASSIGN_OR_RAISE(const auto metadata, SchemaWithPlainLists());
+    return writer_->Finish(metadata);
   }
 
  private:
   /// Opens the writer, with encodings that suit the first batch.
   arrow::Status Begin(const arrow::ArrayDataVector& sample) {
-    const arrow::Schema& schema = *adapter_.schema();
-    parquet::ArrowWriterProperties::Builder arrow_builder;
-    arrow_builder.store_schema();
-    if (const int threads = std::min(setup_.threads, schema.num_fields()); threads > 1) {
-      ARROW_ASSIGN_OR_RAISE(encoders_, arrow::internal::ThreadPool::Make(threads));
-      arrow_builder.set_use_threads(true)->set_executor(encoders_.get());
-    }
-    const auto arrow_properties = arrow_builder.build();
-
+    BEGIN_PARQUET_CATCH_EXCEPTIONS
     ARROW_ASSIGN_OR_RAISE(const CodecChoice codec,
                           ChooseCodec(OutputFormat::kParquet, setup_.options));
     parquet::WriterProperties::Builder properties;
@@ -138,14 +131,14 @@ class ParquetSink final : public Sink {
     properties.max_row_group_length(kMostGroupRows);
 
     std::shared_ptr<parquet::SchemaDescriptor> columns;
-    ARROW_RETURN_NOT_OK(
-        parquet::arrow::ToParquetSchema(&schema, *properties.build(), *arrow_properties, &columns));
+    ARROW_RETURN_NOT_OK(parquet::arrow::ToParquetSchema(
+        adapter_.schema().get(), *properties.build(),
+        *parquet::ArrowWriterProperties::Builder().store_schema()->build(), &columns));
     for (const int leaf : LeavesOfManyValues(sample)) {
       properties.disable_dictionary(columns->Column(leaf)->path());
     }
-    return parquet::arrow::FileWriter::Open(schema, setup_.pool, setup_.stream, properties.build(),
-                                            arrow_properties)
-        .Value(&writer_);
+    return RowGroupWriter::Open(setup_, adapter_.schema(), properties.build()).Value(&writer_);
+    END_PARQUET_CATCH_EXCEPTIONS
   }
 
   /// Cuts the batch where a row group is full, taking its rows to be all of one size.
@@ -155,24 +148,30 @@ class ParquetSink final : public Sink {
     const int64_t row_bytes = bytes / batch.num_rows() + 1;
     const int64_t bound = setup_.options.row_group_bytes;
     for (int64_t begin = 0; begin < batch.num_rows();) {
-      const int64_t room = std::min((bound - group_bytes_) / row_bytes, kMostGroupRows - group_rows_);
+      const int64_t room =
+          std::min((bound - group_bytes_) / row_bytes, kMostGroupRows - group_rows_);
       if (room <= 0 && group_rows_ > 0) {
-        ARROW_RETURN_NOT_OK(writer_->NewBufferedRowGroup());
-        group_bytes_ = group_rows_ = 0;
+        ARROW_RETURN_NOT_OK(EndRowGroup());
         continue;
       }
       const int64_t count = std::clamp<int64_t>(room, 1, batch.num_rows() - begin);
-      ARROW_RETURN_NOT_OK(writer_->WriteRecordBatch(*batch.Slice(begin, count)));
+      group_.push_back(batch.Slice(begin, count));
       begin += count;
       group_rows_ += count;
       group_bytes_ += count * row_bytes;
     }
-    return arrow::Status::OK();
+    const bool too_many = std::ssize(group_) * batch.num_columns() > kMostGroupArrays;
+    return too_many ? EndRowGroup() : arrow::Status::OK();
+  }
+
+  arrow::Status EndRowGroup() {
+    group_bytes_ = group_rows_ = 0;
+    return writer_->Add(std::exchange(group_, {}));
   }
 
   /// Arrow 25 cannot read a null fixed-size list back. Parquet stores all lists alike, so it is
   /// enough to call them plain lists in the footer, once it is known that there was a null.
-  arrow::Status StoreSchemaWithPlainLists() {
+  arrow::Result<std::shared_ptr<arrow::KeyValueMetadata>> SchemaWithPlainLists() const {
     const arrow::Schema& written = *adapter_.schema();
     const arrow::Schema stored(WithPlainLists(written.fields()), written.metadata());
     ARROW_ASSIGN_OR_RAISE(const auto bytes, arrow::ipc::SerializeSchema(stored, setup_.pool));
@@ -181,15 +180,14 @@ class ParquetSink final : public Sink {
           "fixed-size lists are written as plain lists, since some are null and not every Parquet "
           "reader could read those back");
     }
-    return writer_->AddKeyValueMetadata(arrow::key_value_metadata(
-        {"ARROW:schema"}, {arrow::util::base64_encode(std::string_view(*bytes))}));
+    return arrow::key_value_metadata({"ARROW:schema"},
+                                     {arrow::util::base64_encode(std::string_view(*bytes))});
   }
 
   SinkSetup setup_;
   Adapter adapter_;
-  /// A write waits for its columns, which could deadlock in a pool that the caller runs on too.
-  std::shared_ptr<arrow::internal::ThreadPool> encoders_;
-  std::unique_ptr<parquet::arrow::FileWriter> writer_;
+  std::unique_ptr<RowGroupWriter> writer_;
+  arrow::RecordBatchVector group_;
   int64_t group_bytes_ = 0;
   int64_t group_rows_ = 0;
   bool has_null_fixed_size_list_ = false;

@@ -34,6 +34,7 @@ struct SinkSetup {
   int threads = 1;
   /// Whether the next batch may be long in coming, so that no row should wait for it.
   bool rows_trickle = false;
+  arrow::StopToken stop_token = {};
 };
 
 using SinkResult = arrow::Result<std::unique_ptr<Sink>>;
