@@ -168,12 +168,15 @@ class ArrayView : public RawView {
   /// It lasts as long as this view, or any other that came from the same call of Of.
   simd::Bitmap validity() const;
 
+  // These give the same rows as those of RawView, with their nulls known.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
   ArrayView Slice(int64_t first, int64_t count) const {
     return {RawView::Slice(first, count), nulls_};
   }
   ArrayView elements() const { return Child(RawView::elements(), 0); }
   ArrayView field(int i) const { return Child(RawView::field(i), i); }
   ArrayView entries() const { return Child(RawView::entries(), 0); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
   struct Nulls;

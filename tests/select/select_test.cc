@@ -247,7 +247,10 @@ TEST(Filter, KeepsACrowdInASparseMask) {
   const ArrayPtr values = RandomArrays(6).Make(arrow::int32(), 4000, {.palette = 100});
   std::vector<bool> keep(4000);
   Places kept;
-  for (int64_t row = 3900; row < 4000; ++row) keep[*kept.emplace_back(row)] = true;
+  for (int64_t row = 3900; row < 4000; ++row) {
+    keep[row] = true;
+    kept.emplace_back(row);
+  }
   ExpectFilter(values, std::make_shared<arrow::BooleanArray>(4000, BitmapOf(keep)), kept);
 }
 
