@@ -1,9 +1,11 @@
 #include "list_races.h"
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <random>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +14,8 @@
 #include <arrow/array/builder_binary.h>
 #include <arrow/array/builder_nested.h>
 #include <arrow/array/builder_primitive.h>
+#include <arrow/compute/api_scalar.h>
+#include <arrow/compute/exec.h>
 
 #include "broadhead/list.h"
 #include "read_values.h"
@@ -140,11 +144,113 @@ void RaceTags(Track& track) {
              {{"broadhead", "loop"}}});
 }
 
+// Lists of 0 to 20 numbers below 20, a tenth of them null.
+ListsPtr RaggedLists() {
+  std::mt19937 random(3);
+  const auto elements = std::make_shared<arrow::Int64Builder>();
+  arrow::ListBuilder lists(arrow::default_memory_pool(), elements);
+  for (int64_t row = 0; row < 5 * kRows; ++row) {
+    const bool is_valid = random() % 10 != 0;
+    Ok(lists.Append(is_valid));
+    for (auto left = is_valid ? random() % 21 : 0; left > 0; --left) {
+      Ok(elements->Append(static_cast<int64_t>(random() % 20)));
+    }
+  }
+  return std::static_pointer_cast<arrow::ListArray>(Ok(lists.Finish()));
+}
+
+// The loop that a user of Arrow would write for int64. `edit` appends what becomes of a row.
+template <typename Edit>
+arrow::Datum EditByLoop(const arrow::ListArray& lists, bool keeps_nulls, Edit edit) {
+  const int64_t* values = lists.values()->data()->GetValues<int64_t>(1);
+  const auto elements = std::make_shared<arrow::Int64Builder>();
+  arrow::ListBuilder builder(arrow::default_memory_pool(), elements);
+  Ok(builder.Reserve(lists.length()));
+  Ok(elements->Reserve(2 * lists.values()->length() + lists.length()));
+  for (int64_t row = 0; row < lists.length(); ++row) {
+    Ok(builder.Append(lists.IsValid(row) || !keeps_nulls));
+    edit(std::span(values + lists.value_offset(row), lists.value_length(row)), *elements);
+  }
+  return Ok(builder.Finish());
+}
+
+void RaceEdits(Track& track) {
+  using arrow::Datum;
+  using Row = std::span<const int64_t>;
+  using Out = arrow::Int64Builder;
+  const ListsPtr lists = RaggedLists();
+  const Datum seven(int64_t{7});
+  const auto race = [&](const std::string& function,
+                        const std::function<arrow::Result<Datum>()>& ours, const std::string& rival,
+                        const std::function<Datum()>& theirs) {
+    const std::string name = function + " on ragged lists of int64";
+    if (!track.Wants(name)) return;
+    RequireAgreement(Ok(ours()) == theirs(), name);
+    track.Run({name,
+               {{"broadhead", [&] { Keep(ours()); }}, {rival, [&] { Keep(theirs()); }}},
+               {{"broadhead", rival}}});
+  };
+  const auto loop = [&](auto edit, bool keeps_nulls = true) {
+    return [=] { return EditByLoop(*lists, keeps_nulls, edit); };
+  };
+  const auto copy = [](Row row, Out& out) { Ok(out.AppendValues(row.data(), std::ssize(row))); };
+
+  race(
+      "array_slice", [&] { return ArraySlice(lists, Datum(2), seven); }, "Arrow",
+      [&] {
+        const arrow::compute::ListSliceOptions second_to_seventh(1, 7);
+        return Ok(arrow::compute::CallFunction("list_slice", {lists}, &second_to_seventh));
+      });
+  race(
+      "array_element", [&] { return ArrayElement(lists, seven); }, "loop",
+      [&] {
+        const int64_t* values = lists->values()->data()->GetValues<int64_t>(1);
+        Out out;
+        Ok(out.Reserve(lists->length()));
+        for (int64_t row = 0; row < lists->length(); ++row) {
+          const bool has_it = lists->IsValid(row) && lists->value_length(row) >= 7;
+          has_it ? out.UnsafeAppend(values[lists->value_offset(row) + 6]) : out.UnsafeAppendNull();
+        }
+        return Datum(Ok(out.Finish()));
+      });
+  race(
+      "array_reverse", [&] { return ArrayReverse(lists); }, "loop", loop([](Row row, Out& out) {
+        for (size_t i = row.size(); i > 0; --i) out.UnsafeAppend(row[i - 1]);
+      }));
+  race(
+      "array_append", [&] { return ArrayAppend(lists, seven); }, "loop",
+      loop(
+          [&](Row row, Out& out) {
+            copy(row, out);
+            out.UnsafeAppend(7);
+          },
+          /*keeps_nulls=*/false));
+  race(
+      "array_concat", [&] { return ArrayConcat({lists, lists}); }, "loop",
+      loop([&](Row row, Out& out) {
+        copy(row, out);
+        copy(row, out);
+      }));
+  race(
+      "array_remove_all", [&] { return ArrayRemoveAll(lists, seven); }, "loop",
+      loop([](Row row, Out& out) {
+        for (const int64_t value : row) {
+          if (value != 7) out.UnsafeAppend(value);
+        }
+      }));
+  race(
+      "array_replace_all", [&] { return ArrayReplaceAll(lists, seven, Datum(0)); }, "loop",
+      loop([](Row row, Out& out) {
+        for (const int64_t value : row) out.UnsafeAppend(value == 7 ? 0 : value);
+      }));
+}
+
 }  // namespace
 
 void RunListRaces(Track& track) {
   for (const int64_t length : {10, 100, 500}) RaceNumbers(track, length);
   RaceTags(track);
+  RaceEdits(track);
 }
 
 }  // namespace broadhead::bench

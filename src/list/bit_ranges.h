@@ -12,6 +12,11 @@ namespace broadhead::list {
 /// In place of an element's index: there is none.
 constexpr int64_t kNone = -1;
 
+/// `index`, or kNone. By arithmetic, for conditions that no branch predictor foresees.
+constexpr int64_t IndexIf(bool condition, int64_t index) {
+  return index | (int64_t{condition} - 1);
+}
+
 inline int64_t CountSetBits(const simd::Bitmap& bits, int64_t begin, int64_t end) {
   int64_t count = 0;
   for (int64_t i = begin; i < end; i += 64) {

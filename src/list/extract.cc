@@ -1,7 +1,6 @@
 // array_element, array_any_value, array_slice, array_pop_front, array_pop_back and array_reverse.
 
 #include <algorithm>
-#include <optional>
 #include <span>
 #include <utility>
 
@@ -21,8 +20,8 @@ DataResult Element(const Arguments& call) {
   const simd::Bitmap is_given = positions.validity();
   return lists.TakeOne(lists.elements(), [&](int64_t row) {
     const int64_t size = lists.size(row);
-    const int64_t index = positions[row] + (positions[row] < 0 ? size : -1);
-    return is_given[row] && index >= 0 && index < size ? lists.begin(row) + index : kNone;
+    const int64_t index = std::min(positions[row] + (positions[row] < 0 ? size : -1), size);
+    return IndexIf(is_given[row] & (index >= 0) & (index < size), lists.begin(row) + index);
   });
 }
 
@@ -36,21 +35,20 @@ DataResult AnyValue(const Arguments& call) {
 
 // The indices in a list of a slice's first element, and of the one that it must not pass.
 struct Ends {
-  // Nothing if the slice starts behind the list, or stops before it.
-  static std::optional<Ends> Of(int64_t from, int64_t to, int64_t size) {
-    const int64_t first = std::max<int64_t>(from + (from < 0 ? size : -1), 0);
-    const int64_t last = to < 0 ? to + size : std::min(to, size) - 1;
-    if (first >= size || last < 0) return std::nullopt;
-    return Ends{first, last};
-  }
+  Ends(int64_t from, int64_t to, int64_t size)
+      : first(std::max<int64_t>(from + (from < 0 ? size : -1), 0)),
+        last(std::max<int64_t>(to < 0 ? to + size : std::min(to, size) - 1, -1)),
+        are_in_list((first < size) & (last >= 0)) {}
 
   int64_t CountBy(int64_t stride) const {
-    if (stride > 0 ? last < first : last > first) return 0;
-    return (stride == 1 ? last - first : (last - first) / stride) + 1;
+    if (stride == 1) return std::max<int64_t>(last - first + 1, 0);
+    if (!are_in_list || (stride > 0 ? last < first : last > first)) return 0;
+    return (last - first) / stride + 1;
   }
 
   int64_t first;
   int64_t last;
+  bool are_in_list;
 };
 
 DataResult Slice(const Arguments& call) {
@@ -59,28 +57,23 @@ DataResult Slice(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(const Integers to, Integers::Of(call, call[2], "position"));
   ARROW_ASSIGN_OR_RAISE(const Integers strides, Integers::Of(call, call[3], "stride"));
   ARROW_ASSIGN_OR_RAISE(Validity validity, Validity::OfAll(call));
-  const auto ends_of = [&](int64_t row) { return Ends::Of(from[row], to[row], lists.size(row)); };
+  const auto ends_of = [&](int64_t row) { return Ends(from[row], to[row], lists.size(row)); };
   const bool are_runs = strides.is_always(1);
   for (int64_t row = 0; row < call.length() && !are_runs; ++row) {
-    if (strides[row] == 0 && validity[row] && ends_of(row).has_value()) {
+    if (strides[row] == 0 && validity[row] && ends_of(row).are_in_list) {
       return arrow::Status::Invalid("the stride is 0", call.InRow(row));
     }
   }
 
-  ARROW_ASSIGN_OR_RAISE(const auto firsts, Scratch<int64_t>::Make(call.length(), call.pool()));
-  const auto size_of = [&](int64_t row) -> int64_t {
-    const std::optional<Ends> ends = ends_of(row);
-    if (!ends.has_value()) return 0;
-    firsts[row] = lists.begin(row) + ends->first;
-    return ends->CountBy(strides[row]);
+  const auto size_of = [&](int64_t row) { return ends_of(row).CountBy(strides[row]); };
+  const auto first_of = [&](int64_t row) {
+    return lists.begin(row) + std::min(ends_of(row).first, lists.size(row));
   };
   ARROW_ASSIGN_OR_RAISE(const Outline outline,
                         Outline::Make(call, Resizable(lists.type()), std::move(validity), size_of));
-  if (are_runs) {
-    return outline.FillWithRuns(lists.elements(), [&](int64_t row) { return firsts[row]; });
-  }
+  if (are_runs) return outline.FillWithRuns(lists.elements(), first_of);
   return outline.FillWithIndices(lists.elements(), [&](int64_t row, std::span<int64_t> indices) {
-    const int64_t first = firsts[row];
+    const int64_t first = first_of(row);
     const int64_t stride = strides[row];
     for (int64_t i = 0; i < std::ssize(indices); ++i) indices[i] = first + i * stride;
   });

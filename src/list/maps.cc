@@ -58,37 +58,38 @@ DataResult Pair(const Arguments& call) {
   return outline.Fill(MakeEntries(keys.elements(), values.elements()));
 }
 
-// For each row, the position of its key among the entries, counting from 1, or 0.
-arrow::Result<Scratch<uint64_t>> FindKeys(const Lists& maps, const Argument& keys) {
+// For each row, the index of the entry that has its key, or kNone.
+arrow::Result<Scratch<int64_t>> FindKeys(const Lists& maps, const Argument& keys) {
   ARROW_ASSIGN_OR_RAISE(Searcher searcher, Searcher::Make(maps, maps.elements().field(kKey), keys));
-  ARROW_ASSIGN_OR_RAISE(auto positions,
-                        Scratch<uint64_t>::Make(maps.length(), maps.batch().pool()));
+  ARROW_ASSIGN_OR_RAISE(auto indices, Scratch<int64_t>::Make(maps.length(), maps.batch().pool()));
   ARROW_RETURN_NOT_OK(maps.ForEachBlock([&](const Block& block) {
+    uint64_t positions[kBlockRows];
     uint64_t found[kBlockRows / 64];
-    searcher.FindFirst(block, positions.data() + block.first_row, found);
+    searcher.FindFirst(block, positions, found);
+    for (int64_t i = 0; i < block.ranges.count; ++i) {
+      const int64_t index = block.ranges.begins[i] + static_cast<int64_t>(positions[i]) - 1;
+      indices[block.first_row + i] = IndexIf(positions[i] > 0, index);
+    }
     return arrow::Status::OK();
   }));
-  return positions;
+  return indices;
 }
 
 DataResult LookUp(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(const Lists maps, Lists::OfMaps(call, call[0]));
-  ARROW_ASSIGN_OR_RAISE(const auto positions, FindKeys(maps, call[1]));
-  return maps.TakeOne(maps.elements().field(kValue), [&](int64_t row) {
-    return positions[row] > 0 ? maps.begin(row) + static_cast<int64_t>(positions[row]) - 1 : kNone;
-  });
+  ARROW_ASSIGN_OR_RAISE(const auto indices, FindKeys(maps, call[1]));
+  return maps.TakeOne(maps.elements().field(kValue), [&](int64_t row) { return indices[row]; });
 }
 
 DataResult Extract(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(const Lists maps, Lists::OfMaps(call, call[0]));
-  ARROW_ASSIGN_OR_RAISE(const auto positions, FindKeys(maps, call[1]));
+  ARROW_ASSIGN_OR_RAISE(const auto indices, FindKeys(maps, call[1]));
   ARROW_ASSIGN_OR_RAISE(Validity validity, Validity::WhereAll(call, {maps.validity()}));
   const ArrayView values = maps.elements().field(kValue);
   ARROW_ASSIGN_OR_RAISE(const Outline outline,
                         Outline::Make(call, arrow::list(values.type()), std::move(validity),
-                                      [&](int64_t row) { return int{positions[row] > 0}; }));
-  return outline.FillWithRuns(values,
-                              [&](int64_t row) { return maps.begin(row) + positions[row] - 1; });
+                                      [&](int64_t row) { return int{indices[row] != kNone}; }));
+  return outline.FillWithRuns(values, [&](int64_t row) { return indices[row]; });
 }
 
 // A list for each map, of what `part_of` makes of the entries.

@@ -57,12 +57,13 @@ class Outline {
   /// type holds, the result has the same kind of list of them.
   DataResult Fill(DataResult elements) const;
 
-  /// Each row that is not empty is a run of `source`, which begins at `first_of(row)`.
+  /// Each row is a run of `source`, which begins at `first_of(row)`. That is asked for every row,
+  /// and may give anything for an empty one.
   template <typename FirstOf>
   DataResult FillWithRuns(const RawView& source, FirstOf first_of) const {
     ARROW_ASSIGN_OR_RAISE(const auto firsts, Scratch<int64_t>::Make(length(), batch_.pool()));
     for (int64_t row = 0, rows = length(); row < rows; ++row) {
-      firsts[row] = size(row) > 0 ? first_of(row) : 0;
+      firsts[row] = first_of(row) & -int64_t{size(row) > 0};
     }
     return TakeRuns(source, firsts);
   }
@@ -78,15 +79,14 @@ class Outline {
     return Fill(select::TakeRows(source, indices.span(), nullptr, batch_.pool()));
   }
 
-  /// Elements for Fill, from several sources of one type. Each row that is not empty is made of
-  /// `pieces` runs, and `piece_of(row, i)` gives each as a select::Run.
+  /// Elements for Fill, from several sources of one type. Each row, null or not, is made of
+  /// `pieces` runs, which may be empty, and `piece_of(row, i)` gives each as a select::Run.
   template <typename PieceOf>
   DataResult Join(const std::vector<RawView>& sources, int pieces, PieceOf piece_of) const {
     const int64_t capacity = std::min(length() * pieces, total()) + 1;
     ARROW_ASSIGN_OR_RAISE(const auto runs, Scratch<select::Run>::Make(capacity, batch_.pool()));
     int64_t count = 0;
     for (int64_t row = 0, rows = length(); row < rows; ++row) {
-      if (size(row) == 0) continue;
       for (int i = 0; i < pieces; ++i) {
         runs[count] = piece_of(row, i);
         count += runs[count].length > 0;

@@ -33,7 +33,9 @@ arrow::Result<int64_t> WallClock::OffsetOfReading(int64_t local) {
 }
 
 arrow::Result<int64_t> WallClock::OffsetAtMidnight(int64_t day) {
-  constexpr size_t kDaysKept = 8192;
+  // More than the 28 years that all later ones are mapped onto.
+  constexpr size_t kDaysKept = 16'384;
+  day = InListedYears(day * kSecondsPerDay) / kSecondsPerDay;
   midnights_.resize(kDaysKept);
   Midnight& midnight = midnights_[static_cast<uint64_t>(day) % kDaysKept];
   if (midnight.day != day) {

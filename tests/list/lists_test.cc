@@ -1,5 +1,7 @@
 // What all list functions share: chunks, wrapped lists, and the limits of offsets.
 
+#include <sys/mman.h>
+
 #include <string>
 
 #include <arrow/array/array_nested.h>
@@ -63,6 +65,28 @@ TEST(ListArguments, MayBeWrapped) {
   const ArrayPtr tensors = arrow::ExtensionType::WrapArray(
       arrow::extension::fixed_shape_tensor(arrow::int32(), {2}), ArrayOf(pairs, "[[1, 2]]"));
   EXPECT_TRUE(Same(*Ok(ArrayReverse(tensors)).make_array(), *ArrayOf(pairs, "[[2, 1]]")));
+}
+
+TEST(ListResults, ReachElementsPast4GiB) {
+  // Only the last page is ever touched.
+  constexpr int64_t kFirst = int64_t{1} << 29;
+  constexpr int64_t kSize = (kFirst + 1) * sizeof(double);
+  void* memory = mmap(nullptr, kSize, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(memory, MAP_FAILED);
+  static_cast<double*>(memory)[kFirst] = 1.5;
+  const TypePtr type = arrow::list(arrow::float64());
+  const arrow::DoubleArray elements(kFirst + 1,
+                                    arrow::Buffer::Wrap(static_cast<char*>(memory), kSize));
+  const Datum lists = arrow::ArrayData::Make(
+      type, 1, {nullptr, OffsetsFor(*type, {kFirst, kFirst + 1})}, {elements.data()});
+  const ArrayPtr last = ArrayOf(type, "[[1.5]]");
+  for (const auto& result : {ArrayReverse(lists), ArraySlice(lists, Datum(1), Datum(1)),
+                             ArrayConcat({lists}), ArrayRemove(lists, Datum(0))}) {
+    EXPECT_TRUE(Same(*Ok(result).make_array(), *last));
+  }
+  EXPECT_EQ(Ok(ArrayElement(lists, Datum(1))), Datum(ArrayOf(arrow::float64(), "[1.5]")));
+  munmap(memory, kSize);
 }
 
 TEST(ListResults, StopAtWhatTheirOffsetsCanCount) {
