@@ -6,8 +6,8 @@
 
 #include <arrow/type.h>
 
-#include "broadhead/list.h"
 #include "broadhead/map.h"
+#include "list/element_set.h"
 #include "list/lists.h"
 #include "list/searcher.h"
 
@@ -28,6 +28,14 @@ arrow::Status CheckKeys(const Lists& keys) {
   const int64_t null = FindBit(false, keys.elements().validity(), 0, keys.elements().length());
   for (int64_t row = 0; null != kNone; ++row) {
     if (null < keys.end(row)) return arrow::Status::Invalid("a key is null", batch.InRow(row));
+  }
+  ElementSet distinct(keys, keys);
+  for (int64_t row = 0; row < keys.length(); ++row) {
+    if (keys.size(row) < 2) continue;
+    ARROW_RETURN_NOT_OK(distinct.Load(row));
+    if (std::ssize(distinct.members()) < keys.size(row)) {
+      return arrow::Status::Invalid("a key is repeated", batch.InRow(row));
+    }
   }
   return arrow::Status::OK();
 }
