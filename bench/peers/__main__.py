@@ -13,7 +13,7 @@ from bench.peers.kernel_races import KernelRaces
 from bench.peers.machine import describe_machine
 from bench.peers.programs import Programs
 from bench.peers.track import Track
-from bench.report.results import OURS, RaceResult, Results, mean_ratio
+from bench.report.results import FUNCTIONS_BAR, OURS, RaceResult, Results, mean_ratio
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -70,7 +70,7 @@ def summarize(races: list[RaceResult]) -> None:
         print(f"  {race.title}: {each.label} {each.median:.2f}x of {each.bar:.3g}x")
     functions = [race for race in races if race.group == "functions"]
     if mean := mean_ratio(functions, "fastest rival"):
-        print(f"functions: {mean:.2f}x the fastest rival by geometric mean; the bar is 2x")
+        print(f"functions: {mean:.2f}x the fastest rival by geometric mean; bar {FUNCTIONS_BAR}x")
     for race in races:
         if race.absent:
             print(f"absent from {race.title}: {', '.join(race.absent)}")

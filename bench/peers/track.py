@@ -146,7 +146,7 @@ def judge(ratios: list[Ratio], result: RaceResult) -> list[Outcome]:
         if not rivals or ratio.of not in laps:
             continue
         best = rivals[min(rivals)]
-        rounds = [theirs / ours for theirs, ours in zip(laps[best], laps[ratio.of], strict=True)]
+        rounds = result.ratios(ratio.of, best, ratio.measure)
         middle = median(rounds)
         met = None if ratio.bar is None else middle >= ratio.bar
         outcomes[ratio.label] = Outcome(

@@ -7,6 +7,9 @@ from statistics import geometric_mean, median
 
 OURS = "Broadhead"
 
+# For the geometric mean of the functions' leads over their fastest rivals.
+FUNCTIONS_BAR = 2
+
 # A worker reports the first of these for each run, and a whole process all three.
 MEASURES = ("seconds", "peak_bytes", "file_bytes")
 
@@ -47,6 +50,11 @@ class RaceResult:
 
     def median(self, contender: str, measure: str = "seconds") -> float:
         return median(self.laps[measure][contender])
+
+    def ratios(self, of: str, against: str, measure: str = "seconds") -> list[float]:
+        """How many times as fast, or as small, one contender was as another in each round."""
+        laps = self.laps[measure]
+        return [theirs / ours for theirs, ours in zip(laps[against], laps[of], strict=True)]
 
     def megabytes_a_second(self, contender: str) -> float:
         return self.text_bytes / self.median(contender) / 1e6

@@ -1,8 +1,9 @@
 """The tables of the performance page, in Markdown."""
 
 from collections.abc import Callable, Iterable, Sequence
+from statistics import median
 
-from bench.report.results import OURS, Outcome, RaceResult, Results, mean_ratio
+from bench.report.results import FUNCTIONS_BAR, OURS, Outcome, RaceResult, Results, mean_ratio
 
 # Contenders that show a limit, or what a technique is worth, and are no rivals.
 YARDSTICKS = {"tape", "scalar", "memcpy", "reading"}
@@ -123,12 +124,9 @@ def defeats(results: Results) -> str:
     rows = []
     for race in results.races:
         for measure, laps in race.laps.items():
-            ours = race.median(OURS, measure)
-            winners = [
-                f"{name} by {number(ours / race.median(name, measure))}x"
-                for name in laps
-                if name not in YARDSTICKS and race.median(name, measure) < ours
-            ]
+            rivals = [name for name in laps if name not in YARDSTICKS]
+            leads = {name: median(race.ratios(name, OURS, measure)) for name in rivals}
+            winners = [f"{name} by {number(by)}x" for name, by in leads.items() if round(by, 2) > 1]
             if winners:
                 rows.append([race.title, MEASURE_NAMES[measure], "; ".join(winners)])
     return markdown(["Race", "In", "Winner"], rows)
@@ -141,6 +139,10 @@ def missed_bars(results: Results) -> str:
         for outcome in race.outcomes
         if outcome.bar and not outcome.met
     ]
+    mean = mean_ratio(results.group("functions"), "fastest rival")
+    if mean and mean < FUNCTIONS_BAR:
+        title = "functions: geometric mean"
+        rows.append([title, "fastest rival", f"{number(mean)}x", f"{FUNCTIONS_BAR}x"])
     return markdown(["Race", "Against", "Measured", "Bar"], rows)
 
 
