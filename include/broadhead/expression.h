@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,6 +18,7 @@ namespace broadhead {
 namespace expr {
 class Node;
 class Source;
+class Unnest;
 struct SelectItem;
 struct Syntax;
 }  // namespace expr
@@ -64,8 +66,15 @@ class BoundSelectList {
  public:
   const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
 
+  /// A row for each row of `batch`, or with `unnest` for each element.
   arrow::Result<std::shared_ptr<arrow::RecordBatch>> Evaluate(
       const arrow::RecordBatch& batch,
+      arrow::MemoryPool* pool = arrow::default_memory_pool()) const;
+
+  /// The first `limit` of the same rows. With `unnest` they come in batches of a bounded size,
+  /// each computed when it is read.
+  arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> Stream(
+      const arrow::RecordBatch& batch, int64_t limit,
       arrow::MemoryPool* pool = arrow::default_memory_pool()) const;
 
  private:
@@ -73,6 +82,8 @@ class BoundSelectList {
 
   std::shared_ptr<arrow::Schema> schema_;
   std::vector<std::shared_ptr<const expr::Node>> columns_;
+  /// Null without `unnest`.
+  std::shared_ptr<const expr::Unnest> unnest_;
 };
 
 /// Expressions that each make a column: `id, user.name, array_position(tags, 'db') AS rank, *`.
@@ -80,6 +91,9 @@ class SelectList {
  public:
   /// The fields that the list reads. An empty path, from `*`, stands for every column.
   std::vector<FieldPath> UsedFields() const;
+
+  /// Whether it calls `unnest`, so that a row may give any number of rows, or none.
+  bool unnests() const;
 
   /// Without AS, a field is named by its last name, or by its whole path if that name is taken, and
   /// any other expression by its text. Two columns of one name are a usage error.

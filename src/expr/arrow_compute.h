@@ -6,8 +6,11 @@
 #include <string>
 #include <vector>
 
+#include <arrow/compute/type_fwd.h>
 #include <arrow/datum.h>
 #include <arrow/result.h>
+
+#include "compare/common_type.h"
 
 namespace broadhead::expr {
 
@@ -15,7 +18,8 @@ using TypePtr = std::shared_ptr<arrow::DataType>;
 
 arrow::Result<arrow::Datum> CallArrow(const std::string& function,
                                       const std::vector<arrow::Datum>& arguments,
-                                      arrow::MemoryPool* pool);
+                                      arrow::MemoryPool* pool,
+                                      const arrow::compute::FunctionOptions* options = nullptr);
 
 /// Fails on overflow and on lost digits, except that a cast to double rounds.
 arrow::Result<arrow::Datum> Cast(const arrow::Datum& values, const TypePtr& type,
@@ -23,6 +27,6 @@ arrow::Result<arrow::Datum> Cast(const arrow::Datum& values, const TypePtr& type
 
 /// The values that dictionary or run-end encoding stands for. Others stay as they are.
 arrow::Result<arrow::Datum> Unencoded(arrow::Datum values, arrow::MemoryPool* pool);
-TypePtr Unencoded(TypePtr type);
+using compare::Unencoded;
 
 }  // namespace broadhead::expr

@@ -1,37 +1,103 @@
 #include "expr/binder.h"
 
+#include <algorithm>
+
 #include <arrow/extension/json.h>
 
+#include "expr/arrow_functions.h"
 #include "expr/comparison.h"
 #include "expr/concat.h"
+#include "expr/fallible.h"
 #include "expr/functions.h"
 #include "expr/literals.h"
+#include "expr/operators/arithmetic.h"
+#include "expr/operators/cast.h"
+#include "expr/operators/conditional.h"
 #include "expr/operators/fields.h"
+#include "expr/operators/like.h"
 #include "expr/operators/logic.h"
+#include "expr/operators/membership.h"
+#include "expr/operators/sequences.h"
+#include "expr/scope.h"
 #include "expr/type_text.h"
 
 namespace broadhead::expr {
 
 using Kind = Syntax::Kind;
 
+Binder Binder::InLambda(const arrow::Schema& scope) const {
+  Binder inner(source_, scope);
+  inner.outer_ = this;
+  return inner;
+}
+
+Binder Binder::WithUnnests(const arrow::Schema& scope,
+                           std::span<const Syntax* const> unnests) const {
+  Binder inner = InLambda(scope);
+  inner.unnests_ = unnests;
+  return inner;
+}
+
+bool Binder::ReadsScope(const Syntax& syntax) const {
+  if (unnests_.empty()) {
+    const std::string& parameter = schema_->field(0)->name();
+    if (syntax.kind == Kind::kField) return syntax.path[0].text == parameter;
+    if (syntax.kind == Kind::kLambda && syntax.text == parameter) return false;
+  } else if (syntax.kind == Kind::kCall && std::ranges::count(unnests_, &syntax) > 0) {
+    return true;
+  }
+  return std::ranges::any_of(syntax.operands, [this](const auto& it) { return ReadsScope(*it); });
+}
+
 arrow::Result<NodePtr> Binder::Bind(const Syntax& syntax, const TypePtr& wanted) const {
+  if (syntax.is_literal()) return LiteralValue(*source_, syntax, wanted).Map(MakeConstant);
+  if (outer_ != nullptr && !ReadsScope(syntax)) return outer_->Bind(syntax).Map(MakeOuter);
   switch (syntax.kind) {
     case Kind::kField:
       return BindField(*source_, syntax.path, *schema_);
+    case Kind::kMember:
+      return BindMember(*this, syntax);
+    case Kind::kSubscript:
+      return BindSubscript(*this, syntax);
+    case Kind::kList:
+      return BindList(*this, syntax);
+    case Kind::kConcat:
+      return BindConcatenation(*this, syntax);
     case Kind::kCall:
       return BindCall(syntax);
     case Kind::kCompare:
       return BindComparison(syntax.comparison, syntax);
     case Kind::kIsNull:
       return Bind(*syntax.operands[0]).Map(MakeIsNull);
+    case Kind::kIn:
+      return BindIn(*this, syntax);
+    case Kind::kBetween:
+      return BindBetween(*this, syntax);
+    case Kind::kLike:
+    case Kind::kIlike:
+      return BindLike(*this, syntax);
     case Kind::kNot:
       return BindCondition(*syntax.operands[0]).Map(MakeNot);
     case Kind::kAnd:
     case Kind::kOr:
       return BindJunction(syntax);
+    case Kind::kNegate:
+      return BindNegation(*this, syntax);
+    case Kind::kArithmetic:
+      return BindArithmetic(*this, syntax);
+    case Kind::kCase:
+    case Kind::kCaseOf:
+      return BindCase(*this, syntax);
+    case Kind::kCast:
+      return BindCast(*this, syntax);
     default:
-      return LiteralValue(*source_, syntax, wanted).Map(MakeConstant);
+      return source_->Error(syntax.span, "expected a value, found a lambda");
   }
+}
+
+arrow::Result<NodePtr> Binder::BindBeside(const Syntax& syntax, const TypePtr& other) const {
+  if (syntax.is_literal()) return LiteralBeside(*source_, syntax, other).Map(MakeConstant);
+  return Bind(syntax).Map(MakeUnencoded);
 }
 
 arrow::Result<NodePtr> Binder::BindCondition(const Syntax& syntax) const {
@@ -44,8 +110,11 @@ arrow::Result<NodePtr> Binder::BindCondition(const Syntax& syntax) const {
 }
 
 arrow::Result<NodePtr> Binder::BindComparison(Comparison comparison, const Syntax& syntax) const {
-  const Syntax& left_syntax = *syntax.operands[0];
-  const Syntax& right_syntax = *syntax.operands[1];
+  return BindComparison(comparison, *syntax.operands[0], *syntax.operands[1], syntax.span);
+}
+
+arrow::Result<NodePtr> Binder::BindComparison(Comparison comparison, const Syntax& left_syntax,
+                                              const Syntax& right_syntax, Span span) const {
   NodePtr left;
   NodePtr right;
   if (left_syntax.is_literal() && !right_syntax.is_literal()) {
@@ -56,29 +125,42 @@ arrow::Result<NodePtr> Binder::BindComparison(Comparison comparison, const Synta
     const bool numbers = left_syntax.kind == Kind::kNumber && right_syntax.kind == Kind::kNumber;
     ARROW_ASSIGN_OR_RAISE(left, Bind(left_syntax, numbers ? arrow::extension::json() : nullptr));
     ARROW_ASSIGN_OR_RAISE(right, Bind(right_syntax, left->type()));
-    if (left_syntax.kind == Kind::kList && !Comparable(left->type(), right->type())) {
+    if (left_syntax.is_literal() && left_syntax.kind == Kind::kList &&
+        !Comparable(left->type(), right->type())) {
       ARROW_ASSIGN_OR_RAISE(left, Bind(left_syntax, right->type()));
     }
   }
-  if (!Comparable(left->type(), right->type())) {
-    return source_->Error(syntax.span, Concat("cannot compare: ", Describe(left_syntax, *left),
-                                              ", and ", Describe(right_syntax, *right)));
+  return Compare(comparison, {&left_syntax, left}, {&right_syntax, right}, span);
+}
+
+arrow::Result<NodePtr> Binder::Compare(Comparison comparison, const Operand& left,
+                                       const Operand& right, Span span) const {
+  if (!Comparable(left.node->type(), right.node->type())) {
+    return source_->Error(span, Concat("cannot compare: ", Describe(*left.syntax, *left.node),
+                                       ", and ", Describe(*right.syntax, *right.node)));
   }
-  if (IsOrdering(comparison) && FamilyOf(left->type()) == Family::kOther) {
-    return WrongType(left_syntax, *left, "a type that has an order");
+  if (IsOrdering(comparison) && FamilyOf(left.node->type()) == Family::kOther) {
+    return WrongType(*left.syntax, *left.node, "a type that has an order");
   }
-  const auto compare = [comparison](const Arguments& sides, arrow::MemoryPool* pool) {
-    return Compare(comparison, sides[0], sides[1], pool);
+  const Kernel compare = [comparison](const Arguments& sides, arrow::MemoryPool* pool) {
+    return expr::Compare(comparison, sides[0], sides[1], pool);
   };
-  return Call(syntax, arrow::boolean(), compare, {std::move(left), std::move(right)});
+  const arrow::Status status = CheckTypes(compare, {left.node, right.node});
+  if (!status.ok()) return source_->Error(span, status.message());
+  return MakeCall(arrow::boolean(), compare, {left.node, right.node});
+}
+
+arrow::Result<NodePtr> Binder::BindUnnest(const Syntax& call) const {
+  const auto found = std::ranges::find(unnests_, &call);
+  if (found != unnests_.end()) return MakeColumn(*schema_, found - unnests_.begin());
+  return source_->Error(call.span,
+                        "unnest can stand only in a select list, and not in a lambda or in "
+                        "another unnest");
 }
 
 arrow::Result<NodePtr> Binder::BindCall(const Syntax& call) const {
   const FunctionEntry* function = FindEntry(call.text);
-  if (function == nullptr) {
-    return source_->Error(call.span, Concat("unknown function ", Abridged(call.text), ". ",
-                                            AdviseOnFunction(call.text)));
-  }
+  if (function == nullptr) return BindArrowFunction(*this, call);
   return BindFunction(*this, *function, call);
 }
 
@@ -97,6 +179,14 @@ arrow::Result<NodePtr> Binder::Call(const Syntax& syntax, TypePtr type, Kernel k
     return source_->Error(syntax.span, status.message());
   }
   return MakeCall(std::move(type), std::move(kernel), std::move(operands));
+}
+
+arrow::Result<NodePtr> Binder::FallibleCall(const Syntax& syntax, Kernel kernel,
+                                            std::vector<NodePtr> operands) const {
+  const arrow::Result<TypePtr> type = ResultType(kernel, operands);
+  if (!type.ok()) return source_->Error(syntax.span, type.status().message());
+  return MakeFallible(MakeCall(*type, std::move(kernel), std::move(operands)), source_,
+                      syntax.span);
 }
 
 std::string Binder::Describe(const Syntax& syntax, const Node& node) const {

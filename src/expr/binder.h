@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,14 +17,30 @@
 
 namespace broadhead::expr {
 
+/// A node, with what it was bound from.
+struct Operand {
+  const Syntax* syntax;
+  NodePtr node;
+};
+
 class Binder {
  public:
   /// `schema` must outlive the binder, but not the nodes.
   Binder(std::shared_ptr<const Source> source, const arrow::Schema& schema)
       : source_(std::move(source)), schema_(&schema) {}
 
+  /// For the body of a lambda. `scope` has one column: the parameter. This binder must outlive the
+  /// new one.
+  Binder InLambda(const arrow::Schema& scope) const;
+
+  /// For the items of a select list. `scope` has a column for the elements of each of `unnests`.
+  Binder WithUnnests(const arrow::Schema& scope, std::span<const Syntax* const> unnests) const;
+
   /// A literal is typed to meet `wanted`, as LiteralValue has it. Other expressions ignore that.
   arrow::Result<NodePtr> Bind(const Syntax& syntax, const TypePtr& wanted = nullptr) const;
+
+  /// The same, but as LiteralBeside has it, and without dictionary or run-end encoding.
+  arrow::Result<NodePtr> BindBeside(const Syntax& syntax, const TypePtr& other) const;
 
   /// Requires a boolean.
   arrow::Result<NodePtr> BindCondition(const Syntax& syntax) const;
@@ -31,9 +48,27 @@ class Binder {
   /// Compares the two operands of `syntax`.
   arrow::Result<NodePtr> BindComparison(Comparison comparison, const Syntax& syntax) const;
 
+  /// Compares any two. An error points at `span`.
+  arrow::Result<NodePtr> BindComparison(Comparison comparison, const Syntax& left,
+                                        const Syntax& right, Span span) const;
+
+  /// The same for sides that are bound already.
+  arrow::Result<NodePtr> Compare(Comparison comparison, const Operand& left, const Operand& right,
+                                 Span span) const;
+
+  /// The elements that a call of unnest stands for.
+  arrow::Result<NodePtr> BindUnnest(const Syntax& call) const;
+
   /// MakeCall, but an error at `syntax` if the kernel refuses the types.
   arrow::Result<NodePtr> Call(const Syntax& syntax, TypePtr type, Kernel kernel,
                               std::vector<NodePtr> operands) const;
+
+  /// The same for a kernel that can fail on values, and whose type is whatever it gives.
+  arrow::Result<NodePtr> FallibleCall(const Syntax& syntax, Kernel kernel,
+                                      std::vector<NodePtr> operands) const;
+
+  /// "x is int64", or "5 is a number".
+  std::string Describe(const Syntax& syntax, const Node& node) const;
 
   /// An error at `syntax`, which was bound to `node`: "expected `what`, but x is int64".
   arrow::Status WrongType(const Syntax& syntax, const Node& node, std::string_view what) const;
@@ -44,11 +79,14 @@ class Binder {
   arrow::Result<NodePtr> BindCall(const Syntax& call) const;
   arrow::Result<NodePtr> BindJunction(const Syntax& syntax) const;
 
-  /// "x is int64", or "5 is a number".
-  std::string Describe(const Syntax& syntax, const Node& node) const;
+  /// Whether `syntax` reads a column of a nested scope. If not, it belongs to the outer one.
+  bool ReadsScope(const Syntax& syntax) const;
 
   std::shared_ptr<const Source> source_;
   const arrow::Schema* schema_;
+  /// Null unless this binds a nested scope.
+  const Binder* outer_ = nullptr;
+  std::span<const Syntax* const> unnests_;
 };
 
 }  // namespace broadhead::expr

@@ -62,6 +62,21 @@ Digits Digits::Of(double value) {
   return Parse({text.data(), end});
 }
 
+Digits Digits::Rounded(int32_t scale) const {
+  const int64_t kept = point_ + scale;
+  if (kept >= std::ssize(digits_)) return *this;
+  if (kept < 0) return {};
+  std::string whole = std::string(1, '0').append(digits_, 0, kept);
+  if (digits_[kept] >= '5') {
+    const size_t last = whole.find_last_not_of('9');
+    ++whole[last];
+    std::fill(whole.begin() + last + 1, whole.end(), '0');
+  }
+  Digits rounded = Parse(whole, -scale);
+  rounded.sign_ *= sign_;
+  return rounded;
+}
+
 std::optional<std::string> Digits::Scaled(int32_t scale, int32_t max_digits) const {
   if (sign_ == 0) return "0";
   const int64_t length = point_ + scale;
@@ -74,6 +89,14 @@ std::strong_ordering Digits::operator<=>(const Digits& other) const {
   if (sign_ != other.sign_) return sign_ <=> other.sign_;
   const auto magnitude = std::tie(point_, digits_) <=> std::tie(other.point_, other.digits_);
   return sign_ < 0 ? 0 <=> magnitude : magnitude;
+}
+
+bool IsNumberText(std::string_view text) {
+  double ignored = 0;
+  const char* end = text.data() + text.size();
+  const bool names_no_special = text.find_first_of("nN") == std::string_view::npos;
+  return !text.empty() && names_no_special &&
+         fast_float::from_chars(text.data(), end, ignored).ptr == end;
 }
 
 double NearestDouble(std::string_view text) { return Nearest<double>(text); }

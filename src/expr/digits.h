@@ -18,6 +18,9 @@ class Digits {
   /// The exact value of a double that is not NaN. The infinities lie beyond all other numbers.
   static Digits Of(double value);
 
+  /// The nearest number with `scale` digits after the point. Halves go away from zero.
+  Digits Rounded(int32_t scale) const;
+
   /// The number times ten to the power of `scale`, if that is an integer of at most `max_digits`.
   std::optional<std::string> Scaled(int32_t scale, int32_t max_digits) const;
 
@@ -30,6 +33,9 @@ class Digits {
   int64_t point_ = 0;
   std::string digits_;
 };
+
+/// Whether `text` is digits, with an optional minus sign, point and exponent.
+bool IsNumberText(std::string_view text);
 
 /// Whether a number is written with neither a fraction nor an exponent.
 inline bool IsIntegerText(std::string_view text) {

@@ -36,7 +36,7 @@ const std::shared_ptr<arrow::DataType>& BoundExpression::type() const { return r
 
 arrow::Result<std::shared_ptr<arrow::Array>> BoundExpression::Evaluate(
     const arrow::RecordBatch& batch, arrow::MemoryPool* pool) const {
-  return expr::EvaluateToArray(*root_, batch, pool);
+  return expr::EvaluateToArray(*root_, {&batch, nullptr, pool});
 }
 
 }  // namespace broadhead

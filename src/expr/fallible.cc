@@ -11,20 +11,20 @@
 
 #include "broadhead/error.h"
 #include "broadhead/json/writer.h"
+#include "expr/indices.h"
 
 namespace broadhead::expr {
 namespace {
 
 constexpr size_t kMaxQuotedBytes = 200;
 
-int64_t CountOf(const Rows& rows) {
-  return rows.selection != nullptr ? rows.selection->length() : rows.batch->num_rows();
-}
-
 /// A line for a message. Empty if there is nothing to show.
-std::string Quote(const Rows& rows, int64_t row) {
+std::string Quote(const Rows& rows, int64_t place) {
+  const int64_t row = rows.IndexOf(place);
+  if (rows.outer != nullptr) {
+    return Quote(*rows.outer, rows.owners != nullptr ? rows.owners->Value(row) : row);
+  }
   if (rows.batch->num_columns() == 0) return "";
-  if (rows.selection != nullptr) row = rows.selection->Value(row);
   const auto record = rows.batch->Slice(row, 1)->ToStructArray();
   if (!record.ok()) return "";
   const auto text = json::ToJson(**record, {}, rows.pool);
@@ -38,7 +38,7 @@ class Fallible final : public Node {
 
   arrow::Result<arrow::Datum> Evaluate(const Rows& rows) const override {
     // Even a call on constants fails only if a row reaches it.
-    if (CountOf(rows) == 0) return arrow::MakeEmptyArray(type(), rows.pool);
+    if (rows.size() == 0) return arrow::MakeArrayOfNull(type(), 0, rows.pool);
     arrow::Result<arrow::Datum> result = node_->Evaluate(rows);
     // Of nested calls, the innermost points at its place.
     if (result.ok() || source_->PointsHere(result.status().message())) return result;
@@ -51,7 +51,7 @@ class Fallible final : public Node {
   arrow::Status Explain(const arrow::Status& failure, const Rows& rows) const {
     if (failure.IsInvalid() && !IsUsageError(failure)) {
       int64_t first = 0;
-      for (int64_t count = CountOf(rows); count > 1; count -= count / 2) {
+      for (int64_t count = rows.size(); count > 1; count -= count / 2) {
         if (RunOn(rows, first, count / 2).ok()) first += count / 2;
       }
       if (const arrow::Status alone = RunOn(rows, first, 1); !alone.ok()) {
@@ -62,12 +62,10 @@ class Fallible final : public Node {
   }
 
   arrow::Status RunOn(const Rows& rows, int64_t first, int64_t count) const {
-    if (rows.selection == nullptr) {
-      return node_->Evaluate({rows.batch->Slice(first, count).get(), nullptr, rows.pool}).status();
-    }
-    const auto part =
-        std::make_shared<arrow::Int64Array>(rows.selection->data()->Slice(first, count));
-    return node_->Evaluate({rows.batch, part, rows.pool}).status();
+    ARROW_ASSIGN_OR_RAISE(Indices places, Indices::Make(count, rows.pool));
+    for (int64_t i = 0; i < count; ++i) places.Append(first + i);
+    ARROW_ASSIGN_OR_RAISE(const Rows part, rows.Select(places.ToArray()));
+    return node_->Evaluate(part).status();
   }
 
   NodePtr node_;

@@ -23,6 +23,8 @@ struct FunctionFamily {
 const std::vector<FunctionFamily>& Table() {
   static const std::vector<FunctionFamily> table = {
       {"Search", SearchFunctions()},
+      {"Lambdas", LambdaFunctions()},
+      {"JSON", JsonFunctions()},
       {"General", GeneralFunctions()},
   };
   return table;

@@ -1,4 +1,4 @@
-// Reaching the values inside a column of JSON text.
+// Into and out of columns of JSON text.
 
 #pragma once
 
@@ -21,6 +21,16 @@ std::string_view TrimJson(std::string_view text);
 /// Judges trimmed, valid JSON by its first byte.
 JsonKind KindOfJson(std::string_view text);
 
+/// Reads strings or JSON text into `type`. Each row that is not null holds one JSON value.
+arrow::Result<std::shared_ptr<arrow::Array>> DecodeJson(
+    const arrow::Array& texts, const std::shared_ptr<arrow::DataType>& type,
+    arrow::MemoryPool* pool);
+
+/// The JSON of each value, as strings or as JSON text, according to `type`. A null stays a null.
+arrow::Result<std::shared_ptr<arrow::Array>> EncodeJson(
+    const arrow::Array& values, const std::shared_ptr<arrow::DataType>& type,
+    arrow::MemoryPool* pool);
+
 // Each of these gives null for a row that holds another kind of value than it reads.
 
 /// The characters of strings.
@@ -30,6 +40,10 @@ arrow::Result<std::shared_ptr<arrow::LargeStringArray>> JsonStrings(const arrow:
 /// The elements of arrays, as list<json>.
 arrow::Result<std::shared_ptr<arrow::Array>> JsonElements(const arrow::Array& texts,
                                                           arrow::MemoryPool* pool);
+
+/// The members of objects, as map<string, json>.
+arrow::Result<std::shared_ptr<arrow::Array>> JsonMembers(const arrow::Array& texts,
+                                                         arrow::MemoryPool* pool);
 
 /// What objects hold under `key`, as json.
 arrow::Result<std::shared_ptr<arrow::Array>> JsonMember(const arrow::Array& texts,

@@ -14,7 +14,8 @@ namespace {
 
 using Kind = Token::Kind;
 
-constexpr std::array<std::string_view, 7> kLongSymbols = {"<=", ">=", "<>", "!=", "==", "||", "&&"};
+constexpr auto kLongSymbols = std::to_array<std::string_view>(
+    {"<=", ">=", "<>", "!=", "==", "||", "&&", "->", "::", "@>", "<@"});
 
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 

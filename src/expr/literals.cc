@@ -15,6 +15,7 @@
 #include "expr/comparison.h"
 #include "expr/concat.h"
 #include "expr/digits.h"
+#include "expr/interval_literal.h"
 #include "expr/json_text.h"
 #include "expr/time_literal.h"
 #include "expr/type_text.h"
@@ -89,6 +90,19 @@ ScalarPtr StringAs(const std::string& text, const TypePtr& type) {
   return FloatAs(text, type, /*is_finite=*/false);
 }
 
+/// As a duration, a day is 24 hours, and a month has no length.
+ScalarPtr IntervalAs(const std::string& text, const TypePtr& type) {
+  const auto interval = ParseIntervalLiteral(text);
+  if (!interval.ok()) return nullptr;
+  if (type->id() == Type::INTERVAL_MONTH_DAY_NANO)
+    return OrNull(arrow::MakeScalar(type, *interval));
+  if (type->id() != Type::DURATION || interval->months != 0) return nullptr;
+  const __int128_t nanos = __int128_t{interval->days} * kNanosPerDay + interval->nanoseconds;
+  const int64_t tick = NanosPerTick(static_cast<const arrow::DurationType&>(*type).unit());
+  const auto ticks = static_cast<int64_t>(nanos / tick);
+  return __int128_t{ticks} * tick == nanos ? OrNull(arrow::MakeScalar(type, ticks)) : nullptr;
+}
+
 ScalarPtr LiteralAs(const Syntax& literal, const TypePtr& type);
 
 ScalarPtr ListAs(const Syntax& literal, const TypePtr& type) {
@@ -121,6 +135,8 @@ ScalarPtr LiteralAs(const Syntax& literal, const TypePtr& type) {
       return NumberAs(literal.text, type);
     case Kind::kString:
       return StringAs(literal.text, type);
+    case Kind::kInterval:
+      return IntervalAs(literal.text, type);
     case Kind::kList:
       return ListAs(literal, type);
     default:
@@ -174,6 +190,15 @@ arrow::Result<TypePtr> StringType(const Source& source, const Literals& strings,
                         "a list of times with nanoseconds must lie within 1677 to 2262");
 }
 
+arrow::Result<TypePtr> IntervalType(const Source& source, const Literals& intervals,
+                                    const TypePtr& met) {
+  if (met->id() != Type::DURATION) return arrow::month_day_nano_interval();
+  arrow::DataTypeVector durations;
+  for (const auto unit : arrow::TimeUnit::values()) durations.push_back(arrow::duration(unit));
+  return FirstThatHolds(durations, intervals, source,
+                        "a duration cannot hold this interval. A month has no fixed length");
+}
+
 /// A type for literals that meet values of the type `met` and do not all fit it. They are the items
 /// of one list, or of the lists in one.
 arrow::Result<TypePtr> CommonType(const Source& source, Literals literals, const TypePtr& met) {
@@ -185,7 +210,6 @@ arrow::Result<TypePtr> CommonType(const Source& source, Literals literals, const
   const Kind kind = kind_of(literals.front());
   Literals items;
   for (const Syntax* literal : literals) {
-    if (!literal->is_literal()) return source.Error(literal->span, "a list holds only literals");
     if (kind_of(literal) != kind) {
       return source.Error(literal->span,
                           Concat("a list holds values of one kind, and this is not of the kind of ",
@@ -196,6 +220,7 @@ arrow::Result<TypePtr> CommonType(const Source& source, Literals literals, const
   if (kind == Kind::kTrue) return arrow::boolean();
   if (kind == Kind::kString) return StringType(source, literals, met);
   if (kind == Kind::kNumber) return NumberType(source, literals, met);
+  if (kind == Kind::kInterval) return IntervalType(source, literals, met);
   ARROW_ASSIGN_OR_RAISE(TypePtr item_type,
                         CommonType(source, std::move(items), Unencoded(ElementType(*met))));
   return arrow::list(std::move(item_type));
@@ -218,12 +243,36 @@ arrow::Result<ScalarPtr> LiteralValue(const Source& source, const Syntax& litera
   return source.Error(literal.span, "this literal is too large for Arrow to hold");
 }
 
-TypePtr ElementType(const arrow::DataType& type) {
-  return IsList(type) ? type.field(0)->type() : arrow::null();
+arrow::Result<ScalarPtr> LiteralBeside(const Source& source, const Syntax& literal,
+                                       const TypePtr& other) {
+  const TypePtr met = other != nullptr ? Unencoded(other) : arrow::null();
+  const bool is_fraction = literal.kind == Kind::kNumber && !IsIntegerText(literal.text);
+  if (literal.kind != Kind::kNull && !(is_fraction && arrow::is_integer(met->id()))) {
+    if (ScalarPtr value = LiteralAs(literal, met)) return value;
+  }
+  if (literal.kind == Kind::kNumber) {
+    ScalarPtr exact = arrow::is_decimal(met->id()) ? NarrowestDecimal(literal.text) : nullptr;
+    return exact != nullptr ? exact : LiteralValue(source, literal, nullptr);
+  }
+  TypePtr leaf = met;
+  while (IsList(*leaf)) leaf = Unencoded(ElementType(*leaf));
+  const bool leaf_guides = !arrow::is_numeric(leaf->id()) && !IsJson(*leaf);
+  return LiteralValue(source, literal, leaf_guides ? met : nullptr);
 }
 
-bool IsList(const arrow::DataType& type) {
-  return type.id() != Type::MAP && (arrow::is_list(type.id()) || arrow::is_list_view(type.id()));
+ScalarPtr NarrowestDecimal(const std::string& text) {
+  const Digits number = Digits::Parse(text);
+  for (int32_t scale = 0; scale <= kMaxDigits; ++scale) {
+    const auto unscaled = number.Scaled(scale, kMaxDigits);
+    if (!unscaled) continue;
+    const auto digits = static_cast<int32_t>(unscaled->size() - unscaled->starts_with('-'));
+    return NumberAs(text, arrow::decimal128(std::max(digits, scale), scale));
+  }
+  return nullptr;
+}
+
+TypePtr ElementType(const arrow::DataType& type) {
+  return IsList(type) ? type.field(0)->type() : arrow::null();
 }
 
 }  // namespace broadhead::expr

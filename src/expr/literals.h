@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
@@ -21,8 +22,16 @@ arrow::Result<std::shared_ptr<arrow::Scalar>> LiteralValue(const Source& source,
                                                            const Syntax& literal,
                                                            const TypePtr& wanted);
 
-/// Whether `type` is a list of any layout. A map is not.
-bool IsList(const arrow::DataType& type);
+/// The value of a literal that is to join values of the type `other` in one result, and so must not
+/// stay as digits. It has that type if the type holds it, but a fraction never becomes an integer.
+arrow::Result<std::shared_ptr<arrow::Scalar>> LiteralBeside(const Source& source,
+                                                            const Syntax& literal,
+                                                            const TypePtr& other);
+
+/// The number that `text` spells, in the smallest decimal128 that holds it, or null if none does.
+std::shared_ptr<arrow::Scalar> NarrowestDecimal(const std::string& text);
+
+using compare::IsList;
 
 /// The null type if `type` is not a list.
 TypePtr ElementType(const arrow::DataType& type);

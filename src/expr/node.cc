@@ -9,6 +9,7 @@
 #include "broadhead/error.h"
 #include "broadhead/select.h"
 #include "expr/type_text.h"
+#include "expr/values.h"
 
 namespace broadhead::expr {
 namespace {
@@ -38,6 +39,10 @@ class Column final : public Node {
                                                  ", and this batch has another"));
     }
     if (rows.selection == nullptr) return batch.column_data(index_);
+    const int64_t count = rows.size();
+    if (count > 0 && rows.IndexOf(count - 1) - rows.IndexOf(0) == count - 1) {
+      return batch.column_data(index_)->Slice(rows.IndexOf(0), count);
+    }
     return Take(*batch.column(index_), *rows.selection, rows.pool);
   }
 
@@ -69,6 +74,33 @@ class Call final : public Node {
 
 }  // namespace
 
+int64_t Rows::size() const {
+  return selection != nullptr ? selection->length() : batch->num_rows();
+}
+
+int64_t Rows::IndexOf(int64_t place) const {
+  return selection != nullptr ? selection->Value(place) : place;
+}
+
+arrow::Result<Rows> Rows::Select(const std::shared_ptr<arrow::Int64Array>& places) const {
+  Rows selected = *this;
+  if (places->length() == size()) return selected;
+  selected.selection = places;
+  if (selection != nullptr) {
+    ARROW_ASSIGN_OR_RAISE(const ArrayPtr indices, Take(*selection, *places, pool));
+    selected.selection = std::static_pointer_cast<arrow::Int64Array>(indices);
+  }
+  return selected;
+}
+
+Kernel KernelOf(ArrayStep step) {
+  return [step = std::move(step)](const Arguments& in,
+                                  arrow::MemoryPool* pool) -> arrow::Result<arrow::Datum> {
+    ARROW_ASSIGN_OR_RAISE(const ArrayPtr values, AsArray(in[0], pool));
+    return ScalarIf(in[0].is_scalar(), step(*values, pool));
+  };
+}
+
 NodePtr MakeConstant(std::shared_ptr<arrow::Scalar> value) {
   return std::make_shared<Constant>(arrow::Datum(std::move(value)));
 }
@@ -82,12 +114,15 @@ NodePtr MakeColumn(const arrow::Schema& schema, int index) {
 NodePtr MakeCall(TypePtr type, Kernel kernel, std::vector<NodePtr> operands) {
   const bool foldable = std::ranges::all_of(operands, &Node::constant);
   auto call = std::make_shared<Call>(std::move(type), std::move(kernel), std::move(operands));
-  if (foldable) {
-    // A failure waits for a row that reaches the call.
-    const auto value = call->Evaluate({nullptr, nullptr, arrow::default_memory_pool()});
-    if (value.ok()) return MakeConstant(value->scalar());
-  }
-  return call;
+  return foldable ? Fold(std::move(call)) : call;
+}
+
+NodePtr Fold(NodePtr node) {
+  static const auto one_row = arrow::RecordBatch::Make(arrow::schema({}), 1, arrow::ArrayVector{});
+  auto value = node->Evaluate({one_row.get(), nullptr, arrow::default_memory_pool()});
+  if (value.ok() && value->is_array()) value = value->make_array()->GetScalar(0);
+  // A failure waits for a row that reaches the node.
+  return value.ok() ? MakeConstant(value->scalar()) : std::move(node);
 }
 
 NodePtr MakeUnencoded(NodePtr node) {
@@ -97,27 +132,37 @@ NodePtr MakeUnencoded(NodePtr node) {
   return MakeCall(std::move(type), decode, {std::move(node)});
 }
 
-arrow::Status CheckTypes(const Kernel& kernel, const std::vector<NodePtr>& operands) {
+arrow::Result<TypePtr> ResultType(const Kernel& kernel, const std::vector<NodePtr>& operands) {
   Arguments arguments;
   for (const NodePtr& operand : operands) {
     ARROW_ASSIGN_OR_RAISE(auto no_rows, arrow::MakeArrayOfNull(operand->type(), 0));
     arguments.emplace_back(std::move(no_rows));
   }
-  return kernel(arguments, arrow::default_memory_pool()).status();
+  ARROW_ASSIGN_OR_RAISE(const arrow::Datum result, kernel(arguments, arrow::default_memory_pool()));
+  return result.type();
+}
+
+arrow::Status CheckTypes(const Kernel& kernel, const std::vector<NodePtr>& operands) {
+  return ResultType(kernel, operands).status();
 }
 
 bool AnyCanFail(const std::vector<NodePtr>& nodes) {
   return std::ranges::any_of(nodes, &Node::can_fail);
 }
 
-arrow::Result<std::shared_ptr<arrow::Array>> EvaluateToArray(const Node& node,
-                                                             const arrow::RecordBatch& batch,
-                                                             arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(const arrow::Datum value, node.Evaluate({&batch, nullptr, pool}));
-  if (value.is_array()) return value.make_array();
-  // Arrow cannot repeat a list zero times.
-  if (batch.num_rows() == 0) return arrow::MakeEmptyArray(node.type(), pool);
-  return arrow::MakeArrayFromScalar(*value.scalar(), batch.num_rows(), pool);
+arrow::Result<ArrayPtr> EvaluateToArray(const Node& node, const Rows& rows) {
+  ARROW_ASSIGN_OR_RAISE(const arrow::Datum value, node.Evaluate(rows));
+  return Repeat(value, rows.size(), rows.pool);
+}
+
+arrow::Result<std::shared_ptr<arrow::RecordBatch>> EvaluateAll(
+    const std::shared_ptr<arrow::Schema>& schema, const std::vector<NodePtr>& nodes,
+    const Rows& rows) {
+  arrow::ArrayVector columns;
+  for (const NodePtr& node : nodes) {
+    ARROW_RETURN_NOT_OK(EvaluateToArray(*node, rows).Value(&columns.emplace_back()));
+  }
+  return arrow::RecordBatch::Make(schema, rows.size(), std::move(columns));
 }
 
 }  // namespace broadhead::expr

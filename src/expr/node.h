@@ -18,9 +18,22 @@ namespace broadhead::expr {
 /// The rows that a node is asked about.
 struct Rows {
   const arrow::RecordBatch* batch;
-  /// Their indices in the batch; null for the whole batch.
+  /// Their indices in the batch, which ascend; null for the whole batch.
   std::shared_ptr<arrow::Int64Array> selection;
   arrow::MemoryPool* pool;
+  /// In a nested scope, as of a lambda, the batch holds the values that the scope names. These are
+  /// the rows around it, and for each row of the batch the one of them that it belongs to. Without
+  /// owners, the rows correspond one to one.
+  const Rows* outer = nullptr;
+  std::shared_ptr<arrow::Int64Array> owners{};
+
+  int64_t size() const;
+
+  /// The index in the batch of one of these rows.
+  int64_t IndexOf(int64_t place) const;
+
+  /// Those at `places`, which ascend.
+  arrow::Result<Rows> Select(const std::shared_ptr<arrow::Int64Array>& places) const;
 };
 
 class Node {
@@ -52,6 +65,12 @@ using Arguments = std::vector<arrow::Datum>;
 /// Takes arrays and scalars, and gives a scalar if all are scalars.
 using Kernel = std::function<arrow::Result<arrow::Datum>(const Arguments&, arrow::MemoryPool*)>;
 
+using ArrayStep = std::function<arrow::Result<std::shared_ptr<arrow::Array>>(const arrow::Array&,
+                                                                             arrow::MemoryPool*)>;
+
+/// The kernel of one argument for a step that takes only arrays.
+Kernel KernelOf(ArrayStep step);
+
 NodePtr MakeConstant(std::shared_ptr<arrow::Scalar> value);
 NodePtr MakeNull(const TypePtr& type);
 NodePtr MakeColumn(const arrow::Schema& schema, int index);
@@ -59,17 +78,26 @@ NodePtr MakeColumn(const arrow::Schema& schema, int index);
 /// Runs `kernel`, whose result has the given type. On constants it runs at once.
 NodePtr MakeCall(TypePtr type, Kernel kernel, std::vector<NodePtr> operands);
 
+/// A constant in place of `node`, which reads no column, unless it fails.
+NodePtr Fold(NodePtr node);
+
 /// `node` without its dictionary or run-end encoding.
 NodePtr MakeUnencoded(NodePtr node);
 
-/// Whether `kernel` takes the types of `operands`, found by running it on no rows.
+/// The type that `kernel` gives for those of `operands`, found by running it on no rows.
+arrow::Result<TypePtr> ResultType(const Kernel& kernel, const std::vector<NodePtr>& operands);
+
+/// Whether `kernel` takes the types of `operands`.
 arrow::Status CheckTypes(const Kernel& kernel, const std::vector<NodePtr>& operands);
 
 bool AnyCanFail(const std::vector<NodePtr>& nodes);
 
-/// Runs `node` on a whole batch. Only here does a scalar grow into an array.
-arrow::Result<std::shared_ptr<arrow::Array>> EvaluateToArray(const Node& node,
-                                                             const arrow::RecordBatch& batch,
-                                                             arrow::MemoryPool* pool);
+/// Runs `node`, and repeats a scalar for each row.
+arrow::Result<std::shared_ptr<arrow::Array>> EvaluateToArray(const Node& node, const Rows& rows);
+
+/// A batch of `schema`, with a column from each of `nodes`.
+arrow::Result<std::shared_ptr<arrow::RecordBatch>> EvaluateAll(
+    const std::shared_ptr<arrow::Schema>& schema, const std::vector<NodePtr>& nodes,
+    const Rows& rows);
 
 }  // namespace broadhead::expr

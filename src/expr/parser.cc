@@ -3,8 +3,11 @@
 #include <utility>
 
 #include "expr/concat.h"
+#include "expr/interval_literal.h"
 #include "expr/lexer.h"
 #include "expr/syntax.h"
+#include "expr/type_text.h"
+#include "expr/types/names.h"
 
 namespace broadhead::expr {
 namespace {
@@ -14,7 +17,19 @@ using SyntaxPtr = std::unique_ptr<Syntax>;
 using Operands = std::vector<SyntaxPtr>;
 
 /// How tightly an operator holds its operands, loosest first, as in PostgreSQL.
-enum class Precedence { kNone, kOr, kAnd, kNot, kIs, kComparison };
+enum class Precedence {
+  kNone,
+  kOr,
+  kAnd,
+  kNot,
+  kIs,
+  kComparison,
+  kPredicate,
+  kOther,
+  kSum,
+  kProduct,
+  kSign,
+};
 
 constexpr auto kComparisons = std::to_array<std::pair<std::string_view, Comparison>>({
     {"=", Comparison::kEqual},
@@ -27,18 +42,46 @@ constexpr auto kComparisons = std::to_array<std::pair<std::string_view, Comparis
     {">=", Comparison::kGreaterOrEqual},
 });
 
-std::optional<Comparison> AsComparison(const Token& token) {
-  for (const auto& [symbol, comparison] : kComparisons) {
-    if (token.Is(symbol)) return comparison;
+constexpr auto kArithmetic = std::to_array<std::pair<std::string_view, Arithmetic>>({
+    {"+", Arithmetic::kAdd},
+    {"-", Arithmetic::kSubtract},
+    {"*", Arithmetic::kMultiply},
+    {"/", Arithmetic::kDivide},
+    {"%", Arithmetic::kRemainder},
+});
+
+template <typename Meaning, size_t kSize>
+std::optional<Meaning> LookUp(const std::array<std::pair<std::string_view, Meaning>, kSize>& table,
+                              const Token& token) {
+  for (const auto& [symbol, meaning] : table) {
+    if (token.Is(symbol)) return meaning;
   }
   return std::nullopt;
 }
 
-Precedence InfixPrecedence(const Token& token) {
+bool IsAnyOf(const Token& token, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) { return token.Is(word); });
+}
+
+bool IsReserved(const Token& token) { return IsAnyOf(token, {"AND", "OR", "IS", "AS"}); }
+
+bool CanStartValue(const Token& token) {
+  if (token.kind == Token::Kind::kSymbol) return IsAnyOf(token, {"(", "[", "-", "+"});
+  return token.kind != Token::Kind::kEnd && !IsReserved(token);
+}
+
+Precedence InfixPrecedence(const Tokens& tokens) {
+  const Token& token = tokens.Peek();
   if (token.Is("OR")) return Precedence::kOr;
   if (token.Is("AND")) return Precedence::kAnd;
   if (token.Is("IS")) return Precedence::kIs;
-  return AsComparison(token) ? Precedence::kComparison : Precedence::kNone;
+  if (LookUp(kComparisons, token)) return Precedence::kComparison;
+  if (IsAnyOf(tokens.Peek(token.Is("NOT") ? 1 : 0), {"IN", "BETWEEN", "LIKE", "ILIKE"})) {
+    return Precedence::kPredicate;
+  }
+  if (IsAnyOf(token, {"||", "@>", "<@"})) return Precedence::kOther;
+  if (IsAnyOf(token, {"+", "-"})) return Precedence::kSum;
+  return LookUp(kArithmetic, token) ? Precedence::kProduct : Precedence::kNone;
 }
 
 template <typename... Items>
@@ -54,7 +97,7 @@ class Parser {
 
   arrow::Result<SyntaxPtr> ParseWhole() {
     ARROW_ASSIGN_OR_RAISE(SyntaxPtr syntax, Parse());
-    if (!tokens_.AtEnd()) return ExpectedAfterValue("a comparison, AND, OR or the end");
+    if (!tokens_.AtEnd()) return ExpectedAfterValue("an operator or the end");
     return syntax;
   }
 
@@ -71,17 +114,21 @@ class Parser {
  private:
   size_t Here() const { return tokens_.Peek().span.begin; }
 
+  arrow::Status Error(Span span, std::string_view message) const {
+    return tokens_.source().Error(span, message);
+  }
+
   arrow::Status TooDeep(Span span) const {
-    return tokens_.source().Error(
-        span, Concat("expressions nest at most ", std::to_string(kMaxExpressionDepth), " deep"));
+    return Error(span, Concat("expressions nest at most ", std::to_string(kMaxExpressionDepth),
+                              " deep. Each operator of a chain is a level, except for AND and OR"));
   }
 
   arrow::Status ExpectedAfterValue(std::string_view what) const {
     const Token& found = tokens_.Peek();
     if (found.Is("&&")) return tokens_.Expected(what, "Did you mean AND?");
-    if (found.Is("||")) return tokens_.Expected(what, "Did you mean OR?");
-    if (found.Is("-") && found.span.begin == tokens_.Since(0).end) {
-      return tokens_.Expected(what, "A name with a hyphen needs double quotes");
+    if (found.Is("->")) {
+      return tokens_.Expected(
+          what, "A lambda is an argument, and has one parameter. A field takes a dot");
     }
     if (found.kind == Token::Kind::kNumber && found.text.starts_with('.')) {
       return tokens_.Expected(what, "A name that starts with a digit needs double quotes");
@@ -122,79 +169,190 @@ class Parser {
     if (++depth_ > kMaxExpressionDepth) return TooDeep(tokens_.Peek().span);
     const size_t begin = Here();
     ARROW_ASSIGN_OR_RAISE(SyntaxPtr left, ParseOperand());
-    while (InfixPrecedence(tokens_.Peek()) > floor) {
-      ARROW_ASSIGN_OR_RAISE(left, ParseInfix(std::move(left), begin));
+    while (InfixPrecedence(tokens_) > floor) {
+      ARROW_ASSIGN_OR_RAISE(left, ParseInfix(OperandsOf(std::move(left)), begin));
     }
     --depth_;
     return left;
   }
 
-  arrow::Result<SyntaxPtr> ParseInfix(SyntaxPtr left, size_t begin) {
-    const Precedence precedence = InfixPrecedence(tokens_.Peek());
-    if (precedence == Precedence::kIs) return ParseIs(std::move(left), begin);
-    if (precedence == Precedence::kComparison) return ParseComparison(std::move(left), begin);
+  arrow::Status ParseInto(Operands& operands, Precedence floor = Precedence::kNone) {
+    return Parse(floor).Value(&operands.emplace_back());
+  }
+
+  arrow::Status Expect(std::string_view word_or_symbol) {
+    if (tokens_.Accept(word_or_symbol)) return arrow::Status::OK();
+    return ExpectedAfterValue(Concat("`", word_or_symbol, "`"));
+  }
+
+  // The next five get the left operand, which starts at `begin`, as the first of `operands`.
+
+  arrow::Result<SyntaxPtr> ParseInfix(Operands operands, size_t begin) {
+    const Precedence precedence = InfixPrecedence(tokens_);
+    if (precedence == Precedence::kIs) return ParseIs(std::move(operands), begin);
+    if (precedence == Precedence::kPredicate) return ParsePredicate(std::move(operands), begin);
+    if (precedence >= Precedence::kComparison) return ParseBinary(std::move(operands), begin);
     const bool is_and = precedence == Precedence::kAnd;
-    Operands operands = OperandsOf(std::move(left));
     while (tokens_.Accept(is_and ? "AND" : "OR")) {
-      ARROW_ASSIGN_OR_RAISE(SyntaxPtr operand, Parse(precedence));
-      operands.push_back(std::move(operand));
+      ARROW_RETURN_NOT_OK(ParseInto(operands, precedence));
     }
     return Make(is_and ? Kind::kAnd : Kind::kOr, begin, std::move(operands));
   }
 
-  arrow::Result<SyntaxPtr> ParseRightSide(SyntaxPtr left, size_t begin, Comparison comparison,
-                                          Precedence precedence) {
-    ARROW_ASSIGN_OR_RAISE(SyntaxPtr right, Parse(precedence));
-    ARROW_ASSIGN_OR_RAISE(SyntaxPtr syntax, Make(Kind::kCompare, begin,
-                                                 OperandsOf(std::move(left), std::move(right))));
+  arrow::Result<SyntaxPtr> MakeComparison(Operands operands, size_t begin, Comparison comparison) {
+    ARROW_ASSIGN_OR_RAISE(SyntaxPtr syntax, Make(Kind::kCompare, begin, std::move(operands)));
     syntax->comparison = comparison;
     return syntax;
   }
 
-  arrow::Result<SyntaxPtr> ParseComparison(SyntaxPtr left, size_t begin) {
-    const Comparison comparison = AsComparison(tokens_.Next()).value_or(Comparison::kEqual);
-    auto syntax = ParseRightSide(std::move(left), begin, comparison, Precedence::kComparison);
-    if (syntax.ok() && AsComparison(tokens_.Peek())) {
-      return tokens_.source().Error(tokens_.Peek().span,
-                                    "comparisons do not chain. Join them with AND");
+  arrow::Result<SyntaxPtr> ParseBinary(Operands operands, size_t begin) {
+    const Precedence precedence = InfixPrecedence(tokens_);
+    const Token& symbol = tokens_.Next();
+    ARROW_RETURN_NOT_OK(ParseInto(operands, precedence));
+    if (const auto comparison = LookUp(kComparisons, symbol)) {
+      if (LookUp(kComparisons, tokens_.Peek())) {
+        return Error(tokens_.Peek().span, "comparisons do not chain. Join them with AND");
+      }
+      return MakeComparison(std::move(operands), begin, *comparison);
     }
-    return syntax;
+    if (const auto arithmetic = LookUp(kArithmetic, symbol)) {
+      ARROW_ASSIGN_OR_RAISE(SyntaxPtr syntax, Make(Kind::kArithmetic, begin, std::move(operands)));
+      syntax->arithmetic = *arithmetic;
+      return syntax;
+    }
+    if (symbol.Is("||")) return Make(Kind::kConcat, begin, std::move(operands));
+    if (symbol.Is("<@")) std::ranges::reverse(operands);
+    return Make(Kind::kCall, begin, std::move(operands), "array_has_all");
   }
 
-  arrow::Result<SyntaxPtr> ParseIs(SyntaxPtr left, size_t begin) {
+  arrow::Result<SyntaxPtr> ParseIs(Operands operands, size_t begin) {
     tokens_.Next();
-    bool negated = tokens_.Accept("NOT");
-    SyntaxPtr test;
+    const bool negated = tokens_.Accept("NOT");
     if (tokens_.Accept("NULL")) {
-      ARROW_ASSIGN_OR_RAISE(test, Make(Kind::kIsNull, begin, OperandsOf(std::move(left))));
-    } else if (tokens_.Accept("DISTINCT")) {
-      ARROW_RETURN_NOT_OK(tokens_.Expect("FROM"));
-      ARROW_ASSIGN_OR_RAISE(
-          test, ParseRightSide(std::move(left), begin, Comparison::kNotDistinct, Precedence::kIs));
-      negated = !negated;
-    } else {
-      return tokens_.Expected("NULL or DISTINCT FROM");
+      return NegateIf(negated, Make(Kind::kIsNull, begin, std::move(operands)));
     }
-    if (!negated) return test;
-    return Make(Kind::kNot, begin, OperandsOf(std::move(test)));
+    const bool distinct = tokens_.Accept("DISTINCT");
+    if (distinct) {
+      ARROW_RETURN_NOT_OK(tokens_.Expect("FROM"));
+      ARROW_RETURN_NOT_OK(ParseInto(operands, Precedence::kIs));
+    } else if (IsAnyOf(tokens_.Peek(), {"TRUE", "FALSE"})) {
+      ARROW_RETURN_NOT_OK(ParseLeaf().Value(&operands.emplace_back()));
+    } else {
+      return tokens_.Expected("NULL, TRUE, FALSE or DISTINCT FROM");
+    }
+    return NegateIf(negated != distinct,
+                    MakeComparison(std::move(operands), begin, Comparison::kNotDistinct));
+  }
+
+  arrow::Result<SyntaxPtr> ParsePredicate(Operands operands, size_t begin) {
+    const bool negated = tokens_.Accept("NOT");
+    const Token& word = tokens_.Next();
+    Kind kind = Kind::kIn;
+    if (word.Is("IN")) {
+      if (!tokens_.Accept("(")) return tokens_.Expected("`(`", "array_has looks in a list");
+      do {
+        ARROW_RETURN_NOT_OK(ParseInto(operands));
+      } while (tokens_.Accept(","));
+      if (!tokens_.Accept(")")) return ExpectedAfterValue("`,` or `)`");
+    } else if (word.Is("BETWEEN")) {
+      kind = Kind::kBetween;
+      ARROW_RETURN_NOT_OK(ParseInto(operands, Precedence::kPredicate));
+      ARROW_RETURN_NOT_OK(Expect("AND"));
+      ARROW_RETURN_NOT_OK(ParseInto(operands, Precedence::kPredicate));
+    } else {
+      kind = word.Is("LIKE") ? Kind::kLike : Kind::kIlike;
+      ARROW_RETURN_NOT_OK(ParseInto(operands, Precedence::kPredicate));
+      if (tokens_.Accept("ESCAPE"))
+        ARROW_RETURN_NOT_OK(ParseInto(operands, Precedence::kPredicate));
+    }
+    return NegateIf(negated, Make(kind, begin, std::move(operands)));
+  }
+
+  arrow::Result<SyntaxPtr> NegateIf(bool negated, arrow::Result<SyntaxPtr> test) const {
+    if (!negated || !test.ok()) return test;
+    const size_t begin = (*test)->span.begin;
+    return Make(Kind::kNot, begin, OperandsOf(std::move(*test)));
   }
 
   arrow::Result<SyntaxPtr> ParseOperand() {
     const size_t begin = Here();
-    if (tokens_.Accept("NOT")) {
-      ARROW_ASSIGN_OR_RAISE(SyntaxPtr operand, Parse(Precedence::kNot));
-      return Make(Kind::kNot, begin, OperandsOf(std::move(operand)));
+    const bool has_sign =
+        IsAnyOf(tokens_.Peek(), {"-", "+"}) && tokens_.Peek(1).kind != Token::Kind::kNumber;
+    if (has_sign || tokens_.Peek().Is("NOT")) {
+      const Token& prefix = tokens_.Next();
+      ARROW_ASSIGN_OR_RAISE(SyntaxPtr operand,
+                            Parse(has_sign ? Precedence::kSign : Precedence::kNot));
+      if (prefix.Is("+")) return operand;
+      return Make(has_sign ? Kind::kNegate : Kind::kNot, begin, OperandsOf(std::move(operand)));
     }
+    ARROW_ASSIGN_OR_RAISE(SyntaxPtr value, ParsePrimary());
+    while (IsAnyOf(tokens_.Peek(), {".", "[", "::"})) {
+      ARROW_ASSIGN_OR_RAISE(value, ParseSuffix(std::move(value), begin));
+    }
+    return value;
+  }
+
+  arrow::Result<SyntaxPtr> ParseSuffix(SyntaxPtr value, size_t begin) {
+    if (tokens_.Accept(".")) return ParseMember(std::move(value), begin);
+    if (tokens_.Accept("::")) {
+      ARROW_ASSIGN_OR_RAISE(auto type, ParseCastType(tokens_));
+      return MakeCast(std::move(value), std::move(type), begin);
+    }
+    tokens_.Next();
+    Operands operands = OperandsOf(std::move(value));
+    do {
+      ARROW_RETURN_NOT_OK(ParseInto(operands));
+    } while (tokens_.Accept(":"));
+    ARROW_RETURN_NOT_OK(Expect("]"));
+    if (operands.size() == 2) return Make(Kind::kSubscript, begin, std::move(operands));
+    return Make(Kind::kCall, begin, std::move(operands), "array_slice");
+  }
+
+  arrow::Result<SyntaxPtr> ParseMember(SyntaxPtr value, size_t begin) {
+    if (value->path.empty()) {
+      ARROW_ASSIGN_OR_RAISE(value, Make(Kind::kMember, begin, OperandsOf(std::move(value))));
+    }
+    // Each name is a step of its own when the expression runs.
+    if (++value->height > kMaxExpressionDepth) return TooDeep(tokens_.Peek().span);
+    ARROW_RETURN_NOT_OK(ParseName().Value(&value->path.emplace_back()));
+    value->span = tokens_.Since(begin);
+    return value;
+  }
+
+  arrow::Result<SyntaxPtr> MakeCast(SyntaxPtr value, std::shared_ptr<arrow::DataType> type,
+                                    size_t begin) const {
+    ARROW_ASSIGN_OR_RAISE(SyntaxPtr cast, Make(Kind::kCast, begin, OperandsOf(std::move(value))));
+    cast->type = std::move(type);
+    return cast;
+  }
+
+  /// A word is a keyword only where no column could stand, so that most need no quotes.
+  arrow::Result<SyntaxPtr> ParsePrimary() {
+    const size_t begin = Here();
+    const Token& token = tokens_.Peek();
+    const Token& next = tokens_.Peek(1);
     if (tokens_.Accept("(")) {
       ARROW_ASSIGN_OR_RAISE(SyntaxPtr inner, Parse());
-      if (!tokens_.Accept(")")) return ExpectedAfterValue("`)`");
+      ARROW_RETURN_NOT_OK(Expect(")"));
       return inner;
     }
     if (tokens_.Accept("[")) return ParseSequence(Kind::kList, begin, "]");
-    if (tokens_.Peek().kind == Token::Kind::kWord && tokens_.Peek(1).Is("(")) {
-      const Token& name = tokens_.Next();
+    if (CanStartValue(next) && tokens_.Accept("CASE")) return ParseCase(begin);
+    if (next.Is("(") && tokens_.Accept("CAST")) return ParseCast(begin);
+    if (next.Is("{") && tokens_.Accept("MAP")) return ParseMap(begin);
+    const bool before_string = next.kind == Token::Kind::kString;
+    if ((before_string || next.kind == Token::Kind::kNumber) && tokens_.Accept("INTERVAL")) {
+      return ParseInterval(begin);
+    }
+    if (before_string && IsAnyOf(token, {"DATE", "TIME", "TIMESTAMP", "TIMESTAMPTZ"})) {
       tokens_.Next();
-      return ParseSequence(Kind::kCall, begin, ")", name.text);
+      ARROW_ASSIGN_OR_RAISE(SyntaxPtr text, ParseLeaf());
+      return MakeCast(std::move(text), FindSqlType(token.text), begin);
+    }
+    if (token.kind == Token::Kind::kWord && next.Is("(")) {
+      tokens_.Next();
+      tokens_.Next();
+      return ParseSequence(Kind::kCall, begin, ")", token.text);
     }
     return ParseLeaf();
   }
@@ -206,10 +364,72 @@ class Parser {
       if (!items.empty() && !tokens_.Accept(",")) {
         return ExpectedAfterValue(Concat("`,` or `", close, "`"));
       }
-      ARROW_ASSIGN_OR_RAISE(SyntaxPtr item, Parse());
+      ARROW_ASSIGN_OR_RAISE(SyntaxPtr item, kind == Kind::kCall ? ParseArgument() : Parse());
       items.push_back(std::move(item));
     }
     return Make(kind, begin, std::move(items), name);
+  }
+
+  arrow::Result<SyntaxPtr> ParseArgument() {
+    const size_t begin = Here();
+    const bool enclosed = tokens_.Peek().Is("(") && tokens_.Peek(2).Is(")");
+    const Token& parameter = tokens_.Peek(enclosed ? 1 : 0);
+    if (!parameter.is_name() || !tokens_.Peek(enclosed ? 3 : 1).Is("->")) return Parse();
+    while (!tokens_.Accept("->")) tokens_.Next();
+    ARROW_ASSIGN_OR_RAISE(SyntaxPtr body, Parse());
+    return Make(Kind::kLambda, begin, OperandsOf(std::move(body)), parameter.text);
+  }
+
+  arrow::Result<SyntaxPtr> ParseCase(size_t begin) {
+    Operands operands;
+    const bool has_subject = !tokens_.Peek().Is("WHEN");
+    if (has_subject) ARROW_RETURN_NOT_OK(ParseInto(operands));
+    ARROW_RETURN_NOT_OK(Expect("WHEN"));
+    do {
+      ARROW_RETURN_NOT_OK(ParseInto(operands));
+      ARROW_RETURN_NOT_OK(Expect("THEN"));
+      ARROW_RETURN_NOT_OK(ParseInto(operands));
+    } while (tokens_.Accept("WHEN"));
+    const bool has_else = tokens_.Accept("ELSE");
+    ARROW_ASSIGN_OR_RAISE(SyntaxPtr otherwise, has_else ? Parse() : Make(Kind::kNull, Here()));
+    operands.push_back(std::move(otherwise));
+    if (!tokens_.Accept("END")) return ExpectedAfterValue(has_else ? "END" : "WHEN, ELSE or END");
+    return Make(has_subject ? Kind::kCaseOf : Kind::kCase, begin, std::move(operands));
+  }
+
+  arrow::Result<SyntaxPtr> ParseCast(size_t begin) {
+    tokens_.Next();
+    ARROW_ASSIGN_OR_RAISE(SyntaxPtr value, Parse());
+    ARROW_RETURN_NOT_OK(Expect("AS"));
+    ARROW_ASSIGN_OR_RAISE(auto type, ParseCastType(tokens_));
+    ARROW_RETURN_NOT_OK(tokens_.Expect(")"));
+    return MakeCast(std::move(value), std::move(type), begin);
+  }
+
+  arrow::Result<SyntaxPtr> ParseMap(size_t begin) {
+    tokens_.Next();
+    Operands keys;
+    Operands values;
+    while (!tokens_.Accept("}")) {
+      if (!keys.empty() && !tokens_.Accept(",")) return ExpectedAfterValue("`,` or `}`");
+      ARROW_RETURN_NOT_OK(ParseInto(keys));
+      ARROW_RETURN_NOT_OK(Expect(":"));
+      ARROW_RETURN_NOT_OK(ParseInto(values));
+    }
+    ARROW_ASSIGN_OR_RAISE(SyntaxPtr key_list, Make(Kind::kList, begin, std::move(keys)));
+    ARROW_ASSIGN_OR_RAISE(SyntaxPtr value_list, Make(Kind::kList, begin, std::move(values)));
+    return Make(Kind::kCall, begin, OperandsOf(std::move(key_list), std::move(value_list)), "map");
+  }
+
+  arrow::Result<SyntaxPtr> ParseInterval(size_t begin) {
+    const Token& count = tokens_.Next();
+    std::string text = count.text;
+    if (tokens_.Peek().kind == Token::Kind::kWord && IsIntervalUnit(tokens_.Peek().text)) {
+      text += Concat(" ", tokens_.Next().text);
+    }
+    const arrow::Status status = ParseIntervalLiteral(text).status();
+    if (!status.ok()) return Error(count.span, status.message());
+    return Make(Kind::kInterval, begin, {}, std::move(text));
   }
 
   arrow::Result<SyntaxPtr> ParseLeaf() {
@@ -218,30 +438,21 @@ class Parser {
     if (tokens_.Accept("NULL")) return Make(Kind::kNull, begin);
     if (tokens_.Accept("TRUE")) return Make(Kind::kTrue, begin);
     if (tokens_.Accept("FALSE")) return Make(Kind::kFalse, begin);
-    if (token.kind == Token::Kind::kString)
+    if (token.kind == Token::Kind::kString) {
       return Make(Kind::kString, begin, {}, tokens_.Next().text);
+    }
     const bool has_sign = token.Is("-") || token.Is("+");
     if (tokens_.Peek(has_sign ? 1 : 0).kind == Token::Kind::kNumber) {
       if (has_sign) tokens_.Next();
       return Make(Kind::kNumber, begin, {}, Concat(token.Is("-") ? "-" : "", tokens_.Next().text));
     }
-    if (token.Is("AND") || token.Is("OR") || token.Is("IS") || token.Is("AS")) {
+    if (IsReserved(token)) {
       return tokens_.Expected("a value", "A column of that name needs double quotes");
     }
     if (!token.is_name()) return tokens_.Expected("a value");
-    return ParseField();
-  }
-
-  arrow::Result<SyntaxPtr> ParseField() {
-    const size_t begin = Here();
-    std::vector<Name> path;
-    do {
-      if (path.size() == kMaxExpressionDepth) return TooDeep(tokens_.Peek().span);
-      ARROW_ASSIGN_OR_RAISE(Name name, ParseName());
-      path.push_back(std::move(name));
-    } while (tokens_.Accept("."));
+    ARROW_ASSIGN_OR_RAISE(Name name, ParseName());
     ARROW_ASSIGN_OR_RAISE(SyntaxPtr field, Make(Kind::kField, begin));
-    field->path = std::move(path);
+    field->path.push_back(std::move(name));
     return field;
   }
 

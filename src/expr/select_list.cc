@@ -1,3 +1,4 @@
+#include <limits>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -5,10 +6,13 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
+#include "broadhead/error.h"
 #include "broadhead/expression.h"
 #include "expr/binder.h"
 #include "expr/concat.h"
 #include "expr/names.h"
+#include "expr/scope.h"
+#include "expr/unnest.h"
 #include "expr/used_fields.h"
 
 namespace broadhead {
@@ -21,30 +25,42 @@ struct Output {
   NodePtr node;
 };
 
-bool IsPath(const SelectItem& item) {
-  return item.value != nullptr && item.value->kind == Syntax::Kind::kField;
+bool HasPath(const SelectItem& item) { return item.value != nullptr && !item.value->path.empty(); }
+
+/// `a.b.c` for a field, and otherwise the item's text.
+std::string FullName(const Source& source, const SelectItem& item) {
+  if (item.value->kind != Syntax::Kind::kField) return std::string(source.text(item.span));
+  std::string dotted;
+  for (const Name& name : item.value->path) dotted.append(".").append(name.text);
+  return dotted.substr(1);
+}
+
+std::vector<const Syntax*> UnnestsOf(const std::vector<SelectItem>& items) {
+  std::vector<const Syntax*> calls;
+  for (const SelectItem& item : items) {
+    if (item.value != nullptr) FindUnnests(*item.value, calls);
+  }
+  return calls;
 }
 
 arrow::Result<Output> BindItem(const Binder& binder, const SelectItem& item,
                                const arrow::Schema& schema) {
   ARROW_ASSIGN_OR_RAISE(NodePtr node, binder.Bind(*item.value));
   const std::vector<Name>& path = item.value->path;
-  std::string name =
-      path.empty() ? std::string(binder.source()->text(item.span)) : path.back().text;
+  const std::string name = path.empty() ? FullName(*binder.source(), item) : path.back().text;
   // A whole column keeps its `not null` and its metadata.
-  auto field = path.size() == 1 ? schema.GetFieldByName(name) : arrow::field(name, node->type());
+  const bool is_column = item.value->kind == Syntax::Kind::kField && path.size() == 1;
+  auto field = is_column ? schema.GetFieldByName(name) : arrow::field(name, node->type());
   return Output{&item, item.alias ? field->WithName(item.alias->text) : field, std::move(node)};
 }
 
 /// Gives a path whose last name clashes its full name: "user.id" beside "id".
-void LengthenClashingNames(std::vector<Output>& outputs) {
+void LengthenClashingNames(const Source& source, std::vector<Output>& outputs) {
   std::unordered_map<std::string, int> uses;
   for (const Output& output : outputs) ++uses[output.field->name()];
   for (Output& output : outputs) {
-    if (!IsPath(*output.item) || output.item->alias || uses[output.field->name()] == 1) continue;
-    std::string dotted;
-    for (const Name& name : output.item->value->path) dotted.append(".").append(name.text);
-    output.field = output.field->WithName(dotted.substr(1));
+    if (!HasPath(*output.item) || output.item->alias || uses[output.field->name()] == 1) continue;
+    output.field = output.field->WithName(FullName(source, *output.item));
   }
 }
 
@@ -84,8 +100,17 @@ std::vector<FieldPath> SelectList::UsedFields() const {
   return used.paths();
 }
 
+bool SelectList::unnests() const { return !expr::UnnestsOf(*items_).empty(); }
+
 arrow::Result<BoundSelectList> SelectList::Bind(const arrow::Schema& schema) const {
-  const expr::Binder binder(source_, schema);
+  BoundSelectList bound;
+  const expr::Binder outer(source_, schema);
+  const std::vector<const expr::Syntax*> unnests = expr::UnnestsOf(*items_);
+  if (!unnests.empty()) {
+    ARROW_ASSIGN_OR_RAISE(bound.unnest_, expr::Unnest::Bind(outer, unnests));
+  }
+  const expr::Binder binder =
+      unnests.empty() ? outer : outer.WithUnnests(*bound.unnest_->scope(), unnests);
   std::vector<expr::Output> outputs;
   for (const expr::SelectItem& item : *items_) {
     if (item.value != nullptr) {
@@ -94,13 +119,14 @@ arrow::Result<BoundSelectList> SelectList::Bind(const arrow::Schema& schema) con
       continue;
     }
     for (int i = 0; i < schema.num_fields(); ++i) {
-      outputs.push_back({&item, schema.field(i), expr::MakeColumn(schema, i)});
+      const expr::NodePtr column = expr::MakeColumn(schema, i);
+      outputs.push_back(
+          {&item, schema.field(i), unnests.empty() ? column : expr::MakeOuter(column)});
     }
   }
-  expr::LengthenClashingNames(outputs);
+  expr::LengthenClashingNames(*source_, outputs);
   ARROW_RETURN_NOT_OK(expr::CheckNamesDiffer(*source_, outputs));
 
-  BoundSelectList bound;
   arrow::FieldVector fields;
   for (expr::Output& output : outputs) {
     fields.push_back(std::move(output.field));
@@ -112,12 +138,20 @@ arrow::Result<BoundSelectList> SelectList::Bind(const arrow::Schema& schema) con
 
 arrow::Result<std::shared_ptr<arrow::RecordBatch>> BoundSelectList::Evaluate(
     const arrow::RecordBatch& batch, arrow::MemoryPool* pool) const {
-  arrow::ArrayVector arrays;
-  for (const expr::NodePtr& column : columns_) {
-    ARROW_ASSIGN_OR_RAISE(auto array, expr::EvaluateToArray(*column, batch, pool));
-    arrays.push_back(std::move(array));
-  }
-  return arrow::RecordBatch::Make(schema_, batch.num_rows(), std::move(arrays));
+  if (unnest_ == nullptr) return expr::EvaluateAll(schema_, columns_, {&batch, nullptr, pool});
+  ARROW_ASSIGN_OR_RAISE(const auto reader,
+                        Stream(batch, std::numeric_limits<int64_t>::max(), pool));
+  ARROW_ASSIGN_OR_RAISE(const arrow::RecordBatchVector pieces, reader->ToRecordBatches());
+  if (pieces.empty()) return arrow::RecordBatch::MakeEmpty(schema_, pool);
+  return pieces.size() == 1 ? pieces[0] : arrow::ConcatenateRecordBatches(pieces, pool);
+}
+
+arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> BoundSelectList::Stream(
+    const arrow::RecordBatch& batch, int64_t limit, arrow::MemoryPool* pool) const {
+  if (limit < 0) return AsUsageError(arrow::Status::Invalid("the limit is ", limit, ", below 0"));
+  if (unnest_ != nullptr) return unnest_->Open(batch.Slice(0), schema_, columns_, limit, pool);
+  ARROW_ASSIGN_OR_RAISE(auto rows, Evaluate(*batch.Slice(0, limit), pool));
+  return arrow::RecordBatchReader::Make({std::move(rows)}, schema_);
 }
 
 }  // namespace broadhead

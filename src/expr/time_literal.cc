@@ -18,11 +18,6 @@ namespace {
 using arrow::Status;
 using arrow::TimeUnit;
 
-std::string ZoneOf(const arrow::DataType& type) {
-  if (type.id() != arrow::Type::TIMESTAMP) return "";
-  return static_cast<const arrow::TimestampType&>(type).timezone();
-}
-
 arrow::Result<json::Instant> Read(std::string_view text, bool is_time_of_day) {
   const std::string padded = std::string(text).append(simd::kPaddingAfter, '\0');
   json::Instant instant;
@@ -47,6 +42,11 @@ arrow::Result<int64_t> OffsetAt(int64_t local_seconds, const std::string& zone) 
 }
 
 }  // namespace
+
+std::string ZoneOf(const arrow::DataType& type) {
+  if (type.id() != arrow::Type::TIMESTAMP) return "";
+  return static_cast<const arrow::TimestampType&>(type).timezone();
+}
 
 arrow::Result<std::shared_ptr<arrow::Scalar>> ParseTimeLiteral(std::string_view text,
                                                                const arrow::DataType& type) {

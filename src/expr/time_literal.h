@@ -4,12 +4,16 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
 
 namespace broadhead::expr {
+
+/// Empty for a timestamp without a zone, and for any other type.
+std::string ZoneOf(const arrow::DataType& type);
 
 /// The time that `text` spells, to meet `type`, which is a timestamp, a date or a time of day.
 ///

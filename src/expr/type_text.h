@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include <arrow/result.h>
@@ -16,6 +17,9 @@ constexpr int kMaxTypeDepth = 64;
 
 /// Reads `name: type` entries, parted by commas or line ends, up to the end of the text.
 arrow::Result<arrow::FieldVector> ParseColumns(Tokens& tokens);
+
+/// Reads the type of a cast. It may also be, or hold, one of SQL's: `BIGINT[]`, `DECIMAL(10, 2)`.
+arrow::Result<std::shared_ptr<arrow::DataType>> ParseCastType(Tokens& tokens);
 
 /// `name: type`, and `not null` where that holds. A type that schema text does not have comes out
 /// in Arrow's words, which ParseColumns refuses.

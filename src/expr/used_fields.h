@@ -2,7 +2,9 @@
 
 #pragma once
 
+#include <algorithm>
 #include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -18,8 +20,12 @@ class UsedFields {
   }
 
   void AddFrom(const Syntax& syntax) {
+    const bool is_lambda = syntax.kind == Syntax::Kind::kLambda;
+    if (is_lambda) parameters_.push_back(syntax.text);
     for (const auto& operand : syntax.operands) AddFrom(*operand);
+    if (is_lambda) parameters_.pop_back();
     if (syntax.kind != Syntax::Kind::kField) return;
+    if (std::ranges::count(parameters_, syntax.path[0].text) > 0) return;
     FieldPath path;
     for (const Name& name : syntax.path) path.push_back(name.text);
     Add(std::move(path));
@@ -28,6 +34,8 @@ class UsedFields {
   const std::vector<FieldPath>& paths() const { return paths_; }
 
  private:
+  /// Of the lambdas around the place that is being read. They hide columns.
+  std::vector<std::string> parameters_;
   std::set<FieldPath> seen_;
   std::vector<FieldPath> paths_;
 };

@@ -1,7 +1,6 @@
 #include "list/series_steps.h"
 
 #include <algorithm>
-#include <chrono>
 #include <string>
 #include <utility>
 
@@ -9,6 +8,7 @@
 #include <arrow/type_traits.h>
 
 #include "kernel.h"
+#include "list/calendar.h"
 #include "list/operands.h"
 
 namespace broadhead::list {
@@ -18,9 +18,6 @@ using arrow::Status;
 using arrow::Type;
 
 constexpr int64_t kNanosPerDay = kSecondsPerDay * 1'000'000'000;
-
-// Days from 1970, either way, within which std::chrono's calendar is safe to use.
-constexpr int64_t kCalendarDays = 11'000'000;
 
 int64_t NanosIn(arrow::TimeUnit::type unit) {
   constexpr int64_t kNanos[] = {1'000'000'000, 1'000'000, 1'000, 1};
@@ -47,23 +44,6 @@ Interval IntervalAt(const ArrayView& view, int64_t i) {
       const auto unit = static_cast<const arrow::DurationType&>(view.storage_type()).unit();
       return {.nanos = Wide{simd::LoadWord<int64_t>(value)} * NanosIn(unit)};
   }
-}
-
-int64_t FloorDivide(Wide value, int64_t divisor) {
-  return static_cast<int64_t>(value / divisor - int{value % divisor < 0});
-}
-
-// How many days lie between `day` and the same day of a month `months` on, or that month's last.
-int64_t DaysInMonthsFrom(int64_t day, int64_t months) {
-  namespace chrono = std::chrono;
-  // The calendar repeats every 400 years, which keeps any step within std::chrono's years.
-  constexpr int64_t kCycleMonths = 4800;
-  constexpr int64_t kCycleDays = 146'097;
-  const chrono::sys_days from{chrono::days(day)};
-  chrono::year_month_day date =
-      chrono::year_month_day(from) + chrono::months(months % kCycleMonths);
-  if (!date.ok()) date = date.year() / date.month() / chrono::last;
-  return (chrono::sys_days(date) - from).count() + months / kCycleMonths * kCycleDays;
 }
 
 const arrow::TimestampType* AsTimestamp(const arrow::DataType& type) {

@@ -39,8 +39,8 @@ struct Plan::Steps {
   /// If not OK, the steps are bound to made-up columns, and a row would make this the error.
   arrow::Status refusal;
   std::optional<BoundExpression> condition;
-  int64_t limit = 0;
   std::optional<BoundSelectList> columns;
+  int64_t limit = 0;
   /// Of the result.
   std::shared_ptr<arrow::Schema> schema;
 };
@@ -55,36 +55,45 @@ class Plan::Reader final : public arrow::RecordBatchReader {
   arrow::Status ReadNext(Batch* batch) override {
     *batch = nullptr;
     while (rows_ < steps_.limit) {
-      ARROW_ASSIGN_OR_RAISE(auto rows, source_->Next());
-      if (rows == nullptr) break;
-      ARROW_ASSIGN_OR_RAISE(rows, Keep(std::move(rows)));
-      if (rows->num_rows() == 0) continue;
-      rows_ += rows->num_rows();
-      if (steps_.columns) {
-        ARROW_ASSIGN_OR_RAISE(rows, steps_.columns->Evaluate(*rows, pool_));
+      if (pending_ == nullptr) {
+        ARROW_ASSIGN_OR_RAISE(Batch rows, source_->Next());
+        if (rows == nullptr) break;
+        ARROW_ASSIGN_OR_RAISE(pending_, Run(std::move(rows)));
       }
-      *batch = std::move(rows);
-      return arrow::Status::OK();
+      ARROW_ASSIGN_OR_RAISE(Batch rows, pending_->Next());
+      if (rows == nullptr) {
+        pending_ = nullptr;
+      } else if (rows->num_rows() > 0) {
+        rows_ += rows->num_rows();
+        *batch = std::move(rows);
+        return arrow::Status::OK();
+      }
     }
     return Close();
   }
 
-  arrow::Status Close() override { return source_->Close(); }
+  arrow::Status Close() override {
+    pending_ = nullptr;
+    return source_->Close();
+  }
 
  private:
-  arrow::Result<Batch> Keep(Batch rows) const {
+  arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> Run(Batch rows) const {
     ARROW_RETURN_NOT_OK(steps_.refusal);
     if (steps_.condition) {
       ARROW_ASSIGN_OR_RAISE(const auto mask, steps_.condition->Evaluate(*rows, pool_));
       ARROW_ASSIGN_OR_RAISE(rows, Filter(*rows, *mask, pool_));
     }
     const int64_t room = steps_.limit - rows_;
-    return rows->num_rows() > room ? rows->Slice(0, room) : rows;
+    if (steps_.columns) return steps_.columns->Stream(*rows, room, pool_);
+    return arrow::RecordBatchReader::Make({rows->num_rows() > room ? rows->Slice(0, room) : rows});
   }
 
   std::shared_ptr<arrow::RecordBatchReader> source_;
   Steps steps_;
   arrow::MemoryPool* pool_;
+  /// What is left of the result for the last batch of the source.
+  std::shared_ptr<arrow::RecordBatchReader> pending_;
   int64_t rows_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// What a query does to the rows that it reads: filter, limit and project.
+// What a query does to the rows that it reads: filter, project and limit.
 
 #pragma once
 
@@ -17,6 +17,9 @@ namespace broadhead::query {
 class Plan {
  public:
   static arrow::Result<Plan> Parse(const QueryOptions& options);
+
+  /// Whether a row may give no row, so that a limit does not tell how many must be read.
+  bool drops_rows() const { return condition_ || (columns_ && columns_->unnests()); }
 
   /// The result for all inputs of `source` or for one. `rows_before` count towards the limit.
   arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> Open(Source& source, std::optional<size_t> only_input, int64_t rows_before,

@@ -107,9 +107,9 @@ class Job {
     if (!options_.limit || (consumer.live && std::ranges::any_of(inputs, &io::Input::is_pipe))) {
       return consumer;
     }
-    holds_rows_ = options_.where && is_final_ && owns_rejects && !output_.is_folder() &&
+    holds_rows_ = plan_.drops_rows() && is_final_ && owns_rejects && !output_.is_folder() &&
                   *options_.limit <= kMostRowsHeld;
-    if (!options_.where || consumer.can_restart || holds_rows_) {
+    if (!plan_.drops_rows() || consumer.can_restart || holds_rows_) {
       consumer.rows_wanted = options_.limit;
     }
     return consumer;
@@ -169,7 +169,7 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(const QueryOp
   ARROW_RETURN_NOT_OK(RefuseRejectsFile(options));
   ARROW_ASSIGN_OR_RAISE(const auto plan, query::Plan::Parse(options));
   ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read, pool));
-  const io::Consumer consumer = {.rows_wanted = options.where ? std::nullopt : options.limit};
+  const io::Consumer consumer = {.rows_wanted = plan.drops_rows() ? std::nullopt : options.limit};
   ARROW_ASSIGN_OR_RAISE(const auto source,
                         query::Source::Make(std::move(inputs), options, consumer, pool));
   auto rows = plan.Open(*source, std::nullopt, 0, pool);

@@ -1,5 +1,6 @@
 #include "expr/evaluate.h"
 
+#include <arrow/array/array_binary.h>
 #include <arrow/array/array_nested.h>
 #include <arrow/array/array_primitive.h>
 #include <arrow/extension/json.h>
@@ -7,7 +8,9 @@
 
 #include "broadhead/error.h"
 #include "broadhead/expression.h"
+#include "broadhead/json/writer.h"
 #include "broadhead/schema_text.h"
+#include "expr/type_text.h"
 #include "support/check.h"
 
 namespace broadhead::test {
@@ -42,6 +45,12 @@ testing::AssertionResult GivesOnEachSlice(const BoundExpression& bound,
 
 }  // namespace
 
+std::string Repeat(std::string_view text, int count) {
+  std::string repeated;
+  while (count-- > 0) repeated += text;
+  return repeated;
+}
+
 Sample::Sample() : Sample(arrow::RecordBatch::Make(arrow::schema({}), 1, arrow::ArrayVector{})) {}
 
 Sample::Sample(std::string_view schema, std::string_view rows)
@@ -68,6 +77,30 @@ testing::AssertionResult Sample::Gives(std::string_view expression, std::string_
   const auto expected = type == "json" ? Ok(ArrayOf(arrow::utf8(), values)->View(expected_type))
                                        : ArrayOf(expected_type, values);
   return GivesOnEachSlice(Ok(Bind(expression, *batch_->schema())), *batch_, *expected);
+}
+
+std::string Sample::Json(std::string_view expression) const {
+  const auto bound = Bind(expression, *batch_->schema());
+  const auto result = bound.ok() ? bound->Evaluate(*batch_) : bound.status();
+  if (!result.ok()) return result.status().message();
+  EXPECT_TRUE(GivesOnEachSlice(*bound, *batch_, **result)) << expression;
+  const auto texts = Ok(json::ToJson(**result));
+  std::string joined;
+  for (int64_t row = 0; row < texts->length(); ++row) {
+    joined.append(row == 0 ? "" : " ").append(texts->GetView(row));
+  }
+  return joined;
+}
+
+std::string Sample::Type(std::string_view expression) const {
+  const auto bound = Bind(expression, *batch_->schema());
+  return bound.ok() ? expr::FormatType(*bound->type()) : bound.status().message();
+}
+
+testing::AssertionResult Sample::Fails(std::string_view expression, std::string_view words) const {
+  const auto bound = Bind(expression, *batch_->schema());
+  if (!bound.ok()) return testing::AssertionFailure() << bound.status().ToString();
+  return FailsWith(bound->Evaluate(*batch_), words);
 }
 
 std::string Sample::Truth(std::string_view condition) const {

@@ -14,6 +14,8 @@
 
 namespace broadhead::test {
 
+std::string Repeat(std::string_view text, int count);
+
 class Sample {
  public:
   /// One row with no columns.
@@ -32,6 +34,16 @@ class Sample {
   /// Holds if `expression` has the type and the values, on all rows and on each slice of them.
   testing::AssertionResult Gives(std::string_view expression, std::string_view type,
                                  std::string_view values) const;
+
+  /// The JSON of each row's value, with spaces between, or the message of an error. It also checks
+  /// that each slice of the rows gives the same.
+  std::string Json(std::string_view expression) const;
+
+  /// The type as schema text, or the message of an error.
+  std::string Type(std::string_view expression) const;
+
+  /// Holds if the expression binds, and then fails on these rows with `words` in its error.
+  testing::AssertionResult Fails(std::string_view expression, std::string_view words) const;
 
   /// The value of a condition in each row, as T, F or N for null.
   std::string Truth(std::string_view condition) const;

@@ -16,13 +16,8 @@ namespace {
 
 using test::FailsWith;
 using test::Ok;
+using test::Repeat;
 using test::Sample;
-
-std::string Repeat(std::string_view text, int count) {
-  std::string repeated;
-  while (count-- > 0) repeated += text;
-  return repeated;
-}
 
 Sample Events() {
   return {R"(id: int64 not null, name: string, "user.id": bool, tags: list<string>,
@@ -57,7 +52,6 @@ TEST(Literals, AreNeverAltered) {
   EXPECT_TRUE(events.Refuses("[0.5, 9007199254740993]", "column 7: a double cannot hold"));
   EXPECT_TRUE(events.Refuses(Repeat("9", 39), "at most 38 digits"));
   EXPECT_TRUE(events.Refuses("[1, 'a']", "column 5: a list holds values of one kind"));
-  EXPECT_TRUE(events.Refuses("[1, id]", "column 5: a list holds only literals"));
 }
 
 TEST(Fields, AreNullUnderANullParent) {
@@ -120,6 +114,8 @@ TEST(Logic, HasThreeValues) {
   EXPECT_EQ(pairs.Truth("n OR a"), "TTTNNNNNN");
   EXPECT_EQ(pairs.Truth("FALSE AND a OR NOT n"), "NNNNNNNNN");
   EXPECT_EQ(pairs.Truth("n"), "NNNNNNNNN");
+  EXPECT_EQ(pairs.Truth("a IS TRUE"), "TTTFFFFFF");
+  EXPECT_EQ(pairs.Truth("a IS NOT FALSE"), "TTTFFFTTT");
   EXPECT_EQ(pairs.Truth("a IS NULL"), "FFFFFFTTT");
   EXPECT_EQ(pairs.Truth("n IS NOT NULL"), "FFFFFFFFF");
   EXPECT_EQ(pairs.Truth("a IS DISTINCT FROM b"), "FTTTFTTTF");
@@ -135,7 +131,20 @@ TEST(Parser, FollowsThePrecedenceOfSql) {
   EXPECT_EQ(one.Truth("NOT 1 = 2"), "T");
   EXPECT_EQ(one.Truth("NOT NULL IS NULL"), "F");
   EXPECT_EQ(one.Truth("1 = NULL IS NULL"), "T");
+  EXPECT_EQ(one.Json("1 + 2 * 3 - 8 / 4 / 2 -1"), "5");
+  EXPECT_EQ(one.Json("-[2, 3][1] * - -3 % 4"), "-2");
+  EXPECT_EQ(one.Json("'a' || 1 + 2 || 3::text"), R"("a33")");
+  EXPECT_EQ(one.Truth("1 + 1 BETWEEN 1 AND 1 + 1 AND NOT 'a' || 'b' NOT LIKE 'ab'"), "T");
+  EXPECT_EQ(one.Truth("1 IN (1) = 2 IN (3) IS FALSE"), "T");
   EXPECT_EQ(one.Truth("TRUE IS NOT DISTINCT FROM 1<-1 OR 1==1 AND 1!=2"), "T");
+}
+
+TEST(Parser, MostKeywordsCanNameAColumn) {
+  const Sample sample(
+      R"(case: int8, end: int8, in: int8, interval: int8, date: int8, map: int8, cast: int8)",
+      R"([{"case": 1, "end": 2, "in": 3, "interval": 4, "date": 5, "map": 6, "cast": 7}])");
+  EXPECT_EQ(sample.Json("[case, end, in, interval, date, map, cast]"), "[1,2,3,4,5,6,7]");
+  EXPECT_EQ(sample.Json("CASE WHEN in IN (3) THEN end ELSE interval END"), "2");
 }
 
 TEST(Parser, ErrorsNameThePlaceAndTheCause) {
@@ -143,7 +152,7 @@ TEST(Parser, ErrorsNameThePlaceAndTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "column 1: expected a value, found the end"},
       {"id =", "column 5: expected a value, found the end"},
-      {"id 1", "column 4: expected a comparison, AND, OR or the end, found `1`"},
+      {"id 1", "column 4: expected an operator or the end, found `1`"},
       {"(id = 1", "expected `)`"},
       {"[1, 2", "expected `,` or `]`"},
       {"array_has(tags,)", "column 16: expected a value"},
@@ -151,11 +160,23 @@ TEST(Parser, ErrorsNameThePlaceAndTheCause) {
       {"name = 'a", "column 8: this quote is never closed"},
       {"name = ‘a’", "expected a value, found `‘`"},
       {"1 < id < 3", "column 8: comparisons do not chain"},
-      {"id IS 1", "expected NULL or DISTINCT FROM"},
+      {"id IS 1", "expected NULL, TRUE, FALSE or DISTINCT FROM"},
       {"id IS DISTINCT 1", "expected `FROM`"},
       {"TRUE && TRUE", "Did you mean AND?"},
       {"TRUE AND OR", "needs double quotes"},
-      {"user-agent", "needs double quotes"},
+      {"user.e-mail", R"(A name with a hyphen needs double quotes: "e-mail")"},
+      {"TRUE || FALSE", "Did you mean OR?"},
+      {"id IN ()", "column 8: expected a value"},
+      {"id IN tags", "array_has looks in a list"},
+      {"id BETWEEN 1 OR 2", "column 14: expected `AND`"},
+      {"CASE id END", "expected `WHEN`"},
+      {"CASE WHEN TRUE 1", "expected `THEN`"},
+      {"CASE WHEN TRUE THEN 1", "expected WHEN, ELSE or END, found the end"},
+      {"CAST(id, int)", "expected `AS`"},
+      {"id::", "expected a type"},
+      {"tags[1", "expected `]`"},
+      {"MAP {1, 2}", "expected `:`"},
+      {"user -> 'id'", "A field takes a dot"},
       {"user.404", "needs double quotes"},
       {"0x10", "malformed number"},
       {"id AND TRUE", "column 1: expected a condition, but id is int64"},
@@ -171,10 +192,23 @@ TEST(Parser, ErrorsNameThePlaceAndTheCause) {
 
 TEST(Parser, RefusesDeepNestingAndRunsLongChains) {
   const Sample events = Events();
-  for (const char* opener : {"(", "[", "NOT ", "not_distinct(1, ", "TRUE AND (", "a."}) {
+  for (const char* opener :
+       {"(", "[", "NOT ", "not_distinct(1, ", "TRUE AND (", "a.", "- ", "+ ", "a[", "CASE ",
+        "CASE WHEN ", "CAST(", "MAP {", "1 IN (", "f(x -> ", "1 + ", "'a' || "}) {
     EXPECT_TRUE(events.Refuses(Repeat(opener, 20'000), "nest at most 128 deep")) << opener;
   }
-  EXPECT_TRUE(events.Refuses("id" + Repeat(" IS NULL", 20'000), "nest at most 128 deep"));
+  for (const char* suffix : {" IS NULL", "[1]", "[1].a", "::int", " IN (1)", " LIKE 'a'"}) {
+    EXPECT_TRUE(events.Refuses("id" + Repeat(suffix, 20'000), "nest at most 128 deep")) << suffix;
+  }
+  EXPECT_TRUE(events.Refuses("id::int" + Repeat("[]", 20'000), "nest more than 64 deep"));
+  EXPECT_TRUE(events.Refuses("id::" + Repeat("list<", 20'000), "nest more than 64 deep"));
+  EXPECT_EQ(events.Json("id" + Repeat(" + 1", 127)), "128 129 130");
+  EXPECT_EQ(events.Json("CASE id" + Repeat(" WHEN 0 THEN 0", 2000) + " WHEN 2 THEN 7 END"),
+            "null 7 null");
+  // A subject runs once, however many values it meets.
+  EXPECT_EQ(
+      events.Json(Repeat("CASE ", 60) + "id" + Repeat(" WHEN 1 THEN 2 WHEN 2 THEN 1 END", 60)),
+      "1 2 null");
   EXPECT_EQ(events.Truth(Repeat("NOT ", 126) + "id = 2"), "FTF");
   EXPECT_TRUE(test::Same(*Ok(events.Run(Repeat("id = 9 OR ", 5000) + "id = 3")),
                          *test::ArrayOf(arrow::boolean(), "[false, false, true]")));

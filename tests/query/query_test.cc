@@ -65,6 +65,29 @@ TEST_F(Queries, ANestedFieldInTheConditionDoesNotNarrowTheColumnsGiven) {
   }
 }
 
+TEST_F(Queries, UnnestComesAfterTheFilterAndBeforeTheLimit) {
+  options.where = "id <> 2";
+  options.select = "id, unnest(tags) AS tag";
+  const std::string first = R"({"id":1,"tag":"db"}
+{"id":1,"tag":"error"}
+{"id":3,"tag":"error"}
+{"id":5,"tag":"error"}
+)";
+  ExpectOutput(first + "{\"id\":5,\"tag\":\"x\"}\n{\"id\":5,\"tag\":\"db\"}\n");
+  options.limit = 4;
+  ExpectOutput(first);
+}
+
+TEST_F(Queries, UnnestUnderALimitTypesTheRowsThatItReaches) {
+  std::string text;
+  for (int i = 0; i < 30'000; ++i) text += "{\"l\":[]}\n";
+  options.inputs = {folder.Write("sparse.jsonl", text + "{\"l\":[1.5,2]}\n")};
+  options.select = "unnest(l) AS x";
+  options.limit = 1;
+  const auto table = Ok(Ok(OpenQuery(options))->ToTable());
+  EXPECT_TRUE(Same(*table->column(0)->chunk(0), *ArrayOf(arrow::float64(), "[1.5]")));
+}
+
 TEST_F(Queries, TheLimitCountsRowsThatAreKept) {
   options.where = "id > 1";
   options.select = "7 AS seven";

@@ -14,6 +14,8 @@ namespace broadhead::expr {
 using Entries = std::vector<FunctionEntry>;
 
 Entries SearchFunctions();
+Entries LambdaFunctions();
+Entries JsonFunctions();
 Entries GeneralFunctions();
 
 namespace shorthand {

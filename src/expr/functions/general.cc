@@ -3,6 +3,7 @@
 #include "broadhead/compare.h"
 #include "expr/binder.h"
 #include "expr/functions/families.h"
+#include "expr/operators/conditional.h"
 
 namespace broadhead::expr {
 
@@ -12,6 +13,10 @@ namespace {
 
 arrow::Result<NodePtr> BindNotDistinct(const Binder& binder, const Syntax& call) {
   return binder.BindComparison(Comparison::kNotDistinct, call);
+}
+
+arrow::Result<NodePtr> BindUnnest(const Binder& binder, const Syntax& call) {
+  return binder.BindUnnest(call);
 }
 
 }  // namespace
@@ -25,6 +30,22 @@ Entries GeneralFunctions() {
           .examples = {{"not_distinct(NULL, NULL)", "true"}, {"not_distinct(1, NULL)", "false"}},
           .kernel = Forward<NotDistinct>,
           .bind = BindNotDistinct,
+      },
+      {
+          .name = "coalesce",
+          .parameters = {Any("value"), Variadic(Any("others"))},
+          .description = "The first of the values that is not NULL. Each is computed only for the "
+                         "rows that need it.",
+          .examples = {{"coalesce(NULL, 2, 1 / 0)", "2"}},
+          .bind = BindCoalesce,
+      },
+      {
+          .name = "unnest",
+          .parameters = {List()},
+          .description = "In a select list, a row for each element. A list that is empty or NULL "
+                         "gives no row.",
+          .examples = {},
+          .bind = BindUnnest,
       },
   };
 }

@@ -4,80 +4,47 @@
 #include <span>
 
 #include <arrow/array/array_nested.h>
-#include <arrow/array/array_primitive.h>
 #include <arrow/extension/json.h>
 #include <arrow/scalar.h>
 
 #include "broadhead/list.h"
-#include "broadhead/select.h"
 #include "expr/comparison.h"
 #include "expr/concat.h"
-#include "expr/indices.h"
 #include "expr/json_text.h"
+#include "expr/literals.h"
 #include "expr/names.h"
 #include "expr/type_text.h"
+#include "list/cast.h"
+#include "list/maps.h"
 
 namespace broadhead::expr {
 namespace {
 
-using ArrayResult = arrow::Result<std::shared_ptr<arrow::Array>>;
-
 constexpr size_t kMaxListedNames = 12;
-
-/// Takes `child` at the indices that `index_of` gives, and null where `rows` is null.
-template <typename IndexOf>
-ArrayResult TakeWhereValid(const arrow::Array& child, const arrow::Array& rows, IndexOf index_of,
-                           arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(Indices indices, Indices::Make(rows.length(), pool));
-  for (int64_t row = 0; row < rows.length(); ++row) {
-    indices.Append(rows.IsValid(row) ? index_of(row) : 0);
-  }
-  ARROW_ASSIGN_OR_RAISE(const arrow::Datum valid, CallArrow("is_valid", {rows}, pool));
-  return Take(child, *indices.ToArray(valid.array()->buffers[1]), pool);
-}
 
 /// Runs have no validity bitmap to take a parent's nulls, so they come out as plain values.
 TypePtr MemberType(const TypePtr& type) {
   return type->id() == arrow::Type::RUN_END_ENCODED ? Unencoded(type) : type;
 }
 
-ArrayResult StructMember(const arrow::Array& array, int index, arrow::MemoryPool* pool) {
-  const auto& structs = static_cast<const arrow::StructArray&>(array);
-  std::shared_ptr<arrow::Array> child = structs.field(index);
-  if (child->type()->layout().buffers[0].kind == arrow::DataTypeLayout::BITMAP) {
-    return structs.GetFlattenedField(index, pool);
-  }
-  if (child->type_id() == arrow::Type::RUN_END_ENCODED) {
-    ARROW_ASSIGN_OR_RAISE(const arrow::Datum values, Unencoded(child, pool));
-    child = values.make_array();
-  }
-  if (structs.null_count() == 0 || child->type_id() == arrow::Type::NA) return child;
-  return TakeWhereValid(*child, structs, std::identity(), pool);
+/// A node that applies `step` to an array of the values of `parent`.
+NodePtr MakeStep(TypePtr type, NodePtr parent, ArrayStep step) {
+  return MakeCall(std::move(type), KernelOf(std::move(step)), {MakeUnencoded(std::move(parent))});
 }
 
-ArrayResult MapValue(const arrow::Array& array, const std::string& key, arrow::MemoryPool* pool) {
-  const auto& maps = static_cast<const arrow::MapArray&>(array);
-  const arrow::ListArray keys(arrow::list(maps.keys()->type()), maps.length(), maps.value_offsets(),
-                              maps.keys(), maps.null_bitmap(), maps.null_count(), maps.offset());
-  ARROW_ASSIGN_OR_RAISE(const arrow::Datum needle,
-                        Cast(arrow::Datum(key), Unencoded(maps.keys()->type()), pool));
-  ARROW_ASSIGN_OR_RAISE(const arrow::Datum found,
-                        ArrayPosition(keys, needle, arrow::Datum(int64_t{1}), pool));
-  const arrow::UInt64Array positions(found.array());
-  const auto index_of = [&](int64_t row) {
-    return maps.value_offset(row) + positions.Value(row) - 1;
-  };
-  return TakeWhereValid(*maps.items(), positions, index_of, pool);
+arrow::Result<arrow::Datum> LookUp(const Arguments& in, arrow::MemoryPool* pool) {
+  return list::MapLookUp(in[0], in[1], pool);
 }
 
-/// A node that applies `step` to the values of `parent`, which is never a constant.
-template <typename Step>
-NodePtr MakeStep(TypePtr type, NodePtr parent, Step step) {
-  auto kernel = [step = std::move(step)](const Arguments& arguments,
-                                         arrow::MemoryPool* pool) -> arrow::Result<arrow::Datum> {
-    return step(*arguments[0].make_array(), pool);
+/// The run of text around `span` that has only the characters of names, and hyphens.
+std::string_view HyphenatedAt(const Source& source, Span span) {
+  const std::string_view text = source.text();
+  const auto belongs = [](char c) {
+    return c == '-' || IsNameCharacter(static_cast<unsigned char>(c));
   };
-  return MakeCall(std::move(type), std::move(kernel), {MakeUnencoded(std::move(parent))});
+  while (span.begin > 0 && belongs(text[span.begin - 1])) --span.begin;
+  while (span.end < text.size() && belongs(text[span.end])) ++span.end;
+  return source.text(span);
 }
 
 /// What to tell someone who asked for the first of `path` among `fields`, and found none.
@@ -87,6 +54,10 @@ std::string Advise(const Source& source, std::span<const Name> path,
   for (const auto& field : fields) names.push_back(field->name());
   std::string dotted = path[0].text;
   for (const Name& name : path.subspan(1)) dotted.append(".").append(name.text);
+  if (const std::string_view whole = HyphenatedAt(source, path[0].span);
+      std::ranges::count(names, whole) > 0) {
+    return Concat(". A name with a hyphen needs double quotes: ", Abridged(SpellName(whole)));
+  }
   const auto closest = std::ranges::count(names, dotted) > 0 ? std::string_view(dotted)
                                                              : ClosestName(path[0].text, names);
   if (closest) return Concat(". Did you mean ", Abridged(SpellName(*closest)), "?");
@@ -120,7 +91,10 @@ arrow::Result<NodePtr> BindStep(const Source& source, NodePtr parent, std::span<
     const auto matches = static_cast<const arrow::StructType&>(*type).GetAllFieldIndices(name);
     ARROW_ASSIGN_OR_RAISE(const int index, Find(source, path, type->fields(), matches, "field"));
     return MakeStep(MemberType(type->field(index)->type()), std::move(parent),
-                    [index](const auto& in, auto* pool) { return StructMember(in, index, pool); });
+                    [index](const arrow::Array& in, auto* pool) {
+                      return list::StructField(static_cast<const arrow::StructArray&>(in), index,
+                                               pool);
+                    });
   }
   if (IsJson(*type)) {
     return MakeStep(arrow::extension::json(), std::move(parent),
@@ -129,12 +103,33 @@ arrow::Result<NodePtr> BindStep(const Source& source, NodePtr parent, std::span<
   if (type->id() == arrow::Type::MAP) {
     const auto& map = static_cast<const arrow::MapType&>(*type);
     if (FamilyOf(map.key_type()) == Family::kString) {
-      return MakeStep(map.item_type(), std::move(parent),
-                      [name](const auto& in, auto* pool) { return MapValue(in, name, pool); });
+      return MakeCall(map.item_type(), LookUp,
+                      {MakeUnencoded(std::move(parent)), MakeConstant(arrow::MakeScalar(name))});
     }
   }
   return source.Error(path[0].span, Concat("cannot take the field ", Abridged(SpellName(name)),
                                            " from ", Abridged(FormatType(*type))));
+}
+
+arrow::Result<NodePtr> BindPath(const Source& source, NodePtr node, std::span<const Name> path) {
+  for (; !path.empty(); path = path.subspan(1)) {
+    ARROW_ASSIGN_OR_RAISE(node, BindStep(source, std::move(node), path));
+  }
+  return node;
+}
+
+arrow::Result<NodePtr> BindKey(const Binder& binder, const Syntax& syntax, NodePtr maps,
+                               NodePtr key) {
+  const auto& type = static_cast<const arrow::MapType&>(*maps->type());
+  const TypePtr item_type = type.item_type();
+  if (key->type()->id() == arrow::Type::NA || type.key_type()->id() == arrow::Type::NA) {
+    return MakeNull(item_type);
+  }
+  if (FamilyOf(type.key_type()) != FamilyOf(key->type())) {
+    return binder.WrongType(*syntax.operands[1], *key,
+                            Concat("a key of type ", Abridged(FormatType(*type.key_type()))));
+  }
+  return binder.Call(syntax, item_type, LookUp, {std::move(maps), std::move(key)});
 }
 
 }  // namespace
@@ -143,11 +138,53 @@ arrow::Result<NodePtr> BindField(const Source& source, const std::vector<Name>& 
                                  const arrow::Schema& schema) {
   ARROW_ASSIGN_OR_RAISE(const int index, Find(source, path, schema.fields(),
                                               schema.GetAllFieldIndices(path[0].text), "column"));
-  NodePtr node = MakeColumn(schema, index);
-  for (size_t i = 1; i < path.size(); ++i) {
-    ARROW_ASSIGN_OR_RAISE(node, BindStep(source, std::move(node), std::span(path).subspan(i)));
+  return BindPath(source, MakeColumn(schema, index), std::span(path).subspan(1));
+}
+
+arrow::Result<NodePtr> BindMember(const Binder& binder, const Syntax& syntax) {
+  ARROW_ASSIGN_OR_RAISE(NodePtr parent, binder.Bind(*syntax.operands[0]));
+  return BindPath(*binder.source(), std::move(parent), syntax.path);
+}
+
+arrow::Result<NodePtr> BindSubscript(const Binder& binder, const Syntax& syntax) {
+  const Syntax& key_syntax = *syntax.operands[1];
+  ARROW_ASSIGN_OR_RAISE(NodePtr parent, binder.BindBeside(*syntax.operands[0], nullptr));
+  const TypePtr type = parent->type();
+  const bool is_map = type->id() == arrow::Type::MAP;
+  const TypePtr key_type = is_map ? static_cast<const arrow::MapType&>(*type).key_type() : nullptr;
+  ARROW_ASSIGN_OR_RAISE(NodePtr key, binder.BindBeside(key_syntax, key_type));
+  if (type->id() == arrow::Type::NA) return parent;
+  if (is_map) return BindKey(binder, syntax, std::move(parent), std::move(key));
+
+  if (key_syntax.kind == Syntax::Kind::kString &&
+      (type->id() == arrow::Type::STRUCT || IsJson(*type))) {
+    const Name name = {key_syntax.text, key_syntax.span};
+    return BindStep(*binder.source(), std::move(parent), {&name, 1});
   }
-  return node;
+  if (type->id() == arrow::Type::STRUCT) {
+    return binder.WrongType(key_syntax, *key, "a field's name in quotes");
+  }
+  if (IsJson(*type) && FamilyOf(key->type()) == Family::kString) {
+    const TypePtr members = arrow::map(arrow::utf8(), arrow::extension::json());
+    return BindKey(binder, syntax, MakeStep(members, std::move(parent), JsonMembers),
+                   std::move(key));
+  }
+  ARROW_ASSIGN_OR_RAISE(parent, AsLists(binder, {syntax.operands[0].get(), parent}));
+  const TypePtr element_type = ElementType(*parent->type());
+  if (key->type()->id() == arrow::Type::NA) return MakeNull(element_type);
+  if (!arrow::is_integer(key->type()->id()))
+    return binder.WrongType(key_syntax, *key, "an integer");
+  const auto element = [](const Arguments& in, auto* pool) {
+    return ArrayElement(in[0], in[1], pool);
+  };
+  return binder.Call(syntax, element_type, element, {std::move(parent), std::move(key)});
+}
+
+arrow::Result<NodePtr> AsLists(const Binder& binder, const Operand& operand) {
+  NodePtr node = MakeUnencoded(operand.node);
+  if (IsList(*node->type()) || node->type()->id() == arrow::Type::NA) return node;
+  if (!IsJson(*node->type())) return binder.WrongType(*operand.syntax, *node, "a list");
+  return MakeStep(arrow::list(arrow::extension::json()), std::move(node), JsonElements);
 }
 
 }  // namespace broadhead::expr

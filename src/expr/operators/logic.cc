@@ -47,10 +47,10 @@ class Junction final : public Node {
     for (int64_t row = 0; row < truth.length(); ++row) {
       const bool open = truth.IsNull(row) || truth.Value(row) != decisive_;
       way_back.Append(open ? undecided.size() : 0);
-      if (open) undecided.Append(rows.selection != nullptr ? rows.selection->Value(row) : row);
+      if (open) undecided.Append(row);
     }
-    ARROW_ASSIGN_OR_RAISE(arrow::Datum values,
-                          operand.Evaluate({rows.batch, undecided.ToArray(), rows.pool}));
+    ARROW_ASSIGN_OR_RAISE(const Rows open_rows, rows.Select(undecided.ToArray()));
+    ARROW_ASSIGN_OR_RAISE(arrow::Datum values, operand.Evaluate(open_rows));
     if (values.is_scalar()) return values;
     return Take(*values.make_array(), *way_back.ToArray(), rows.pool);
   }

@@ -50,6 +50,42 @@ const std::vector<PlainType>& PlainTypes() {
   return types;
 }
 
+const std::vector<PlainType>& SqlTypes() {
+  constexpr auto kMicro = arrow::TimeUnit::MICRO;
+  static const std::vector<PlainType> types = {
+      {"tinyint", arrow::int8()},
+      {"smallint", arrow::int16()},
+      {"int", arrow::int32()},
+      {"integer", arrow::int32()},
+      {"bigint", arrow::int64()},
+      {"utinyint", arrow::uint8()},
+      {"usmallint", arrow::uint16()},
+      {"uinteger", arrow::uint32()},
+      {"ubigint", arrow::uint64()},
+      {"real", arrow::float32()},
+      {"decimal", arrow::decimal128(38, 10)},
+      {"numeric", arrow::decimal128(38, 10)},
+      {"varchar", arrow::utf8()},
+      {"text", arrow::utf8()},
+      {"char", arrow::utf8()},
+      {"bytea", arrow::binary()},
+      {"blob", arrow::binary()},
+      {"date", arrow::date32()},
+      {"time", arrow::time64(kMicro)},
+      {"timestamp", arrow::timestamp(kMicro)},
+      {"timestamptz", arrow::timestamp(kMicro, "UTC")},
+      {"interval", arrow::month_day_nano_interval()},
+  };
+  return types;
+}
+
+TypePtr Find(const std::vector<PlainType>& types, std::string_view name) {
+  for (const PlainType& plain : types) {
+    if (EqualsIgnoringCase(name, plain.name)) return plain.type;
+  }
+  return nullptr;
+}
+
 constexpr auto kFamilies = std::to_array<TypeFamily>({
     {"decimal128", Type::DECIMAL128, "decimal128(10, 2)"},
     {"decimal", Type::DECIMAL128, "decimal128(10, 2)"},
@@ -93,12 +129,9 @@ constexpr auto kForeignNames = std::to_array<std::pair<std::string_view, std::st
 
 }  // namespace
 
-TypePtr FindPlainType(std::string_view name) {
-  for (const PlainType& plain : PlainTypes()) {
-    if (EqualsIgnoringCase(name, plain.name)) return plain.type;
-  }
-  return nullptr;
-}
+TypePtr FindPlainType(std::string_view name) { return Find(PlainTypes(), name); }
+
+TypePtr FindSqlType(std::string_view name) { return Find(SqlTypes(), name); }
 
 const TypeFamily* FindTypeFamily(std::string_view name) {
   for (const TypeFamily& family : kFamilies) {

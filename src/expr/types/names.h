@@ -20,6 +20,9 @@ struct TypeFamily {
 /// A type without parameters, or null.
 std::shared_ptr<arrow::DataType> FindPlainType(std::string_view name);
 
+/// What a word of SQL stands for in a cast, or null.
+std::shared_ptr<arrow::DataType> FindSqlType(std::string_view name);
+
 /// Null if there is none.
 const TypeFamily* FindTypeFamily(std::string_view name);
 

@@ -27,9 +27,24 @@ constexpr int32_t kMaxSize = std::numeric_limits<int32_t>::max();
 constexpr std::string_view kQuoteAdvice =
     "A name with other characters than letters, digits and _ needs double quotes";
 
+size_t DepthOf(const arrow::DataType& type) {
+  size_t depth = 0;
+  for (const FieldPtr& field : type.fields()) depth = std::max(depth, DepthOf(*field->type()) + 1);
+  return depth;
+}
+
 class TypeParser {
  public:
-  explicit TypeParser(Tokens& tokens) : tokens_(tokens) {}
+  TypeParser(Tokens& tokens, bool takes_sql) : tokens_(tokens), takes_sql_(takes_sql) {}
+
+  arrow::Result<TypePtr> ParseType() {
+    ARROW_ASSIGN_OR_RAISE(TypePtr type, ParseNamedType());
+    while (takes_sql_ && tokens_.Peek().Is("[")) {
+      if (open_.size() + DepthOf(*type) >= kMaxTypeDepth) return TooDeep(tokens_.Peek().span);
+      ARROW_ASSIGN_OR_RAISE(type, ParseBrackets(type));
+    }
+    return type;
+  }
 
   arrow::Result<arrow::FieldVector> ParseFields() {
     const auto at_close = [&] { return open_.empty() ? tokens_.AtEnd() : tokens_.Peek().Is(">"); };
@@ -63,7 +78,12 @@ class TypeParser {
     return tokens_.source().Error(span, message);
   }
 
+  arrow::Status TooDeep(Span span) const {
+    return Error(span, "types nest more than " + std::to_string(kMaxTypeDepth) + " deep");
+  }
+
   arrow::Status Expected(std::string_view what) const {
+    if (open_.empty()) return tokens_.Expected(what);
     return tokens_.Expected(what, Concat("The form is ", open_.back()->example));
   }
 
@@ -96,11 +116,13 @@ class TypeParser {
     return arrow::field(std::move(name), std::move(type), !required);
   }
 
-  arrow::Result<TypePtr> ParseType() {
+  arrow::Result<TypePtr> ParseNamedType() {
     if (tokens_.Peek().kind != Token::Kind::kWord) return tokens_.Expected("a type");
     const Token& name = tokens_.Next();
-    if (open_.size() > kMaxTypeDepth) {
-      return Error(name.span, "types nest more than " + std::to_string(kMaxTypeDepth) + " deep");
+    if (open_.size() > kMaxTypeDepth) return TooDeep(name.span);
+    if (takes_sql_) {
+      ARROW_ASSIGN_OR_RAISE(TypePtr type, ParseSqlType(name));
+      if (type != nullptr) return type;
     }
     if (TypePtr plain = FindPlainType(name.text)) return plain;
     if (const TypeFamily* family = FindTypeFamily(name.text)) {
@@ -115,6 +137,43 @@ class TypeParser {
       message += Concat(". Did you mean ", *suggestion, "?");
     }
     return Error(name.span, message);
+  }
+
+  /// Whether Arrow's `[ms]` comes next, rather than the brackets of a list.
+  bool AtUnit() const {
+    return tokens_.Peek().Is("[") && (!takes_sql_ || tokens_.Peek(1).kind == Token::Kind::kWord);
+  }
+
+  /// Null if `name` does not open a type of SQL.
+  arrow::Result<TypePtr> ParseSqlType(const Token& name) {
+    if (name.Is("double") && tokens_.Accept("precision")) return arrow::float64();
+    TypePtr type = FindSqlType(name.text);
+    if (type == nullptr || (name.Is("timestamp") && AtUnit())) return nullptr;
+    if (type->id() == Type::DECIMAL128 && tokens_.Peek().Is("(")) {
+      return ParseDecimal(Type::DECIMAL128, arrow::Decimal128Type::kMaxPrecision);
+    }
+    if (tokens_.Peek().Is("(")) {
+      return Error(tokens_.Peek().span, Concat(name.text, " takes no length or precision here"));
+    }
+    if (arrow::is_signed_integer(type->id()) && tokens_.Accept("unsigned")) {
+      return FindPlainType(Concat("u", type->name()));
+    }
+    if (name.Is("timestamp") && (tokens_.Peek().Is("with") || tokens_.Peek().Is("without"))) {
+      if (tokens_.Next().Is("with")) type = FindSqlType("timestamptz");
+      ARROW_RETURN_NOT_OK(tokens_.Expect("TIME"));
+      ARROW_RETURN_NOT_OK(tokens_.Expect("ZONE"));
+    }
+    return type;
+  }
+
+  /// `[]` makes a list of `item`, and `[3]` one of a fixed size.
+  arrow::Result<TypePtr> ParseBrackets(const TypePtr& item) {
+    if (!tokens_.Peek(1).Is("]")) {
+      return ParseSize().Map([&](int32_t size) { return arrow::fixed_size_list(item, size); });
+    }
+    tokens_.Next();
+    tokens_.Next();
+    return arrow::list(item);
   }
 
   bool AcceptJsonExtension() {
@@ -183,6 +242,7 @@ class TypeParser {
   arrow::Result<TypePtr> ParseDecimal(Type::type id, int32_t digits) {
     ARROW_RETURN_NOT_OK(Expect("("));
     ARROW_ASSIGN_OR_RAISE(const int32_t precision, ParseInteger("a precision", 1, digits));
+    if (takes_sql_ && tokens_.Accept(")")) return arrow::DecimalType::Make(id, precision, 0);
     ARROW_RETURN_NOT_OK(Expect(","));
     ARROW_ASSIGN_OR_RAISE(const int32_t scale, ParseInteger("a scale", -digits, digits));
     ARROW_RETURN_NOT_OK(Expect(")"));
@@ -190,7 +250,8 @@ class TypeParser {
   }
 
   arrow::Result<TypePtr> ParseDate(Type::type id) {
-    if (tokens_.Accept("[")) {
+    if (AtUnit()) {
+      tokens_.Next();
       ARROW_RETURN_NOT_OK(Expect(id == Type::DATE32 ? "day" : "ms"));
       ARROW_RETURN_NOT_OK(Expect("]"));
     }
@@ -329,6 +390,7 @@ class TypeParser {
   }
 
   Tokens& tokens_;
+  bool takes_sql_;
   /// The types whose parameters are being read, outermost first.
   std::vector<const TypeFamily*> open_;
 };
@@ -336,7 +398,11 @@ class TypeParser {
 }  // namespace
 
 arrow::Result<arrow::FieldVector> ParseColumns(Tokens& tokens) {
-  return TypeParser(tokens).ParseFields();
+  return TypeParser(tokens, /*takes_sql=*/false).ParseFields();
+}
+
+arrow::Result<TypePtr> ParseCastType(Tokens& tokens) {
+  return TypeParser(tokens, /*takes_sql=*/true).ParseType();
 }
 
 }  // namespace broadhead::expr

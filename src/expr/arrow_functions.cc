@@ -1,0 +1,148 @@
+#include "expr/arrow_functions.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <arrow/compute/function.h>
+#include <arrow/compute/initialize.h>
+#include <arrow/compute/registry.h>
+#include <arrow/type_traits.h>
+
+#include "expr/concat.h"
+#include "expr/functions.h"
+#include "expr/json_text.h"
+#include "expr/names.h"
+#include "expr/operators/cast.h"
+
+namespace broadhead::expr {
+namespace {
+
+using ArrowFunction = arrow::compute::Function;
+
+/// These wrap around where an integer overflows, so their checked forms run in their place.
+constexpr auto kUnchecked = std::to_array<std::string_view>(
+    {"abs", "add", "divide", "modulo", "multiply", "negate", "power", "remainder", "shift_left",
+     "shift_right", "subtract"});
+
+/// What SQL calls some of Arrow's functions. They differ in details, so these are only suggested.
+constexpr auto kSqlNames = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"char_length", "utf8_length"},
+    {"greatest", "max_element_wise"},
+    {"least", "min_element_wise"},
+    {"length", "utf8_length or array_length"},
+    {"lower", "utf8_lower"},
+    {"pow", "power"},
+    {"trim", "utf8_trim_whitespace"},
+    {"upper", "utf8_upper"},
+});
+
+std::shared_ptr<ArrowFunction> Find(const std::string& name) {
+  return arrow::compute::GetFunctionRegistry()->GetFunction(name).ValueOr(nullptr);
+}
+
+/// Why an expression cannot call `function`. Empty if it can.
+std::string_view Obstacle(const ArrowFunction& function) {
+  if (function.kind() != ArrowFunction::SCALAR) return "works on whole columns, not row by row";
+  if (function.doc().options_required) return "needs options, which an expression cannot give";
+  return function.is_pure() ? "" : "gives other values each time, which an expression must not";
+}
+
+std::string Advise(const std::string& name) {
+  for (const auto& [sql, arrows] : kSqlNames) {
+    if (name == sql) return Concat("Did you mean ", arrows, "?");
+  }
+  std::string ours = AdviseOnFunction(name);
+  if (ours.ends_with('?')) return ours;
+  std::vector<std::string> names = arrow::compute::GetFunctionRegistry()->GetFunctionNames();
+  std::erase_if(names, [](const std::string& known) { return !Obstacle(*Find(known)).empty(); });
+  const std::vector<std::string_view> spellings(names.begin(), names.end());
+  const auto closest = ClosestName(name, spellings);
+  return closest ? Concat("Did you mean ", *closest, "?") : ours;
+}
+
+arrow::Status CheckArity(const Source& source, const ArrowFunction& function, const Syntax& call) {
+  const auto [least, takes_more] = function.arity();
+  const auto count = static_cast<int>(call.operands.size());
+  if (count == least ? count > 0 : takes_more && count > least) return arrow::Status::OK();
+  std::string parameters;
+  for (const std::string& name : function.doc().arg_names) {
+    parameters += Concat(parameters.empty() ? "" : ", ", name);
+  }
+  return source.Error(call.span,
+                      Concat("expected ", function.name(), "(", parameters, "), found ",
+                             std::to_string(count), count == 1 ? " argument" : " arguments"));
+}
+
+/// Few of Arrow's kernels take views.
+arrow::Result<NodePtr> BindArgument(const Binder& binder, const Syntax& syntax) {
+  ARROW_ASSIGN_OR_RAISE(NodePtr node, binder.BindBeside(syntax, nullptr));
+  if (!arrow::is_binary_view_like(node->type()->id())) return node;
+  const bool is_string = node->type()->id() == arrow::Type::STRING_VIEW;
+  return CastNode(binder, syntax, std::move(node), is_string ? arrow::utf8() : arrow::binary());
+}
+
+/// Types each literal to meet the first argument that is none.
+arrow::Status RetypeLiterals(const Binder& binder, const Syntax& call,
+                             std::vector<NodePtr>& nodes) {
+  const auto guide = std::ranges::find_if_not(call.operands, &Syntax::is_literal);
+  if (guide == call.operands.end()) return arrow::Status::OK();
+  const TypePtr type = nodes[guide - call.operands.begin()]->type();
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (!call.operands[i]->is_literal()) continue;
+    ARROW_ASSIGN_OR_RAISE(nodes[i], binder.BindBeside(*call.operands[i], type));
+  }
+  return arrow::Status::OK();
+}
+
+arrow::Result<NodePtr> BindKnown(const Binder& binder, const Syntax& call, std::string name) {
+  std::vector<NodePtr> nodes;
+  for (const auto& operand : call.operands) {
+    ARROW_RETURN_NOT_OK(BindArgument(binder, *operand).Value(&nodes.emplace_back()));
+  }
+  const Kernel kernel = [name = std::move(name)](const Arguments& in, arrow::MemoryPool* pool) {
+    return CallArrow(name, in, pool);
+  };
+  // Arrow would make a uint64 meet a literal as an int64, and then fail on the large ones.
+  const auto is_uint64 = [](const NodePtr& it) { return it->type()->id() == arrow::Type::UINT64; };
+  if (std::ranges::any_of(nodes, is_uint64) || !CheckTypes(kernel, nodes).ok()) {
+    ARROW_RETURN_NOT_OK(RetypeLiterals(binder, call, nodes));
+  }
+  if (CheckTypes(kernel, nodes).ok()) return binder.FallibleCall(call, kernel, std::move(nodes));
+
+  std::string types;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    // Had the column any values, the function might well take them.
+    if (nodes[i]->type()->id() == arrow::Type::NA) return MakeNull(arrow::null());
+    types += Concat(i == 0 ? "" : ", and ", binder.Describe(*call.operands[i], *nodes[i]));
+  }
+  const bool has_json =
+      std::ranges::any_of(nodes, [](const auto& it) { return IsJson(*it->type()); });
+  return binder.source()->Error(call.span,
+                                Concat(call.text, " cannot take these arguments: ", types,
+                                       has_json ? ". CAST reads a value out of JSON text" : ""));
+}
+
+}  // namespace
+
+arrow::Result<NodePtr> BindArrowFunction(const Binder& binder, const Syntax& call) {
+  ARROW_RETURN_NOT_OK(arrow::compute::Initialize());
+  const Source& source = *binder.source();
+  std::string name = call.text;
+  for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  const std::shared_ptr<ArrowFunction> function = Find(name);
+  if (function == nullptr) {
+    return source.Error(call.span,
+                        Concat("unknown function ", Abridged(call.text), ". ", Advise(name)));
+  }
+  if (const std::string_view obstacle = Obstacle(*function); !obstacle.empty()) {
+    return source.Error(call.span, Concat("Arrow's function ", name, " ", obstacle));
+  }
+  ARROW_RETURN_NOT_OK(CheckArity(source, *function, call));
+  if (std::ranges::count(kUnchecked, name) > 0) name += "_checked";
+  return BindKnown(binder, call, std::move(name));
+}
+
+}  // namespace broadhead::expr

@@ -1,0 +1,29 @@
+// Reads the text of INTERVAL '1 day 2 hours'.
+
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include <arrow/result.h>
+#include <arrow/type.h>
+
+namespace broadhead::expr {
+
+using Interval = arrow::MonthDayNanoIntervalType::MonthDayNanos;
+
+constexpr int64_t kNanosPerDay = 86'400'000'000'000;
+
+constexpr int64_t NanosPerTick(arrow::TimeUnit::type unit) {
+  int64_t nanos = 1;
+  for (int finer = unit; finer < arrow::TimeUnit::NANO; ++finer) nanos *= 1000;
+  return nanos;
+}
+
+/// In any case, in the singular or the plural.
+bool IsIntervalUnit(std::string_view word);
+
+/// Counts, each with its unit. A fraction must come to whole months, days or nanoseconds.
+arrow::Result<Interval> ParseIntervalLiteral(std::string_view text);
+
+}  // namespace broadhead::expr

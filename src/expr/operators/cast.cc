@@ -1,0 +1,208 @@
+#include "expr/operators/cast.h"
+
+#include <utility>
+
+#include <arrow/array/array_primitive.h>
+#include <arrow/array/builder_binary.h>
+#include <arrow/type_traits.h>
+#include <arrow/util/decimal.h>
+
+#include "array_view.h"
+#include "compare/common_type.h"
+#include "expr/comparison.h"
+#include "expr/digits.h"
+#include "expr/json_text.h"
+#include "expr/operators/time_arithmetic.h"
+#include "expr/type_text.h"
+#include "expr/values.h"
+#include "list/cast.h"
+#include "list/exact_leaves.h"
+
+namespace broadhead::expr {
+namespace {
+
+using arrow::Datum;
+using arrow::Status;
+using arrow::Type;
+using compare::DecimalShape;
+
+arrow::Result<ArrayPtr> ArrayOf(const arrow::Result<Datum>& result) {
+  if (!result.ok()) return result.status();
+  return result->make_array();
+}
+
+arrow::Result<ArrayPtr> CastLeaf(const ArrayPtr& values, const TypePtr& type,
+                                 arrow::MemoryPool* pool);
+
+/// Strings that hold the JSON of each value, less the quotes of one that is a string there.
+arrow::Result<ArrayPtr> ToStrings(const ArrayPtr& values, const TypePtr& type,
+                                  arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(const ArrayPtr texts, EncodeJson(*values, arrow::large_utf8(), pool));
+  const bool is_bare = arrow::is_integer(values->type_id()) || arrow::is_nested(values->type_id());
+  return is_bare ? ArrayOf(Cast(texts, type, pool)) : DecodeJson(*texts, type, pool);
+}
+
+arrow::Result<int64_t> CountInfinities(const Datum& floats, arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(const Datum doubles, Cast(floats, arrow::float64(), pool));
+  ARROW_ASSIGN_OR_RAISE(const Datum infinite, CallArrow("is_inf", {doubles}, pool));
+  return arrow::BooleanArray(infinite.array()).true_count();
+}
+
+/// The nearest float, unless that is an infinity.
+arrow::Result<ArrayPtr> ToFloats(const ArrayPtr& numbers, const TypePtr& type,
+                                 arrow::MemoryPool* pool) {
+  // Arrow's own way from a decimal is not always the nearest.
+  ARROW_ASSIGN_OR_RAISE(const Datum source, arrow::is_decimal(numbers->type_id())
+                                                ? Cast(numbers, arrow::large_utf8(), pool)
+                                                : Datum(numbers));
+  ARROW_ASSIGN_OR_RAISE(const Datum doubles, Cast(source, arrow::float64(), pool));
+  if (type->id() == Type::DOUBLE) return doubles.make_array();
+  ARROW_ASSIGN_OR_RAISE(const Datum floats, Cast(doubles, type, pool));
+  ARROW_ASSIGN_OR_RAISE(const int64_t before, CountInfinities(doubles, pool));
+  ARROW_ASSIGN_OR_RAISE(const int64_t after, CountInfinities(floats, pool));
+  if (after > before) return Status::Invalid("the number is too large for a ", FormatType(*type));
+  return floats.make_array();
+}
+
+/// The number that `text` spells, with halves rounded away from zero, as an unscaled decimal.
+arrow::Result<arrow::Decimal256> RoundedDecimal(std::string_view text,
+                                                const arrow::DataType& type) {
+  if (!IsNumberText(text)) {
+    return Status::Invalid("expected a finite number, found '", Abridged(text), "'");
+  }
+  const DecimalShape shape = DecimalShape::Of(type);
+  const auto unscaled =
+      Digits::Parse(text).Rounded(shape.scale).Scaled(shape.scale, shape.precision);
+  if (!unscaled) return Status::Invalid(FormatType(type), " cannot hold ", Abridged(text));
+  return arrow::Decimal256::FromString(*unscaled);
+}
+
+arrow::Result<ArrayPtr> ParseDecimals(const arrow::Array& strings, const TypePtr& type,
+                                      arrow::MemoryPool* pool) {
+  const RawView texts(*strings.data());
+  arrow::FixedSizeBinaryBuilder decimals(arrow::fixed_size_binary(type->byte_width()), pool);
+  ARROW_RETURN_NOT_OK(decimals.Reserve(texts.length()));
+  for (int64_t row = 0; row < texts.length(); ++row) {
+    if (strings.IsNull(row)) {
+      decimals.UnsafeAppendNull();
+      continue;
+    }
+    ARROW_ASSIGN_OR_RAISE(const arrow::Decimal256 value,
+                          RoundedDecimal(texts.bytes_at(row), *type));
+    // A narrower decimal is the low bytes of this one.
+    decimals.UnsafeAppend(value.native_endian_bytes());
+  }
+  ARROW_ASSIGN_OR_RAISE(const ArrayPtr bytes, decimals.Finish());
+  return bytes->View(type);
+}
+
+/// What needs rounding goes by way of its text, so that a float counts as the digits that it shows.
+arrow::Result<ArrayPtr> ToDecimals(const ArrayPtr& numbers, const TypePtr& type,
+                                   arrow::MemoryPool* pool) {
+  if (!arrow::is_floating(numbers->type_id()) &&
+      DecimalShape::Of(*numbers->type()).scale <= DecimalShape::Of(*type).scale) {
+    return list::CastLeafExactly(numbers, type, pool);
+  }
+  ARROW_ASSIGN_OR_RAISE(const ArrayPtr texts, ToStrings(numbers, arrow::large_utf8(), pool));
+  return ParseDecimals(*texts, type, pool);
+}
+
+arrow::Result<ArrayPtr> BetweenNumbers(const ArrayPtr& numbers, const TypePtr& type,
+                                       arrow::MemoryPool* pool) {
+  if (arrow::is_floating(type->id())) return ToFloats(numbers, type, pool);
+  if (arrow::is_decimal(type->id())) return ToDecimals(numbers, type, pool);
+  arrow::Result<ArrayPtr> integers = list::CastLeafExactly(numbers, type, pool);
+  if (!integers.status().IsInvalid() || arrow::is_integer(numbers->type_id())) return integers;
+  return Status::Invalid(integers.status().message(),
+                         ". To drop a fraction, use trunc, floor or round");
+}
+
+/// A string is read as it would be in the input. One that is to be nested, or JSON text, holds
+/// JSON.
+arrow::Result<ArrayPtr> FromStrings(const ArrayPtr& strings, const TypePtr& type,
+                                    arrow::MemoryPool* pool) {
+  const Family family = FamilyOf(type);
+  if (family == Family::kJson || arrow::is_nested(type->id()))
+    return DecodeJson(*strings, type, pool);
+  if (arrow::is_decimal(type->id())) return ParseDecimals(*strings, type, pool);
+  if (family == Family::kString || family == Family::kBinary || family == Family::kBool ||
+      arrow::is_integer(type->id())) {
+    return ArrayOf(Cast(strings, type, pool));
+  }
+  ARROW_ASSIGN_OR_RAISE(const ArrayPtr texts, EncodeJson(*strings, arrow::large_utf8(), pool));
+  return DecodeJson(*texts, type, pool);
+}
+
+bool IsTime(Family family) { return family >= Family::kInstant && family <= Family::kDuration; }
+
+/// An integer is a count of a time's unit.
+arrow::Result<ArrayPtr> CastTimes(const ArrayPtr& values, const TypePtr& type,
+                                  arrow::MemoryPool* pool) {
+  Datum source = values;
+  const bool from_count = arrow::is_integer(values->type_id());
+  if (from_count || arrow::is_integer(type->id())) {
+    // Arrow casts a time only from and to the integer that stores it.
+    const int width = (from_count ? type : values->type())->byte_width();
+    ARROW_ASSIGN_OR_RAISE(source, Cast(source, width == 4 ? arrow::int32() : arrow::int64(), pool));
+  } else if (values->type_id() == Type::TIMESTAMP &&
+             (arrow::is_date(type->id()) || arrow::is_time(type->id()))) {
+    ARROW_ASSIGN_OR_RAISE(source, LocalTimes(source, pool));
+  }
+  ARROW_ASSIGN_OR_RAISE(ArrayPtr times, ArrayOf(Cast(source, type, pool)));
+  if (!from_count || times->ValidateFull().ok()) return times;
+  return Status::Invalid("this count is no ",
+                         arrow::is_time(type->id()) ? "time of day" : "whole day");
+}
+
+arrow::Result<ArrayPtr> ToDictionary(const ArrayPtr& values, const TypePtr& type,
+                                     arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(const Datum plain,
+                        list::CastLeaves(values, Unencoded(type), CastLeaf, pool));
+  ARROW_ASSIGN_OR_RAISE(const Datum encoded, CallArrow("dictionary_encode", {plain}, pool));
+  return ArrayOf(Cast(encoded, type, pool));
+}
+
+arrow::Result<ArrayPtr> CastLeaf(const ArrayPtr& values, const TypePtr& type,
+                                 arrow::MemoryPool* pool) {
+  if (type->id() == Type::DICTIONARY) return ToDictionary(values, type, pool);
+  const Family from = FamilyOf(values->type());
+  const Family to = FamilyOf(type);
+  if (to == Family::kNull || type->id() == Type::RUN_END_ENCODED) return Status::NotImplemented("");
+  if (from == Family::kJson && arrow::is_decimal(type->id())) {
+    ARROW_ASSIGN_OR_RAISE(const ArrayPtr strings, DecodeJson(*values, arrow::large_utf8(), pool));
+    return ParseDecimals(*strings, type, pool);
+  }
+  if (from == Family::kJson) return DecodeJson(*values, type, pool);
+  if (from == Family::kString) return FromStrings(values, type, pool);
+  if (to == Family::kJson) return EncodeJson(*values, type, pool);
+  if (to == Family::kString && from != Family::kBinary) return ToStrings(values, type, pool);
+  if (from == Family::kNumber && to == Family::kNumber) return BetweenNumbers(values, type, pool);
+  if (IsTime(from) || IsTime(to)) return CastTimes(values, type, pool);
+  if (from == Family::kOther || to == Family::kOther) return Status::NotImplemented("");
+  return ArrayOf(Cast(values, type, pool));
+}
+
+}  // namespace
+
+arrow::Result<NodePtr> CastNode(const Binder& binder, const Syntax& syntax, NodePtr node,
+                                const TypePtr& type) {
+  if (node->type()->Equals(*type)) return node;
+  const auto cast = [type](const Arguments& in, arrow::MemoryPool* pool) -> arrow::Result<Datum> {
+    arrow::Result<Datum> result = list::CastLeaves(in[0], type, CastLeaf, pool);
+    if (!result.status().IsNotImplemented()) return result;
+    return Status::TypeError("cannot cast ", Abridged(FormatType(*in[0].type())), " to ",
+                             Abridged(FormatType(*type)));
+  };
+  return binder.FallibleCall(syntax, cast, {std::move(node)});
+}
+
+arrow::Result<NodePtr> BindCast(const Binder& binder, const Syntax& syntax) {
+  const Syntax& value = *syntax.operands[0];
+  // A string is read as one from a column would be.
+  const bool keeps_digits = value.kind != Syntax::Kind::kString;
+  ARROW_ASSIGN_OR_RAISE(NodePtr node,
+                        binder.BindBeside(value, keeps_digits ? syntax.type : nullptr));
+  return CastNode(binder, syntax, std::move(node), syntax.type);
+}
+
+}  // namespace broadhead::expr

@@ -1,0 +1,17 @@
+// CAST, which changes a value only as far as the type plainly asks.
+
+#pragma once
+
+#include "expr/binder.h"
+
+namespace broadhead::expr {
+
+/// Rounds to a float or to the scale of a decimal, and takes the date or the time of a timestamp.
+/// Any other loss is an error.
+arrow::Result<NodePtr> BindCast(const Binder& binder, const Syntax& syntax);
+
+/// The cast of an operand that is bound already. An error points at `syntax`.
+arrow::Result<NodePtr> CastNode(const Binder& binder, const Syntax& syntax, NodePtr node,
+                                const TypePtr& type);
+
+}  // namespace broadhead::expr

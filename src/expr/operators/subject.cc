@@ -1,0 +1,39 @@
+#include "expr/operators/subject.h"
+
+#include <utility>
+
+#include <arrow/type.h>
+
+#include "expr/scope.h"
+
+namespace broadhead::expr {
+
+arrow::Result<Subject> Subject::Bind(const Binder& binder, const Syntax& syntax) {
+  Subject subject(binder, syntax);
+  if (syntax.is_literal()) return subject;
+  ARROW_ASSIGN_OR_RAISE(subject.outside_, binder.BindBeside(syntax, nullptr));
+  subject.scope_ = arrow::schema({arrow::field("subject", subject.outside_->type())});
+  subject.inside_ = MakeColumn(*subject.scope_, 0);
+  return subject;
+}
+
+arrow::Result<NodePtr> Subject::Compare(Comparison comparison, const Syntax& other) const {
+  if (inside_ == nullptr) return binder_->BindComparison(comparison, *syntax_, other, other.span);
+  ARROW_ASSIGN_OR_RAISE(NodePtr node, binder_->Bind(other, inside_->type()));
+  return Compare(comparison, {&other, std::move(node)});
+}
+
+arrow::Result<NodePtr> Subject::Compare(Comparison comparison, const Operand& other) const {
+  return binder_->Compare(comparison, {syntax_, inside_}, {other.syntax, Enter(other.node)},
+                          other.syntax->span);
+}
+
+NodePtr Subject::Enter(NodePtr node) const {
+  return inside_ != nullptr ? MakeOuter(std::move(node)) : std::move(node);
+}
+
+NodePtr Subject::Leave(NodePtr body) const {
+  return inside_ != nullptr ? MakeLet(scope_, outside_, std::move(body)) : std::move(body);
+}
+
+}  // namespace broadhead::expr

@@ -1,0 +1,39 @@
+// The value that IN, BETWEEN or CASE compares with several others.
+
+#pragma once
+
+#include "expr/binder.h"
+
+namespace broadhead::expr {
+
+/// It runs once, so nodes that use it lie in a scope of their own. A literal needs none, and is
+/// typed anew for each comparison.
+class Subject {
+ public:
+  /// Borrows both.
+  static arrow::Result<Subject> Bind(const Binder& binder, const Syntax& syntax);
+
+  /// The value, in its scope. Null for a literal.
+  const NodePtr& node() const { return inside_; }
+
+  /// Compares the value with `other`, in its scope.
+  arrow::Result<NodePtr> Compare(Comparison comparison, const Syntax& other) const;
+
+  /// The same for one that is bound already, unless the value is a literal.
+  arrow::Result<NodePtr> Compare(Comparison comparison, const Operand& other) const;
+
+  /// Brings a node into the scope, and one out of it.
+  NodePtr Enter(NodePtr node) const;
+  NodePtr Leave(NodePtr body) const;
+
+ private:
+  Subject(const Binder& binder, const Syntax& syntax) : binder_(&binder), syntax_(&syntax) {}
+
+  const Binder* binder_;
+  const Syntax* syntax_;
+  std::shared_ptr<arrow::Schema> scope_;
+  NodePtr outside_;
+  NodePtr inside_;
+};
+
+}  // namespace broadhead::expr

@@ -1,0 +1,19 @@
+// Arithmetic on timestamps, dates, durations and intervals.
+
+#pragma once
+
+#include "expr/node.h"
+#include "expr/syntax.h"
+
+namespace broadhead::expr {
+
+/// The kernel for two sides that are not encoded, or null if the operation means nothing for them.
+///
+/// A result has the finer unit of the two. An interval has no unit, so a constant one counts as
+/// having the coarsest that holds it, and any other fails where it is finer than the result.
+Kernel TimeArithmetic(Arithmetic operation, const Node& left, const Node& right);
+
+/// Timestamps without a zone, that show what the clocks of their own zone do.
+arrow::Result<arrow::Datum> LocalTimes(const arrow::Datum& timestamps, arrow::MemoryPool* pool);
+
+}  // namespace broadhead::expr

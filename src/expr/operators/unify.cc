@@ -1,0 +1,66 @@
+#include "expr/operators/unify.h"
+
+#include <utility>
+
+#include <arrow/type.h>
+
+#include "compare/common_type.h"
+#include "expr/concat.h"
+#include "expr/json_text.h"
+#include "expr/type_text.h"
+#include "list/cast.h"
+
+namespace broadhead::expr {
+namespace {
+
+/// The type of the result so far, widened to take `operand` too.
+arrow::Result<TypePtr> Join(const Binder& binder, const TypePtr& so_far, const Operand& operand) {
+  const TypePtr& type = operand.node->type();
+  if (IsJson(*so_far) != IsJson(*type)) return IsJson(*type) ? type : so_far;
+  arrow::Result<TypePtr> common = compare::CommonType(so_far, type);
+  if (common.ok()) return common;
+  return binder.WrongType(*operand.syntax, *operand.node,
+                          Concat("a value that can join ", Abridged(FormatType(*so_far))));
+}
+
+arrow::Result<NodePtr> Widen(const Binder& binder, const Operand& operand, const TypePtr& type) {
+  const TypePtr& from = operand.node->type();
+  if (from->Equals(*type)) return operand.node;
+  Kernel widen = [type](const Arguments& in, auto* pool) {
+    return list::CastExactly(in[0], type, pool);
+  };
+  if (IsJson(*type) && !IsJson(*from)) {
+    widen =
+        KernelOf([type](const arrow::Array& in, auto* pool) { return EncodeJson(in, type, pool); });
+  }
+  return binder.FallibleCall(*operand.syntax, std::move(widen), {operand.node});
+}
+
+}  // namespace
+
+arrow::Result<std::vector<NodePtr>> BindUnified(const Binder& binder,
+                                                const std::vector<const Syntax*>& operands) {
+  std::vector<NodePtr> nodes(operands.size());
+  TypePtr type = arrow::null();
+  for (const bool literals : {false, true}) {
+    const TypePtr guide = type;
+    for (size_t i = 0; i < operands.size(); ++i) {
+      if (operands[i]->is_literal() != literals) continue;
+      ARROW_ASSIGN_OR_RAISE(nodes[i], binder.BindBeside(*operands[i], guide));
+      ARROW_ASSIGN_OR_RAISE(type, Join(binder, type, {operands[i], nodes[i]}));
+    }
+  }
+  for (size_t i = 0; i < operands.size(); ++i) {
+    ARROW_ASSIGN_OR_RAISE(nodes[i], Widen(binder, {operands[i], nodes[i]}, type));
+  }
+  return nodes;
+}
+
+arrow::Result<std::vector<NodePtr>> BindUnified(const Binder& binder, const Syntax& syntax) {
+  std::vector<const Syntax*> operands;
+  operands.reserve(syntax.operands.size());
+  for (const auto& operand : syntax.operands) operands.push_back(operand.get());
+  return BindUnified(binder, operands);
+}
+
+}  // namespace broadhead::expr

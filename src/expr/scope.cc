@@ -1,0 +1,144 @@
+#include "expr/scope.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <arrow/array/array_primitive.h>
+#include <arrow/record_batch.h>
+
+#include "array_view.h"
+#include "broadhead/select.h"
+#include "expr/indices.h"
+#include "expr/values.h"
+
+namespace broadhead::expr {
+namespace {
+
+/// What the copies of one outer value may take in all.
+constexpr int64_t kMaxSpreadBytes = int64_t{32} << 20;
+
+/// About how many bytes a copy of `rows` takes. What a copy shares with them counts as a word.
+int64_t Weigh(const RawView& rows) {
+  constexpr int64_t kWord = 8;
+  const int64_t count = rows.length();
+  if (count == 0) return 0;
+  switch (rows.layout()) {
+    case Layout::kFixed:
+      return count * rows.width();
+    case Layout::kBytes:
+      return count * kWord + rows.offsets()[count] - rows.offsets()[0];
+    case Layout::kList:
+    case Layout::kFixedList: {
+      const int64_t first = rows.range(0).begin;
+      return count * kWord + Weigh(rows.elements().Slice(first, rows.range(count - 1).end - first));
+    }
+    case Layout::kStruct: {
+      int64_t bytes = count;
+      for (int i = 0; i < rows.storage_type().num_fields(); ++i) bytes += Weigh(rows.field(i));
+      return bytes;
+    }
+    default:
+      return count * kWord;
+  }
+}
+
+/// Whether taking `values` at `places`, which never descend, adds too many bytes to them.
+bool SpreadsTooFar(const arrow::Array& values, const arrow::Int64Array& places) {
+  const RawView view(*values.data());
+  int64_t bytes = 0;
+  int64_t weight = -1;
+  for (int64_t i = 1; i < places.length() && bytes <= kMaxSpreadBytes; ++i) {
+    if (places.Value(i) != places.Value(i - 1)) {
+      weight = -1;
+      continue;
+    }
+    if (weight < 0) weight = Weigh(view.Slice(places.Value(i), 1));
+    bytes += weight;
+  }
+  return bytes > kMaxSpreadBytes;
+}
+
+class Outer final : public Node {
+ public:
+  explicit Outer(NodePtr node) : Node(node->type(), node->can_fail()), node_(std::move(node)) {}
+
+  arrow::Result<arrow::Datum> Evaluate(const Rows& rows) const override {
+    if (rows.owners == nullptr) {
+      return rows.selection != nullptr ? EvaluateAt(rows.selection, *rows.outer)
+                                       : node_->Evaluate(*rows.outer);
+    }
+    const int64_t count = rows.size();
+    const int64_t* owners = rows.owners->raw_values();
+    const int64_t* selection = rows.selection != nullptr ? rows.selection->raw_values() : nullptr;
+    ARROW_ASSIGN_OR_RAISE(Indices reached,
+                          Indices::Make(std::min(count, rows.outer->size()), rows.pool));
+    ARROW_ASSIGN_OR_RAISE(Indices way_back, Indices::Make(count, rows.pool));
+    for (int64_t i = 0, last = -1; i < count; ++i) {
+      const int64_t owner = owners[selection != nullptr ? selection[i] : i];
+      if (owner != last) reached.Append(last = owner);
+      way_back.Append(reached.size() - 1);
+    }
+    ARROW_ASSIGN_OR_RAISE(arrow::Datum values, EvaluateAt(reached.ToArray(), *rows.outer));
+    if (values.is_scalar() || reached.size() == count) return values;
+    const ArrayPtr distinct = values.make_array();
+    const auto places = way_back.ToArray();
+    if (!arrow::is_primitive(type()->id()) && SpreadsTooFar(*distinct, *places)) {
+      return arrow::Status::CapacityError("too many copies of a value at once");
+    }
+    return Take(*distinct, *places, rows.pool);
+  }
+
+ private:
+  arrow::Result<arrow::Datum> EvaluateAt(const std::shared_ptr<arrow::Int64Array>& places,
+                                         const Rows& outer) const {
+    ARROW_ASSIGN_OR_RAISE(const Rows selected, outer.Select(places));
+    return node_->Evaluate(selected);
+  }
+
+  NodePtr node_;
+};
+
+class Let final : public Node {
+ public:
+  Let(std::shared_ptr<arrow::Schema> scope, NodePtr value, NodePtr body)
+      : Node(body->type(), AnyCanFail({value, body})),
+        scope_(std::move(scope)),
+        value_(std::move(value)),
+        body_(std::move(body)) {}
+
+  arrow::Result<arrow::Datum> Evaluate(const Rows& rows) const override {
+    ARROW_ASSIGN_OR_RAISE(ArrayPtr values, EvaluateToArray(*value_, rows));
+    const auto batch = arrow::RecordBatch::Make(scope_, rows.size(), {std::move(values)});
+    return body_->Evaluate({batch.get(), nullptr, rows.pool, &rows});
+  }
+
+ private:
+  std::shared_ptr<arrow::Schema> scope_;
+  NodePtr value_;
+  NodePtr body_;
+};
+
+}  // namespace
+
+NodePtr MakeOuter(NodePtr node) {
+  if (node->constant() != nullptr) return node;
+  return std::make_shared<Outer>(std::move(node));
+}
+
+NodePtr MakeLet(std::shared_ptr<arrow::Schema> scope, NodePtr value, NodePtr body) {
+  return std::make_shared<Let>(std::move(scope), std::move(value), std::move(body));
+}
+
+arrow::Result<int64_t> PieceSizes::Run(int64_t left,
+                                       const std::function<arrow::Status(int64_t)>& run) {
+  for (int64_t count = std::min(size_, left);; size_ = count /= 2) {
+    const arrow::Status status = run(count);
+    if (status.IsCapacityError() && count > 1) continue;
+    ARROW_RETURN_NOT_OK(status);
+    // Slowly, since an attempt that fails is wasted.
+    size_ += std::min(size_ / 8 + 1, most_ - size_);
+    return count;
+  }
+}
+
+}  // namespace broadhead::expr
