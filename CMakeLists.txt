@@ -44,7 +44,7 @@ target_include_directories(broadhead PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
 target_link_libraries(broadhead
   PUBLIC Arrow::arrow_shared
   PRIVATE ArrowCompute::arrow_compute_shared Parquet::parquet_shared hwy::hwy
-          $<BUILD_INTERFACE:FastFloat::fast_float> ISAL::isal)
+          $<BUILD_INTERFACE:FastFloat::fast_float> ISAL::isal ${CMAKE_DL_LIBS})
 # Sums must round alike on the vector targets that can fuse a product into them and on the others.
 set_source_files_properties(src/simd/arithmetic.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(src/version.cc PROPERTIES

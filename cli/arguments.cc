@@ -275,10 +275,15 @@ arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv) {
     return arguments;
   } catch (const CLI::ParseError& error) {
     if (const auto subcommand = chosen(); subcommand != subcommands.end()) {
-      return WrongUsage(UnknownOption(*subcommand->app).value_or(error.what()),
-                        app.get_name() + " " + subcommand->app->get_name());
+      std::string cause = UnknownOption(*subcommand->app).value_or(error.what());
+      for (int i = 1; i < argc; ++i) {
+        const std::string_view word = argv[i];
+        const size_t at = cause.find(word);
+        if (at != std::string::npos) cause.replace(at, word.size(), WithoutSecrets(word));
+      }
+      return WrongUsage(cause, app.get_name() + " " + subcommand->app->get_name());
     }
-    const std::string word = argv[1];
+    const std::string word = WithoutSecrets(argv[1]);
     return WrongUsage(
         "expected query, convert, schema or eval, found '" + word + "'" +
             DidYouMean(word, {"query", "convert", "schema", "eval", "--help", "--version"}),

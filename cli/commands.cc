@@ -50,7 +50,7 @@ arrow::Status CheckSimdPin() {
 
 arrow::Result<std::string> ReadSchemaFile(const std::string& path) {
   constexpr size_t kMaxBytes = size_t{16} << 20;
-  const std::string action = "read the schema file " + path;
+  const std::string action = "read the schema file " + WithoutSecrets(path);
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   if (file == nullptr) return SystemError(action);
 
@@ -89,7 +89,7 @@ arrow::Status RunQuery(QueryOptions options, Reporter& reporter) {
   const bool streams = RowsMayReachTerminal(options.output.path);
   if (streams) options.before_write = [&] { reporter.EndBar(); };
   ARROW_ASSIGN_OR_RAISE(const int64_t rows, Query(options));
-  reporter.Close(rows, named_output && !streams ? options.output.path : "");
+  reporter.Close(rows, named_output && !streams ? WithoutSecrets(options.output.path) : "");
   return arrow::Status::OK();
 }
 

@@ -4,6 +4,7 @@
 #include <exception>
 #include <new>
 
+#include <arrow/filesystem/filesystem.h>
 #include <arrow/util/io_util.h>
 
 #include "arguments.h"
@@ -36,6 +37,7 @@ int Main(int argc, const char* const* argv) {
   if (!arguments.ok()) return Fail(arguments.status());
   const arrow::Status status = Run(*arguments);
   DieIfInterrupted();
+  arrow::fs::EnsureFinalized();
 
   // A reader that leaves, as `head` does, has all that it wanted.
   const std::string& output = arguments->query.output.path;

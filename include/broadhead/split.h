@@ -18,12 +18,15 @@ namespace broadhead {
 
 /// The records in a range of a file's bytes.
 struct Split {
+  /// A URI keeps its secrets here, so show it through WithoutSecrets.
   std::string path;
   int64_t begin = 0;
   /// Nothing for the end of the file.
   std::optional<int64_t> end = std::nullopt;
   /// What the file's first record makes of all rows.
   json::RowShape row_shape = json::RowShape::kAuto;
+  /// Of an object in a store. If it has been replaced since the plan, the split fails.
+  std::string version = {};
 
   bool operator==(const Split&) const = default;
 };

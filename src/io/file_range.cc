@@ -15,22 +15,20 @@ class FileRange final : public arrow::io::RandomAccessFile {
  public:
   using Bytes = std::shared_ptr<arrow::Buffer>;
 
-  FileRange(std::shared_ptr<Descriptor> file, int64_t start, int64_t size, ByteCounter counter,
+  FileRange(std::string name, int64_t size, FillAt fill, ByteCounter counter,
             arrow::MemoryPool* pool)
-      : file_(std::move(file)),
-        start_(start),
+      : name_(std::move(name)),
         size_(size),
+        fill_(std::move(fill)),
         counter_(std::move(counter)),
         pool_(pool) {}
 
   arrow::Result<int64_t> ReadAt(int64_t position, int64_t size, bool allow_short_read,
                                 void* out) override {
     ARROW_ASSIGN_OR_RAISE(size, Available(position, size, allow_short_read));
-    const std::span target(static_cast<char*>(out), size);
-    ARROW_ASSIGN_OR_RAISE(const int64_t count, file_->ReadAt(start_ + position, target));
-    if (count < size) return FileChanged(file_->name(), "shrank");
-    *counter_ += count;
-    return count;
+    if (size > 0) ARROW_RETURN_NOT_OK(fill_(position, std::span(static_cast<char*>(out), size)));
+    *counter_ += size;
+    return size;
   }
 
   arrow::Result<Bytes> ReadAt(int64_t position, int64_t size, bool allow_short_read) override {
@@ -66,11 +64,11 @@ class FileRange final : public arrow::io::RandomAccessFile {
   }
 
   arrow::Status Close() override {
-    file_ = nullptr;
+    fill_ = nullptr;
     return arrow::Status::OK();
   }
 
-  bool closed() const override { return file_ == nullptr; }
+  bool closed() const override { return fill_ == nullptr; }
   arrow::Result<int64_t> Tell() const override { return position_; }
   arrow::Result<int64_t> GetSize() override { return size_; }
 
@@ -78,15 +76,15 @@ class FileRange final : public arrow::io::RandomAccessFile {
   arrow::Result<int64_t> Available(int64_t position, int64_t size, bool allow_short_read) const {
     if (closed()) return arrow::Status::Invalid("the input is closed");
     if (position < 0 || size < 0 || (!allow_short_read && size > size_ - position)) {
-      return arrow::Status::IOError(Printable(file_->name()), " has no ", size, " bytes at offset ",
+      return arrow::Status::IOError(Printable(name_), " has no ", size, " bytes at offset ",
                                     position);
     }
     return std::clamp<int64_t>(size_ - position, 0, size);
   }
 
-  std::shared_ptr<Descriptor> file_;
-  int64_t start_;
+  std::string name_;
   int64_t size_;
+  FillAt fill_;
   ByteCounter counter_;
   arrow::MemoryPool* pool_;
   int64_t position_ = 0;
@@ -94,11 +92,23 @@ class FileRange final : public arrow::io::RandomAccessFile {
 
 }  // namespace
 
+std::shared_ptr<arrow::io::RandomAccessFile> OpenFileRange(std::string name, int64_t size,
+                                                           FillAt fill, ByteCounter counter,
+                                                           arrow::MemoryPool* pool) {
+  return std::make_shared<FileRange>(std::move(name), size, std::move(fill), std::move(counter),
+                                     pool);
+}
+
 std::shared_ptr<arrow::io::RandomAccessFile> OpenFileRange(std::shared_ptr<Descriptor> file,
                                                            int64_t start, int64_t size,
                                                            ByteCounter counter,
                                                            arrow::MemoryPool* pool) {
-  return std::make_shared<FileRange>(std::move(file), start, size, std::move(counter), pool);
+  std::string name = file->name();
+  FillAt fill = [file = std::move(file), start](int64_t position, std::span<char> out) {
+    ARROW_ASSIGN_OR_RAISE(const int64_t count, file->ReadAt(start + position, out));
+    return count == std::ssize(out) ? arrow::Status::OK() : FileChanged(file->name(), "shrank");
+  };
+  return OpenFileRange(std::move(name), size, std::move(fill), std::move(counter), pool);
 }
 
 arrow::Status FileChanged(std::string_view name, std::string_view how) {

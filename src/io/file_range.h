@@ -1,9 +1,10 @@
-// A stretch of a regular file, read from any thread.
+// Bytes of a known length, read from any thread.
 
 #pragma once
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include <arrow/io/type_fwd.h>
@@ -14,6 +15,13 @@ namespace broadhead::io {
 
 /// Counts bytes as they are read, for another thread to watch.
 using ByteCounter = std::shared_ptr<std::atomic<int64_t>>;
+
+/// Fills all of `out` with the bytes at `position`, or fails. Several threads may call it at once.
+using FillAt = std::function<arrow::Status(int64_t position, std::span<char> out)>;
+
+std::shared_ptr<arrow::io::RandomAccessFile> OpenFileRange(std::string name, int64_t size,
+                                                           FillAt fill, ByteCounter counter,
+                                                           arrow::MemoryPool* pool);
 
 /// The `size` bytes from `start`. It is an error if the file no longer has them.
 std::shared_ptr<arrow::io::RandomAccessFile> OpenFileRange(std::shared_ptr<Descriptor> file,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <set>
 #include <utility>
 
@@ -12,6 +13,8 @@
 #include "io/file_names.h"
 #include "io/glob.h"
 #include "io/input.h"
+#include "io/remote/listing.h"
+#include "io/remote/object.h"
 #include "io/store.h"
 
 namespace broadhead::io {
@@ -64,7 +67,8 @@ std::string DescribeStrays(const std::vector<std::string>& strays) {
 arrow::Status CheckStreamsDiffer(const std::vector<InputSource>& sources) {
   std::set<const arrow::io::InputStream*> streams;
   for (const InputSource& source : sources) {
-    const bool standard = source.kind() == InputSource::Kind::kPath && source.path() == kStandardInput;
+    const bool standard =
+        source.kind() == InputSource::Kind::kPath && source.path() == kStandardInput;
     if ((standard || source.stream() != nullptr) && !streams.insert(source.stream().get()).second) {
       return AsUsageError(arrow::Status::Invalid(
           standard ? "standard input (-)" : Printable(source.path()), " can be read only once"));
@@ -80,21 +84,17 @@ class Finder {
 
   arrow::Status Add(const InputSource& source) {
     if (source.kind() != InputSource::Kind::kPath) return AddFile(source);
-    const std::string& path = source.path();
-    if (!IsFolderOrPattern(path)) return AddFile(path);
-    ARROW_ASSIGN_OR_RAISE(const std::vector<Match> matches, Glob(path, stop_token_));
+    const std::string path = WithoutFileScheme(source.path());
+    const std::optional<Uri> uri = Uri::Parse(path);
+    if (!uri && !IsFolderOrPattern(path)) return AddFile(path);
     const size_t count_before = inputs_.size();
-    for (const Match& match : matches) {
-      // A file named "-" is not standard input.
-      const std::string file = match.path == kStandardInput ? "./-" : match.path;
-      ARROW_RETURN_NOT_OK(match.is_chosen ? AddFile(file) : AddIfData(file));
-    }
+    ARROW_ASSIGN_OR_RAISE(const size_t matches, uri ? AddObjects(*uri) : AddFiles(path));
     if (inputs_.size() > count_before) return arrow::Status::OK();
-    if (!HasWildcard(path)) {
-      return arrow::Status::IOError("the folder ", Printable(path), " has no data file");
+    const std::string name = Printable(WithoutSecrets(path));
+    if (!HasWildcard(uri ? uri->key : path)) {
+      return arrow::Status::IOError("the folder ", name, " has no data file");
     }
-    return arrow::Status::IOError("no ", matches.empty() ? "" : "data ", "file matches ",
-                                  Printable(path));
+    return arrow::Status::IOError("no ", matches == 0 ? "" : "data ", "file matches ", name);
   }
 
   /// Files that were left out although they might hold data.
@@ -109,16 +109,54 @@ class Finder {
     return arrow::Status::OK();
   }
 
-  arrow::Status AddIfData(const std::string& path) {
-    const NameSays says = JudgeFileName(std::string_view(path).substr(path.rfind('/') + 1));
-    if (says == NameSays::kNoData) return arrow::Status::OK();
-    if (says == NameSays::kData) return AddFile(path);
-    if (says == NameSays::kNothing && IsRegularFile(path)) {
-      ARROW_ASSIGN_OR_RAISE(Input probe, Input::Find(path, stop_token_, pool_));
-      ARROW_ASSIGN_OR_RAISE(const bool is_data, LooksLikeData(probe));
-      if (is_data) return AddFile(path);
+  // These two return the number of matches.
+
+  arrow::Result<size_t> AddFiles(const std::string& pattern) {
+    ARROW_ASSIGN_OR_RAISE(const std::vector<Match> matches, Glob(pattern, stop_token_));
+    for (const Match& match : matches) {
+      // A file named "-" is not standard input.
+      const std::string path = match.path == kStandardInput ? "./-" : match.path;
+      ARROW_RETURN_NOT_OK(match.is_chosen ? AddFile(path)
+                                          : AddIfData(path, IsRegularFile(path), [&] {
+                                              return Input::Find(path, stop_token_, pool_);
+                                            }));
     }
-    strays_.push_back(path);
+    return matches.size();
+  }
+
+  arrow::Result<size_t> AddObjects(const Uri& uri) {
+    ARROW_ASSIGN_OR_RAISE(const Location pattern, Location::Open(uri, "read"));
+    ARROW_ASSIGN_OR_RAISE(const auto matches, ListObjects(pattern, stop_token_));
+    for (const ListedObject& match : matches) {
+      const auto find = [&] {
+        return Input(std::make_shared<Object>(match.location, match.size, stop_token_, pool_),
+                     pool_);
+      };
+      if (match.is_chosen) {
+        inputs_.push_back(find());
+      } else {
+        ARROW_RETURN_NOT_OK(AddIfData(match.location.uri().name(), /*can_look=*/true, find));
+      }
+    }
+    return matches.size();
+  }
+
+  arrow::Status AddIfData(const std::string& name, bool can_look,
+                          const std::function<arrow::Result<Input>()>& find) {
+    const NameSays says = JudgeFileName(std::string_view(name).substr(name.rfind('/') + 1));
+    if (says == NameSays::kNoData) return arrow::Status::OK();
+    bool is_data = says == NameSays::kData;
+    if (says == NameSays::kNothing && can_look) {
+      // An input of its own, since a look that reaches the end of a file fixes its length.
+      ARROW_ASSIGN_OR_RAISE(Input probe, find());
+      ARROW_ASSIGN_OR_RAISE(is_data, LooksLikeData(probe));
+    }
+    if (is_data) {
+      ARROW_ASSIGN_OR_RAISE(Input input, find());
+      inputs_.push_back(std::move(input));
+    } else {
+      strays_.push_back(name);
+    }
     return arrow::Status::OK();
   }
 

@@ -6,6 +6,7 @@
 
 #include "io/codecs/unwrap.h"
 #include "io/file_range.h"
+#include "io/remote/object.h"
 #include "io/store.h"
 
 namespace broadhead::io {
@@ -52,7 +53,14 @@ struct Input::State {
 
 arrow::Result<Input> Input::Find(const InputSource& source, arrow::StopToken stop_token,
                                  arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(auto store, Store::Find(source, std::move(stop_token)));
+  std::shared_ptr<Store> store;
+  if (std::optional<Uri> uri = Uri::Parse(source.path());
+      uri && source.kind() == InputSource::Kind::kPath) {
+    ARROW_ASSIGN_OR_RAISE(const Location location, Location::Open(std::move(*uri), "read"));
+    ARROW_ASSIGN_OR_RAISE(store, Object::Find(location, std::move(stop_token), pool));
+  } else {
+    ARROW_ASSIGN_OR_RAISE(store, Store::Find(source, std::move(stop_token)));
+  }
   return Input(std::move(store), pool);
 }
 
@@ -70,6 +78,8 @@ bool Input::Is(const struct stat& file) const {
   const std::optional<struct stat>& status = state_->store->origin().status;
   return status && SameFile(*status, file);
 }
+
+Object* Input::object() const { return dynamic_cast<Object*>(state_->store.get()); }
 
 std::optional<int64_t> Input::stored_size() const { return state_->store->size(); }
 
@@ -93,6 +103,11 @@ arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> Input::OpenRandomAcc
   ARROW_RETURN_NOT_OK(content());
   if (!state_->is_verbatim) return nullptr;
   return state_->store->OpenRandomAccess(state_->RestartProgress(), state_->pool);
+}
+
+std::shared_ptr<Input::Stream> Input::OpenRange(int64_t begin, int64_t end) {
+  return std::make_shared<Stream>(object()->OpenRange(begin, end, state_->RestartProgress()),
+                                  state_->pool);
 }
 
 arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> Input::OpenSeekable() {

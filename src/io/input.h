@@ -19,6 +19,7 @@
 
 namespace broadhead::io {
 
+class Object;
 class Store;
 
 enum class Content { kJson, kParquet, kArrowFile, kArrowStream };
@@ -51,6 +52,9 @@ class Input {
 
   bool Is(const struct stat& file) const;
 
+  /// Null unless it is in an object store, or another place where each read is a request.
+  Object* object() const;
+
   /// Whether it comes once and in order, so that a read may have to wait for its writer.
   bool is_pipe() const { return !stored_size(); }
 
@@ -71,8 +75,11 @@ class Input {
   /// ReadAt is thread-safe. The first call fixes the size, for passes too.
   arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenRandomAccess();
 
-  /// The same for any input, from a temporary copy if need be. For a pipe it can be called again,
-  /// but no pass can follow.
+  /// Some of those bytes of an object, in order, by large requests that run ahead of the reader.
+  std::shared_ptr<Stream> OpenRange(int64_t begin, int64_t end);
+
+  /// As OpenRandomAccess for any input, from a temporary copy if need be. For a pipe it can be
+  /// called again, but no pass can follow.
   arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenSeekable();
 
  private:
@@ -107,9 +114,9 @@ class Input::Stream final : public arrow::io::InputStream {
 ///
 /// The options' `on_notice` hears of files in a folder that are left out although they might hold
 /// data. Without it such a file is an error, since none may be dropped in silence.
-arrow::Result<std::vector<Input>> FindInputs(const std::vector<InputSource>& sources,
-                                             const ReadOptions& options,
-                                             arrow::MemoryPool* pool = arrow::default_memory_pool());
+arrow::Result<std::vector<Input>> FindInputs(
+    const std::vector<InputSource>& sources, const ReadOptions& options,
+    arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 /// Reads a stream in pieces that stay in the cache until they are decoded.
 class PieceReader {

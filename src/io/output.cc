@@ -38,14 +38,15 @@ constexpr std::array<Extension, 9> kExtensions = {{{".parquet", OutputFormat::kP
 
 /// Nothing if neither the options nor the path say.
 arrow::Result<std::optional<OutputFormat>> NamedFormat(const OutputOptions& options) {
+  const std::string name = WithoutSecrets(options.path);
   const std::string extension =
-      arrow::internal::AsciiToLower(std::filesystem::path(options.path).extension().string());
+      arrow::internal::AsciiToLower(std::filesystem::path(name).extension().string());
   if (options.format || extension.empty()) return options.format;
   const auto* known = std::ranges::find(kExtensions, extension, &Extension::text);
   if (known != kExtensions.end()) return known->format;
-  return AsUsageError(arrow::Status::Invalid(
-      "cannot tell what format to write from the name ", Printable(options.path),
-      ". End it in .parquet, .arrow, .jsonl or .json, or give --format"));
+  return AsUsageError(
+      arrow::Status::Invalid("cannot tell what format to write from the name ", Printable(name),
+                             ". End it in .parquet, .arrow, .jsonl or .json, or give --format"));
 }
 
 std::string_view ExtensionOf(OutputFormat format) {
@@ -96,6 +97,7 @@ arrow::Result<Output> Output::Open(OutputOptions options, std::span<const Input>
                                    const ReadOptions& read, arrow::MemoryPool* pool) {
   Output output;
   output.options_ = std::move(options);
+  output.options_.path = WithoutFileScheme(output.options_.path);
   output.threads_ = read.threads > 0 ? read.threads : arrow::GetCpuThreadPoolCapacity();
   output.rows_trickle_ = std::ranges::any_of(inputs, &Input::is_pipe);
   output.on_notice_ = read.on_notice;
@@ -137,6 +139,7 @@ arrow::Status Output::FindPlaces(std::span<const Input> inputs) {
   }
   for (const std::string& path : paths) {
     ARROW_ASSIGN_OR_RAISE(places_.emplace_back(), OutputPlace::Find(path, inputs));
+    places_.back().is_one_of_many = paths.size() > 1;
   }
   return arrow::Status::OK();
 }

@@ -16,6 +16,8 @@
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
+#include "io/remote/object.h"
+#include "io/remote/upload.h"
 
 namespace broadhead::io {
 namespace {
@@ -51,20 +53,33 @@ bool IsFileOrFifo(const struct stat& file) {
   return S_ISREG(file.st_mode) || S_ISFIFO(file.st_mode);
 }
 
-arrow::Status CheckNotAnInput(const struct stat& output, const std::string& name,
-                              std::span<const Input> inputs) {
-  if (!IsFileOrFifo(output)) return arrow::Status::OK();
-  const auto same = std::ranges::find_if(inputs, [&](const Input& in) { return in.Is(output); });
+arrow::Status CheckNotAnInput(const OutputPlace& output, std::span<const Input> inputs) {
+  const auto same = std::ranges::find_if(inputs, [&](const Input& input) {
+    if (output.remote)
+      return input.object() != nullptr && input.object()->location().MayBe(*output.remote);
+    return output.existing && IsFileOrFifo(*output.existing) && input.Is(*output.existing);
+  });
   if (same == inputs.end()) return arrow::Status::OK();
-  return AsUsageError(arrow::Status::Invalid("cannot write ", Printable(name),
+  return AsUsageError(arrow::Status::Invalid("cannot write ", Printable(output.name),
                                              ": it is also an input (", Printable(same->name()),
                                              "). Choose another output"));
 }
 
-/// Hidden, so that a reader of the folder passes over it; short, so that any name has room.
-std::string DraftBeside(const fs::path& path) {
-  const auto random = static_cast<uint64_t>(arrow::internal::GetRandomSeed());
-  return path.parent_path() / (".broadhead-" + std::to_string(random) + ".part");
+arrow::Result<OutputPlace> FindLocal(const std::string& path) {
+  ARROW_ASSIGN_OR_RAISE(OutputPlace place, Follow(path));
+  struct stat file = {};
+  if ((place.inherited ? ::fstat(*place.inherited, &file) : ::stat(path.c_str(), &file)) == 0) {
+    place.existing = file;
+  } else if (errno != ENOENT) {
+    return SystemError(errno, "write", place.name);
+  }
+  return place;
+}
+
+arrow::Result<OutputPlace> FindRemote(const Uri& uri) {
+  if (uri.key.empty() || uri.key.ends_with('/')) return SystemError(EISDIR, "write", uri.name());
+  ARROW_ASSIGN_OR_RAISE(Location location, Location::Open(uri, "write"));
+  return OutputPlace{.name = uri.name(), .remote = std::move(location)};
 }
 
 /// As far as the user may, and the file system can.
@@ -177,22 +192,25 @@ class BorrowedStream final : public OutputFile {
 
 }  // namespace
 
+// Hidden, so that a reader of the folder passes over it; short, so that any name has room.
+std::string DraftBeside(const std::string& path) {
+  const auto random = static_cast<uint64_t>(arrow::internal::GetRandomSeed());
+  return path.substr(0, path.rfind('/') + 1) + ".broadhead-" + std::to_string(random) + ".part";
+}
+
 arrow::Result<OutputPlace> OutputPlace::Find(const std::string& path,
                                              std::span<const Input> inputs) {
   if (path.empty()) return AsUsageError(arrow::Status::Invalid("an output's name is empty"));
-  ARROW_ASSIGN_OR_RAISE(OutputPlace place, Follow(path));
-  struct stat file = {};
-  if ((place.inherited ? ::fstat(*place.inherited, &file) : ::stat(path.c_str(), &file)) == 0) {
-    ARROW_RETURN_NOT_OK(CheckNotAnInput(file, place.name, inputs));
-    place.existing = file;
-  } else if (errno != ENOENT) {
-    return SystemError(errno, "write", place.name);
-  }
+  const std::string plain = WithoutFileScheme(path);
+  const std::optional<Uri> uri = Uri::Parse(plain);
+  ARROW_ASSIGN_OR_RAISE(OutputPlace place, uri ? FindRemote(*uri) : FindLocal(plain));
+  ARROW_RETURN_NOT_OK(CheckNotAnInput(place, inputs));
   return place;
 }
 
 bool OutputPlace::Collides(const OutputPlace& other) const {
   if (stream != nullptr || other.stream != nullptr) return stream == other.stream;
+  if (remote || other.remote) return remote && other.remote && remote->MayBe(*other.remote);
   if (existing && other.existing) {
     return IsFileOrFifo(*existing) && SameFile(*existing, *other.existing);
   }
@@ -205,7 +223,8 @@ bool OutputPlace::Collides(const OutputPlace& other) const {
 
 arrow::Result<std::shared_ptr<OutputFile>> OutputFile::Open(const OutputPlace& place,
                                                             const arrow::StopToken& stop_token) {
-  const auto& [name, path, inherited, existing, stream] = place;
+  const auto& [name, path, inherited, existing, stream, remote, is_one_of_many] = place;
+  if (remote) return OpenUpload(*remote, is_one_of_many, stop_token);
   if (stream != nullptr) return std::make_shared<BorrowedStream>(stream, stop_token);
   if (!place.is_drafted()) {
     ARROW_ASSIGN_OR_RAISE(auto descriptor,

@@ -12,6 +12,7 @@
 
 #include "io/descriptor.h"
 #include "io/input.h"
+#include "io/remote/location.h"
 
 namespace broadhead::io {
 
@@ -21,7 +22,9 @@ struct OutputPlace {
   static arrow::Result<OutputPlace> Find(const std::string& path, std::span<const Input> inputs);
 
   /// Whether the bytes go to a draft first, so that they can be taken back.
-  bool is_drafted() const { return !stream && !inherited && (!existing || S_ISREG(existing->st_mode)); }
+  bool is_drafted() const {
+    return !stream && !inherited && (!existing || S_ISREG(existing->st_mode));
+  }
 
   /// Whether bytes for the two would overwrite or interleave with each other.
   bool Collides(const OutputPlace& other) const;
@@ -36,7 +39,13 @@ struct OutputPlace {
   std::optional<struct stat> existing = {};
   /// The caller's own, in the stead of a path.
   std::shared_ptr<arrow::io::OutputStream> stream = {};
+  /// Set for a URI, in the stead of a path.
+  std::optional<Location> remote = {};
+  bool is_one_of_many = false;
 };
+
+/// A name for what will be `path`, in the same folder.
+std::string DraftBeside(const std::string& path);
 
 /// Close ends the writing, and Abort takes it back as far as it can. Both refuse further writes.
 class OutputFile : public arrow::io::OutputStream {

@@ -12,6 +12,7 @@
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
+#include "io/remote/object.h"
 
 namespace broadhead::io {
 namespace {
@@ -58,14 +59,18 @@ arrow::Result<std::vector<std::string>> PathsInFolder(const std::string& folder,
                                                       std::span<const Input> inputs,
                                                       std::string_view extension) {
   if (inputs.empty()) {
-    return AsUsageError(arrow::Status::Invalid("cannot write to the folder ",
-        Printable(WithoutSecrets(folder)), ": there is no input to name a file after. Name a file"));
+    return AsUsageError(
+        arrow::Status::Invalid("cannot write to the folder ", Printable(WithoutSecrets(folder)),
+                               ": there is no input to name a file after. Name a file"));
   }
   std::vector<fs::path> sources;
   std::vector<fs::path> names;
   for (const Input& input : inputs) {
+    const Object* object = input.object();
+    const fs::path path =
+        object != nullptr ? fs::path("/") / object->location().path() : fs::path(input.name());
     std::error_code error;
-    sources.push_back(WithoutEndings(fs::absolute(input.name(), error).lexically_normal()));
+    sources.push_back(WithoutEndings(fs::absolute(path, error).lexically_normal()));
     if (error) return SystemError(error.value(), "find", input.name());
     names.push_back(sources.back().filename());
   }
@@ -74,14 +79,16 @@ arrow::Result<std::vector<std::string>> PathsInFolder(const std::string& folder,
     for (size_t i = 0; i < names.size(); ++i) names[i] = sources[i].lexically_relative(common);
   }
 
+  const std::optional<Uri> uri = Uri::Parse(folder);
   std::vector<std::string> paths(names.size());
   for (size_t i = 0; i < names.size(); ++i) {
-    paths[i] = (folder / names[i]).string().append(extension);
+    const std::string name = names[i].string().append(extension);
+    paths[i] = uri ? uri->WithKey(uri->key + name).ToString() : folder + name;
   }
   if (const auto repeat = FindRepeat(names)) {
     return AsUsageError(arrow::Status::Invalid(
         Printable(inputs[repeat->first].name()), " and ", Printable(inputs[repeat->second].name()),
-        " would both be written to ", Printable(paths[repeat->first]),
+        " would both be written to ", Printable(WithoutSecrets(paths[repeat->first])),
         ". Rename one, or write all to one file"));
   }
   return paths;
@@ -92,6 +99,7 @@ NewFolders::~NewFolders() {
 }
 
 arrow::Status NewFolders::MakeFor(const fs::path& file) {
+  if (Uri::Parse(file.native())) return arrow::Status::OK();
   fs::path folder;
   for (const fs::path& name : file.parent_path()) {
     std::error_code error;

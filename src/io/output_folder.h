@@ -27,7 +27,7 @@ class NewFolders {
   NewFolders(NewFolders&&) = default;
   ~NewFolders();
 
-  /// Makes all that are missing above `file`.
+  /// Makes all that are missing above `file`. An object needs none.
   arrow::Status MakeFor(const std::filesystem::path& file);
 
  private:

@@ -10,6 +10,7 @@
 #include "io/json_reader.h"
 #include "io/pipeline/pipeline.h"
 #include "io/progress.h"
+#include "io/remote/object.h"
 #include "json/value_column.h"
 
 namespace broadhead {
@@ -78,6 +79,9 @@ arrow::Status PlanFile(io::Input input, int64_t split_bytes, const ReadOptions& 
                        arrow::MemoryPool* pool, std::vector<Split>& splits) {
   if (input.address().empty()) return NoFile(input.name());
   splits.push_back({input.address()});
+  if (io::Object* object = input.object()) {
+    ARROW_ASSIGN_OR_RAISE(splits.back().version, object->Version());
+  }
   if (split_bytes == 0 || input.stored_size() <= split_bytes) return arrow::Status::OK();
   ARROW_ASSIGN_OR_RAISE(const auto file, input.OpenRandomAccess());
   if (file == nullptr) return arrow::Status::OK();
@@ -95,7 +99,8 @@ arrow::Status PlanFile(io::Input input, int64_t split_bytes, const ReadOptions& 
     ARROW_ASSIGN_OR_RAISE(const bool found, finder.Find(from));
     if (!found) continue;
     splits.back().end = from;
-    splits.push_back({input.address(), from, std::nullopt, first->row_shape()});
+    splits.push_back(
+        {input.address(), from, std::nullopt, first->row_shape(), splits.back().version});
   }
   return arrow::Status::OK();
 }
@@ -107,6 +112,10 @@ arrow::Result<std::vector<io::Stretch>> StretchOf(const Split& split, const Read
     return AsUsageError(arrow::Status::Invalid("a split must begin from byte 0 to its end"));
   }
   ARROW_ASSIGN_OR_RAISE(io::Input input, io::Input::Find(split.path, options.stop_token, pool));
+  if (io::Object* object = input.object(); object != nullptr && !split.version.empty()) {
+    ARROW_ASSIGN_OR_RAISE(const std::string version, object->Version());
+    if (version != split.version) return io::FileChanged(input.name(), "was replaced");
+  }
   return std::vector<io::Stretch>{
       {std::move(input), io::Input::Pass::kLast, io::Stretch::Range{split.begin, split.end}}};
 }

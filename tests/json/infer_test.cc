@@ -191,8 +191,12 @@ TEST(Infer, KeysPastTheColumnLimitArePooledToTheSameResult) {
     const auto second = Ok(json::Summary::Make(later));
     Ok(first->Feed(text.substr(0, split)));
     Ok(second->Feed(text.substr(split)));
+    const auto sent = Ok(json::Summary::Deserialize(first->Serialize(), options));
+    Ok(sent->Merge(*Ok(json::Summary::Deserialize(second->Serialize(), options))));
+    EXPECT_TRUE(Same(Ok(sent->Infer()), counted)) << line;
     Ok(first->Merge(*second));
     EXPECT_TRUE(Same(Ok(first->Infer()), counted)) << line;
+    EXPECT_EQ(sent->Serialize(), first->Serialize());
   }
 }
 
@@ -215,12 +219,32 @@ TEST(Infer, TooManyColumnsAreRefused) {
   EXPECT_TRUE(FailsWith(status, "line 4, column 1: the input has " + std::string(kRefusal)));
 }
 
-TEST(Infer, MergedSourcesKeepTheirNamesAndLines) {
+TEST(Infer, ASummarySurvivesTheWireOrIsRefused) {
+  const std::string deep = Repeat("[", 100) + Repeat("]", 100);
+  const std::string text =
+      R"({"":-1,"a":[{"b":"2024-01-01T00:00:00Z"}],"c":)" + deep + "}\n{\"\":true}";
+  const auto summary = Ok(json::Summary::Make());
+  Ok(summary->Feed(text));
+  Ok(summary->Finish());
+  const std::string bytes = summary->Serialize();
+  EXPECT_TRUE(Same(Ok(Ok(json::Summary::Deserialize(bytes))->Infer()), Ok(summary->Infer())));
+  for (size_t at = 0; at < bytes.size(); ++at) {
+    std::string damaged = bytes;
+    damaged[at] = static_cast<char>(damaged[at] ^ 4);
+    EXPECT_TRUE(FailsWith(json::Summary::Deserialize(damaged), "summary")) << at;
+    EXPECT_TRUE(FailsWith(json::Summary::Deserialize(bytes.substr(0, at)), "summary")) << at;
+  }
+}
+
+class MergedSources : public testing::TestWithParam<bool> {};
+INSTANTIATE_TEST_SUITE_P(OverTheWire, MergedSources, testing::Bool());
+
+TEST_P(MergedSources, KeepTheirNamesAndLines) {
   const auto summarise = [](const std::string& source, int64_t offset, std::string_view text) {
     auto summary = Ok(json::Summary::Make({.source = source, .start_offset = offset}));
     Ok(summary->Feed(text));
     Ok(summary->Finish());
-    return summary;
+    return GetParam() ? Ok(json::Summary::Deserialize(summary->Serialize())) : std::move(summary);
   };
   const auto all = summarise("a", 0, "");
   Ok(all->Merge(*summarise("b", 0, "{\"x\":1,\"y\":1}\n\n")));

@@ -40,6 +40,11 @@ class Summary {
   static arrow::Result<std::unique_ptr<Summary>> Make(
       const Options& options = {}, arrow::MemoryPool* pool = arrow::default_memory_pool());
 
+  /// The summary that Serialize gave, to be merged and inferred from under the same `options`.
+  static arrow::Result<std::unique_ptr<Summary>> Deserialize(
+      std::string_view bytes, const Options& options = {},
+      arrow::MemoryPool* pool = arrow::default_memory_pool());
+
   virtual ~Summary() = default;
 
   /// Takes in the next bytes of the stream, which may be cut anywhere.
@@ -51,6 +56,9 @@ class Summary {
   /// Adds the summary of input that comes after this one's. If it has the same source and a start
   /// offset, it is the next part of that source, and its lines count on from this one's.
   virtual arrow::Status Merge(const Summary& later) = 0;
+
+  /// For another process with the same version of Broadhead. It is not a format to store.
+  virtual std::string Serialize() const = 0;
 
   /// The records summarised so far.
   virtual int64_t rows() const = 0;

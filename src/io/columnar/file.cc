@@ -136,12 +136,14 @@ arrow::Status RefuseJoined(arrow::io::RandomAccessFile& file, const parquet::Fil
 
 arrow::Result<std::unique_ptr<parquet::arrow::FileReader>> OpenParquet(Input& input,
                                                                        arrow::MemoryPool* pool) {
-  // By default Arrow reads whole column chunks, and keeps them until the file is closed.
+  // By default Arrow reads a row group's column chunks whole. That is worth its memory only where
+  // each page would be a request.
+  const bool whole_chunks = input.object() != nullptr;
   parquet::ReaderProperties pages(pool);
-  pages.enable_buffered_stream();
+  if (!whole_chunks) pages.enable_buffered_stream();
   pages.set_page_checksum_verification(true);
   parquet::ArrowReaderProperties columns;
-  columns.set_pre_buffer(false);
+  columns.set_pre_buffer(whole_chunks);
   columns.set_arrow_extensions_enabled(true);
 
   ARROW_ASSIGN_OR_RAISE(const auto file, input.OpenSeekable());

@@ -105,7 +105,18 @@ arrow::Status Cutter::Open() {
                                   " is not the file that the split was planned for: it is shorter, "
                                   "compressed or not in UTF-8");
   }
-  return CheckStartOfSplit();
+  ARROW_RETURN_NOT_OK(CheckStartOfSplit());
+  // Probes and pieces would each be a request.
+  if (stretch_.input.object() != nullptr) {
+    file_ = nullptr;
+    stream_ = stretch_.input.OpenRange(offset_, end_);
+  }
+  return arrow::Status::OK();
+}
+
+Part::Ending Cutter::LastEnding() const {
+  const bool ends_early = stretch_.range.has_value() && stretch_.range->end.has_value();
+  return ends_early ? Part::Ending::kEndOfSplit : Part::Ending::kEndOfInput;
 }
 
 arrow::Status Cutter::CheckStartOfSplit() const {
@@ -124,8 +135,7 @@ arrow::Status Cutter::CutFile(Part& part) {
     NoteSearch(at_record_ = cut.has_value());
     end = cut.value_or(offset_ + part_bytes_);
   } else {
-    const bool ends_early = stretch_.range.has_value() && stretch_.range->end.has_value();
-    part.ending = ends_early ? Part::Ending::kEndOfSplit : Part::Ending::kEndOfInput;
+    part.ending = LastEnding();
   }
   part.size = part.stored_bytes = end - offset_;
   return arrow::Status::OK();
@@ -177,7 +187,7 @@ arrow::Status Cutter::FillFromStream(std::span<char> room, Part& part) {
     part.fell_silent = is_silent_;
     if (!count.has_value()) break;
     if (*count == 0) {
-      part.ending = Part::Ending::kEndOfInput;
+      part.ending = LastEnding();
       break;
     }
     part.size += *count;

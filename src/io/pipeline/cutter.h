@@ -71,6 +71,7 @@ class Cutter {
  private:
   arrow::Status Open();
   arrow::Status CheckStartOfSplit() const;
+  Part::Ending LastEnding() const;
   arrow::Status CutFile(Part& part);
   arrow::Result<std::optional<int64_t>> FindCutInFile(int64_t from) const;
   arrow::Status CutStream(Part& part);

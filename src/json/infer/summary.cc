@@ -6,6 +6,7 @@
 #include "json/infer/choose_types.h"
 #include "json/infer/field_summary.h"
 #include "json/infer/value_traits.h"
+#include "json/infer/wire.h"
 #include "json/null_values.h"
 #include "json/record_stream.h"
 
@@ -53,6 +54,19 @@ class StreamSummary final : public Summary, private RecordSink {
     if (row_shape_ == RowShape::kAuto || (!as_values && records_.names.size() == 0))
       inference.stable = false;
     return inference;
+  }
+
+  std::string Serialize() const override {
+    return ToWire({options_.start_offset, rows_, LineEndsInLastSource(), row_shape_, sources_},
+                  records_);
+  }
+
+  void Restore(SummaryHeader header, FieldSummary records) {
+    records_ = std::move(records);
+    rows_ = header.rows;
+    row_shape_ = header.row_shape;
+    sources_ = std::move(header.sources);
+    merged_line_ends_ = header.line_ends;
   }
 
   int64_t rows() const override { return rows_; }
@@ -211,6 +225,19 @@ arrow::Result<std::unique_ptr<Summary>> Summary::Make(const Options& options,
                                                       arrow::MemoryPool* pool) {
   ARROW_RETURN_NOT_OK(ValidateOptions(options));
   return std::make_unique<StreamSummary>(options, pool);
+}
+
+arrow::Result<std::unique_ptr<Summary>> Summary::Deserialize(std::string_view bytes,
+                                                             const Options& options,
+                                                             arrow::MemoryPool* pool) {
+  ARROW_RETURN_NOT_OK(ValidateOptions(options));
+  FieldSummary records;
+  ARROW_ASSIGN_OR_RAISE(SummaryHeader header, FromWire(bytes, records));
+  Options of_part = options;
+  of_part.start_offset = header.start_offset;
+  auto summary = std::make_unique<StreamSummary>(std::move(of_part), pool);
+  summary->Restore(std::move(header), std::move(records));
+  return summary;
 }
 
 arrow::Result<Inference> InferSchema(std::string_view text, const Options& options) {
