@@ -33,3 +33,4 @@ dependencies:
   - polars
   - python-duckdb
   - datafusion
+  - moto

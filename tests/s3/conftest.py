@@ -68,7 +68,7 @@ class Store:
     def get(self, key):
         return self.client.get_object(Bucket=self.bucket, Key=key)["Body"].read()
 
-    def keys(self):
+    def objects(self):
         """Without the markers that stand for folders."""
         found = self.client.list_objects_v2(Bucket=self.bucket).get("Contents", [])
         return [entry["Key"] for entry in found if not entry["Key"].endswith("/")]

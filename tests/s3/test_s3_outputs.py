@@ -21,7 +21,7 @@ def test_an_object_is_written_in_parts_also_after_a_wrong_guess(s3, command, tmp
     command.run("convert", "in.jsonl", "-o", "out.jsonl")
     assert s3.get("out.jsonl") == (tmp_path / "out.jsonl").read_bytes()
     assert sum(map(sends_part, s3.requests)) > 1
-    assert (s3.keys(), s3.open_uploads()) == (["out.jsonl"], [])
+    assert (s3.objects(), s3.open_uploads()) == (["out.jsonl"], [])
     assert "Finalize" not in done.stderr
 
 
@@ -30,7 +30,7 @@ def test_a_folder_gets_an_object_an_input_and_the_rejects_their_own(s3, command)
     s3.put("in/b/x%.json", b'{"n":2}')
     rejects = ["--on-bad-row", "skip", "--rejects", s3.uri("bad.jsonl")]
     command.run("convert", s3.uri("in/"), "-o", s3.uri("out/"), *rejects)
-    written = [key for key in s3.keys() if key.startswith("out/")]
+    written = [key for key in s3.objects() if key.startswith("out/")]
     assert written == ["out/a/x%.parquet", "out/b/x%.parquet"]
     assert [pq.read_table(io.BytesIO(s3.get(key)))["n"][0].as_py() for key in written] == [1, 2]
     reject = json.loads(s3.get("bad.jsonl"))
@@ -45,7 +45,7 @@ def test_bad_data_leaves_all_as_it_was(s3, command, tmp_path, output):
     inputs = ["a.jsonl", "b.jsonl", *SCHEMA]
     command.run("convert", *inputs, "--format", "jsonl", "-o", s3.uri(output), status=1)
     assert any(map(sends_part, s3.requests))
-    assert (s3.keys(), s3.get("out/a.jsonl"), s3.open_uploads()) == (
+    assert (s3.objects(), s3.get("out/a.jsonl"), s3.open_uploads()) == (
         ["out/a.jsonl"],
         b"precious",
         [],
@@ -76,7 +76,7 @@ def test_an_upload_that_cannot_be_aborted_is_still_not_completed(s3, command, tm
     s3.refuses = lambda request: request.method == "DELETE"
     command.run("convert", "in.jsonl", *SCHEMA, "-o", s3.uri("out.jsonl"), status=1)
     assert any(request.method == "DELETE" for request in s3.requests)
-    assert s3.keys() == []
+    assert s3.objects() == []
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
@@ -88,7 +88,7 @@ def test_a_signal_leaves_the_object_as_it_was(s3, command, number):
             time.sleep(0.01)
         process.send_signal(number)
         assert process.wait(60) == -number
-    assert (s3.keys(), s3.get("out.jsonl")) == (["out.jsonl"], b"precious")
+    assert (s3.objects(), s3.get("out.jsonl")) == (["out.jsonl"], b"precious")
     assert len(s3.open_uploads()) == (1 if number == signal.SIGKILL else 0)
 
 
@@ -107,4 +107,4 @@ def test_outputs_that_would_lose_data_are_refused(s3, command):
     assert also_an_input in refusal(*skip, source)
     assert "it is also the output" in refusal(*skip, s3.uri("out.jsonl"))
     assert "cannot tell what format" in refusal("-o", s3.uri("out.xlsx"))
-    assert (s3.keys(), s3.get("d/a.jsonl"), s3.open_uploads()) == (["d/a.jsonl"], b'{"n":1}', [])
+    assert (s3.objects(), s3.get("d/a.jsonl"), s3.open_uploads()) == (["d/a.jsonl"], b'{"n":1}', [])
