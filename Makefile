@@ -26,7 +26,7 @@ PEAK_MEMORY = $(BUILD_PYTHON) scripts/peak_memory.py build/dev/broadhead --folde
 
 CXX_FILES = $(shell find bench cli examples include python src tests -name '*.cc' -o -name '*.h')
 
-.PHONY: test-install bench-python python-functions
+.PHONY: test-install test-spark bench-spark bench-python python-functions
 .PHONY: help demo test bench bench-memory bench-peers bench-page lint format setup clean configure-dev
 .NOTPARALLEL:
 
@@ -34,10 +34,12 @@ help:
 	@echo 'make demo     build the command and run a query on a sample'
 	@echo 'make test     build everything, with warnings as errors, and run all tests'
 	@echo 'make test-install  build the sdist and the wheel, and use them in clean environments'
+	@echo 'make test-spark    test the Spark data source on a local cluster, which needs Java'
 	@echo 'make bench    run the benchmark; CORPUS=folder adds its data sets, ARGS=... other options'
 	@echo 'make bench-memory  its peak memory alone, at 1 and 10 GB; GIGABYTES="1 3" sets others'
 	@echo 'make bench-python  its part on the Python package alone'
 	@echo 'make bench-peers   race other libraries; takes CORPUS and ARGS, such as ARGS=--quick'
+	@echo 'make bench-spark   race spark.read.json on 2 GB; ARGS="--gigabytes 0.2" is quicker'
 	@echo 'make bench-page    rewrite the figures of docs/performance.md from the last results'
 	@echo 'make lint     run clang-format, ruff, mypy and clang-tidy'
 	@echo 'make format   format the C++ and the Python in place'
@@ -72,6 +74,11 @@ test-install: configure-dev
 	cmake --build --preset dev --target broadhead_cli broadhead_python
 	$(BUILD_PYTHON) -m pytest -q -m downloads tests/install
 
+test-spark: configure-dev
+	@$(INSTALL) java
+	cmake --build --preset dev --target broadhead_python
+	$(BUILD_PYTHON) -m pytest -q tests/spark/on_a_cluster.py
+
 bench: configure-dev
 	cmake --build --preset dev --target broadhead_bench broadhead_cli broadhead_python bench_read_timer
 	@mkdir -p $(RESULTS)
@@ -93,6 +100,13 @@ bench-peers: configure-dev
 	$(BUILD_PYTHON) -m bench.peers.install "$(PEERS)"
 	"$(PEERS)/venv/bin/python" -m bench.peers --folder "$(PEERS)" $(if $(CORPUS),--corpus "$(CORPUS)") \
 	    $(or $(ARGS),--results $(RESULTS)/peers.json)
+
+bench-spark: configure-dev
+	@$(INSTALL) java
+	cmake --build --preset dev --target broadhead_python
+	@mkdir -p $(RESULTS)
+	$(WITH_PACKAGE) -m bench.spark.race --folder build \
+	    $(or $(ARGS),--results $(RESULTS)/spark.json)
 
 bench-page:
 	$(PYTHON) -m bench.report $(RESULTS) docs/performance.md

@@ -34,3 +34,4 @@ dependencies:
   - python-duckdb
   - datafusion
   - moto
+  - pyspark

@@ -25,7 +25,7 @@ set_target_properties(nanobind-static PROPERTIES
 
 file(CONFIGURE OUTPUT ${package}/pyarrow_major.txt CONTENT "${BROADHEAD_ARROW_MAJOR}\n")
 file(GLOB python_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  _broadhead_launcher.py broadhead/*.py broadhead/*.pyi broadhead/py.typed)
+  _broadhead_launcher.py broadhead/*.py broadhead/*.pyi broadhead/py.typed broadhead/spark)
 foreach(source IN LISTS python_sources)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${source} ${CMAKE_CURRENT_BINARY_DIR}/${source} SYMBOLIC)
 endforeach()

@@ -18,7 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 
-# Each group also has a file of pins in requirements/.
+# A group may also have a file of pins in requirements/.
 APT_PACKAGES = {
     "build": [
         "g++",
@@ -31,11 +31,18 @@ APT_PACKAGES = {
         "tzdata",
     ],
     "test": ["ccache", "libgtest-dev", "libsimdjson-dev", "zlib1g-dev"],
+    "java": ["default-jre-headless"],
     "lint": [],
 }
 
 # A program on the PATH does as well as its package.
-PROGRAMS = {"g++": "g++", "cmake": "cmake", "ninja-build": "ninja", "ccache": "ccache"}
+PROGRAMS = {
+    "g++": "g++",
+    "cmake": "cmake",
+    "ninja-build": "ninja",
+    "ccache": "ccache",
+    "default-jre-headless": "java",
+}
 
 
 class SetupError(Exception):
@@ -92,7 +99,8 @@ def install_with_apt(groups: list[str]) -> None:
 
 
 def pins(group: str) -> list[str]:
-    lines = (ROOT / "requirements" / f"{group}.txt").read_text(encoding="utf-8").splitlines()
+    file = ROOT / "requirements" / f"{group}.txt"
+    lines = file.read_text(encoding="utf-8").splitlines() if file.exists() else []
     return [line for line in lines if line and not line.startswith("#")]
 
 
@@ -112,7 +120,9 @@ def install_with_pip(groups: list[str]) -> None:
     if missing:
         say(f"Installing into {VENV.name}: {' '.join(missing)}")
         pip = [str(VENV / "bin" / "python"), "-m", "pip", "--disable-pip-version-check", "--quiet"]
-        subprocess.run([*pip, "install", "--only-binary=:all:", *missing], check=True)
+        # pyspark comes only as a source archive, which needs no compiler.
+        wheels = ["--only-binary=:all:", "--no-binary=pyspark"]
+        subprocess.run([*pip, "install", *wheels, *missing], check=True)
 
 
 def main() -> None:

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
@@ -32,6 +32,26 @@ def make_decoder(schema: pa.Schema, keywords: dict[str, Any], /) -> Decoder: ...
 def parse_json(
     texts: pa.ChunkedArray, schema: pa.Schema | None, keywords: dict[str, Any], /
 ) -> Decoder: ...
+
+# bind_splits.cc
+
+_Split: TypeAlias = tuple[bytes, int, int | None, int, bytes]
+
+def plan_splits(
+    inputs: list[Input], split_bytes: int, keywords: dict[str, Any], /
+) -> list[_Split]: ...
+def summarise_splits(splits: list[_Split], keywords: dict[str, Any], /) -> bytes: ...
+def infer_from_summaries(
+    summaries: list[bytes], keywords: dict[str, Any], /
+) -> tuple[pa.Schema, int]: ...
+def fields_of_condition(where: str, schema: pa.Schema, /) -> list[tuple[str, ...]]: ...
+def open_split(
+    split: _Split,
+    fields: list[tuple[str, ...]],
+    inferred_row_shape: int | None,
+    keywords: dict[str, Any],
+    /,
+) -> pa.RecordBatchReader: ...
 
 # bind_writing.cc
 

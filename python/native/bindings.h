@@ -10,6 +10,7 @@ void BindDecoding(nb::module_& module);
 void BindExpressions(nb::module_& module);
 void BindKernels(nb::module_& module);
 void BindReading(nb::module_& module);
+void BindSplits(nb::module_& module);
 void BindWriting(nb::module_& module);
 
 }  // namespace broadhead::python

@@ -18,5 +18,6 @@ NB_MODULE(_native, module) {
   BindExpressions(module);
   BindKernels(module);
   BindReading(module);
+  BindSplits(module);
   BindWriting(module);
 }

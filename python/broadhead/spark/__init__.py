@@ -1,0 +1,67 @@
+"""Broadhead as a data source of Apache Spark. It needs the `spark` extra.
+
+After `register(spark)`, `spark.read.format("broadhead").load(path)` reads JSON. `read` does the
+same, and spreads the inference of the schema over the executors.
+"""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+
+import pyarrow as pa
+
+try:
+    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql.types import StructType
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "broadhead.spark needs pyspark. Run: pip install 'broadhead[spark]'", name=error.name
+    ) from error
+
+from broadhead.spark._inference import Inference, plan_tasks, summarise
+from broadhead.spark._options import Options, absolute
+from broadhead.spark._source import BroadheadSource
+
+__all__ = ["read", "register"]
+
+_Path = str | os.PathLike[str]
+
+
+def register(spark: SparkSession) -> None:
+    """Makes the format "broadhead" known to a session."""
+    spark.dataSource.register(BroadheadSource)
+
+
+def read(
+    spark: SparkSession,
+    path: _Path | Sequence[_Path],
+    schema: StructType | str | None = None,
+    **options: str | int | bool,
+) -> DataFrame:
+    """Reads files, folders, globs or URIs. Without a `schema`, the executors infer it.
+
+    The options are those of the format. `register` need not be called first.
+    """
+    paths = [path] if isinstance(path, str | os.PathLike) else path
+    texts = {name: str(value) for name, value in options.items()}
+    texts["paths"] = json.dumps([absolute(os.fspath(one)) for one in paths])
+    register(spark)
+    reader = spark.read.format(BroadheadSource.name()).options(**texts)
+    if schema is not None:
+        return reader.schema(schema).load()
+    return reader.option("inference", _infer(spark, Options.parse(texts)).to_text()).load()
+
+
+def _infer(spark: SparkSession, options: Options) -> Inference:
+    tasks = plan_tasks(options)
+
+    def summarise_tasks(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            for index in batch["id"].to_pylist():
+                yield pa.record_batch(
+                    {"id": [index], "summary": [summarise(tasks[index], options)]}
+                )
+
+    indices = spark.range(len(tasks), numPartitions=len(tasks))
+    rows = indices.mapInArrow(summarise_tasks, "id long, summary binary").collect()  # type: ignore[arg-type]
+    return Inference.from_summaries([bytes(row.summary) for row in sorted(rows)], options)

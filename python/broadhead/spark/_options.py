@@ -1,0 +1,117 @@
+"""The options of the format, which Spark hands over as text."""
+
+import difflib
+import json
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+from broadhead import _keywords, _native, _sources
+from broadhead._options import ReadKeywords
+
+FieldPath: TypeAlias = tuple[str, ...]
+Split: TypeAlias = tuple[bytes, int, int | None, int, bytes]
+
+# As spark.sql.files.maxPartitionBytes.
+_SPLIT_BYTES = 128 << 20
+
+_NAME = r"`(?:[^`]|``)+`|[^`.,\s](?:[^`.,]*[^`.,\s])?"
+_PATH = rf"(?:{_NAME})(?:\.(?:{_NAME}))*"
+
+
+def _flag(text: str) -> bool:
+    if text.lower() not in ("true", "false"):
+        raise ValueError(f"expected true or false, found {text!r}")
+    return text.lower() == "true"
+
+
+def _field_paths(text: str) -> list[FieldPath]:
+    if not re.fullmatch(rf"\s*{_PATH}\s*(,\s*{_PATH}\s*)*", text):
+        raise ValueError(f"expected names such as 'id, user.name, `odd.name`', found {text!r}")
+    return [tuple(map(_unquoted, re.findall(_NAME, path))) for path in re.findall(_PATH, text)]
+
+
+def _unquoted(name: str) -> str:
+    return name[1:-1].replace("``", "`") if name.startswith("`") else name
+
+
+_Parsers: TypeAlias = dict[str, Callable[[str], Any]]
+
+# Those that read_json has too.
+_KEYWORDS: _Parsers = {
+    **dict.fromkeys(["framing", "records", "null_values", "binary", "mixed"], str),
+    **dict.fromkeys(["on_bad_row", "invalid_text", "unknown", "filename_column"], str),
+    **dict.fromkeys(["strict", "no_timestamps"], _flag),
+    **dict.fromkeys(["max_depth", "max_record_bytes", "max_columns", "threads"], int),
+}
+_OPTIONS: _Parsers = {
+    **_KEYWORDS,
+    "path": str,
+    "paths": json.loads,
+    "columns": _field_paths,
+    "where": str,
+    "push_filters": _flag,
+    "split_bytes": int,
+    "rejects_column": str,
+    "inference": str,
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    paths: list[str]
+    split_bytes: int
+    columns: list[FieldPath] | None
+    where: str | None
+    push_filters: bool
+    filename_column: str | None
+    rejects_column: str | None
+    inference: str | None
+    """What `read` has already inferred."""
+    keywords: dict[str, Any]
+    """For the native module."""
+
+    @classmethod
+    def parse(cls, texts: Mapping[str, str]) -> Self:
+        """Refuses an option that it does not know, such as those of Spark's own JSON reader."""
+        given = dict(_parsed(name.lower(), text) for name, text in texts.items())
+        paths = [*given.get("paths", []), *([given["path"]] if "path" in given else [])]
+        if not paths:
+            raise ValueError("there is no input to read; give a path to load()")
+        if given.get("unknown") == "infer":
+            raise ValueError('unknown: in Spark it is "ignore" or "error"')
+        if "rejects_column" in given and given.setdefault("on_bad_row", "skip") != "skip":
+            raise ValueError("rejects_column holds skipped rows, so on_bad_row must be 'skip'")
+
+        # Spark gives a task one core.
+        keywords = {"threads": 1} | {name: given[name] for name in given.keys() & _KEYWORDS}
+        return cls(
+            paths=[absolute(path) for path in paths],
+            split_bytes=given.get("split_bytes", _SPLIT_BYTES),
+            columns=given.get("columns"),
+            where=given.get("where"),
+            push_filters=given.get("push_filters", False),
+            filename_column=given.get("filename_column") or None,
+            rejects_column=given.get("rejects_column"),
+            inference=given.get("inference"),
+            keywords=_keywords.checked(ReadKeywords, keywords),
+        )
+
+    def plan_splits(self) -> list[Split]:
+        return _native.plan_splits(_sources.inputs(self.paths), self.split_bytes, self.keywords)
+
+
+def absolute(path: str) -> str:
+    """A path that means the same in an executor, from any of the ways in which Spark spells one."""
+    path = re.sub(r"^s3a://", "s3://", re.sub(r"^file:/(?!/)", "file:///", path))
+    return path if re.match(r"[A-Za-z][\w+.-]*://", path) else os.path.join(os.getcwd(), path)
+
+
+def _parsed(name: str, text: str) -> tuple[str, Any]:
+    if name not in _OPTIONS:
+        near = difflib.get_close_matches(name, _OPTIONS, n=1)
+        hint = f"; did you mean {near[0]!r}?" if near else ""
+        raise ValueError(f"the format broadhead has no option {name!r}{hint}")
+    return name, _keywords.check_argument(name, _OPTIONS[name], text)

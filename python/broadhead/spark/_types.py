@@ -1,0 +1,91 @@
+"""Between Arrow's types and Spark's, without loss."""
+
+from collections.abc import Callable, Iterable
+
+import pyarrow as pa
+from pyspark.sql import types as spark
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+
+from broadhead.spark._options import FieldPath
+
+_DECODABLE = (
+    spark.BinaryType,
+    spark.BooleanType,
+    spark.DateType,
+    spark.NullType,
+    spark.NumericType,
+    spark.StringType,
+    spark.TimestampNTZType,
+    spark.TimestampType,
+)
+
+
+def to_decode(inferred: pa.Schema) -> pa.Schema:
+    """Spark's timestamps end at microseconds, so finer ones keep their text."""
+
+    def leaf(kind: pa.DataType) -> pa.DataType:
+        return pa.string() if pa.types.is_timestamp(kind) and kind.unit == "ns" else kind
+
+    return pa.schema(_with_leaves(inferred, leaf))
+
+
+def to_spark(decoded: pa.Schema) -> spark.StructType:
+    """The types to which Arrow casts those that inference gives, value for value."""
+
+    def leaf(kind: pa.DataType) -> pa.DataType:
+        if pa.types.is_uint64(kind):
+            return pa.decimal128(20, 0)
+        # Spark cannot write a column of the null type to a file.
+        return pa.string() if isinstance(kind, pa.JsonType) or pa.types.is_null(kind) else kind
+
+    return from_arrow_schema(pa.schema(_with_leaves(decoded, leaf)), prefer_timestamp_ntz=True)
+
+
+def to_arrow(schema: spark.StructType) -> pa.Schema:
+    """The schema that Spark expects of each batch."""
+    _check_decodable(schema, "")
+    return to_arrow_schema(schema, timezone="UTC")
+
+
+def pruned(fields: Iterable[pa.Field], paths: list[FieldPath], prefix: str = "") -> list[pa.Field]:
+    """The fields on `paths`, in the order and the nesting that they have."""
+    by_name = {field.name: field for field in fields}
+    for first, *_ in paths:
+        if first not in by_name:
+            raise ValueError(f"columns: the data has no field {prefix + first!r}")
+    kept = []
+    for name, field in by_name.items():
+        rests = [path[1:] for path in paths if path[0] == name]
+        if () in rests:
+            kept.append(field)
+        elif rests and not pa.types.is_struct(field.type):
+            raise ValueError(f"columns: {prefix + name!r} is no struct, so name it as a whole")
+        elif rests:
+            kept.append(field.with_type(pa.struct(pruned(field.type, rests, f"{prefix}{name}."))))
+    return kept
+
+
+def _with_leaves(
+    fields: Iterable[pa.Field], leaf: Callable[[pa.DataType], pa.DataType]
+) -> list[pa.Field]:
+    def replaced(kind: pa.DataType) -> pa.DataType:
+        if pa.types.is_struct(kind):
+            return pa.struct(_with_leaves(kind, leaf))
+        if pa.types.is_map(kind):
+            return pa.map_(kind.key_type, replaced(kind.item_type))
+        return pa.list_(replaced(kind.value_type)) if pa.types.is_list(kind) else leaf(kind)
+
+    return [field.with_type(replaced(field.type)) for field in fields]
+
+
+def _check_decodable(kind: spark.DataType, path: str) -> None:
+    """Arrow holds a variant, for one, as a struct of bytes, which no JSON would ever fill."""
+    if isinstance(kind, spark.StructType):
+        for field in kind:
+            _check_decodable(field.dataType, f"{path}.{field.name}" if path else field.name)
+    elif isinstance(kind, spark.ArrayType):
+        _check_decodable(kind.elementType, f"{path}[]")
+    elif isinstance(kind, spark.MapType):
+        _check_decodable(kind.valueType, f"{path}.*")
+    elif not isinstance(kind, _DECODABLE):
+        raise ValueError(f"cannot read {path} as {kind.simpleString()}; read it as a string")

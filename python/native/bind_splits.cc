@@ -1,0 +1,159 @@
+// Splits and their summaries, for broadhead.spark.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <arrow/util/iterator.h>
+
+#include "bindings.h"
+#include "broadhead/expression.h"
+#include "broadhead/select.h"
+#include "broadhead/split.h"
+#include "convert.h"
+#include "options.h"
+#include "session.h"
+#include "streams.h"
+
+namespace broadhead::python {
+namespace {
+
+using ReaderResult = arrow::Result<std::shared_ptr<arrow::RecordBatchReader>>;
+using SummaryResult = arrow::Result<std::unique_ptr<json::Summary>>;
+
+nb::bytes ToBytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+
+json::RowShape ToRowShape(nb::handle number) {
+  return static_cast<json::RowShape>(nb::cast<int>(number));
+}
+
+nb::tuple ToTuple(const Split& split) {
+  return nb::make_tuple(ToBytes(split.path), split.begin,
+                        split.end ? nb::cast(*split.end) : nb::none(),
+                        static_cast<int>(split.row_shape), ToBytes(split.version));
+}
+
+Split ToSplit(nb::handle parts) {
+  const nb::object end = parts[2];
+  return {ToString(parts[0]), nb::cast<int64_t>(parts[1]),
+          end.is_none() ? std::nullopt : std::optional(nb::cast<int64_t>(end)),
+          ToRowShape(parts[3]), ToString(parts[4])};
+}
+
+/// Merges the summaries of `parts` in order. With no parts, it is that of no text.
+template <typename Part, typename Summarise>
+SummaryResult Merged(const std::vector<Part>& parts, const ReadOptions& options,
+                     Summarise summarise) {
+  if (parts.empty()) return json::Summary::Make(options.json);
+  ARROW_ASSIGN_OR_RAISE(auto whole, summarise(parts.front()));
+  for (size_t i = 1; i < parts.size(); ++i) {
+    ARROW_ASSIGN_OR_RAISE(const auto later, summarise(parts[i]));
+    ARROW_RETURN_NOT_OK(whole->Merge(*later));
+  }
+  return whole;
+}
+
+nb::list Plan(nb::handle inputs, int64_t split_bytes, const nb::dict& keywords) {
+  const auto session = Session::Start();
+  const std::vector<InputSource> sources = ToInputs(inputs, session);
+  const ReadOptions options = ToReadOptions(keywords, session);
+  nb::list splits;
+  for (const Split& split :
+       session->Run([&] { return PlanSplits(sources, split_bytes, options); })) {
+    splits.append(ToTuple(split));
+  }
+  return splits;
+}
+
+nb::bytes Summarise(nb::handle tuples, const nb::dict& keywords) {
+  const auto session = Session::Start();
+  const ReadOptions options = ToReadOptions(keywords, session);
+  std::vector<Split> splits;
+  for (const nb::handle parts : tuples) splits.push_back(ToSplit(parts));
+  const auto summary = session->Run([&] {
+    return Merged(splits, options,
+                  [&](const Split& split) { return SummariseSplit(split, options); });
+  });
+  return ToBytes(summary->Serialize());
+}
+
+nb::tuple Infer(nb::handle serialized, const nb::dict& keywords) {
+  const auto session = Session::Start();
+  const ReadOptions options = ToReadOptions(keywords, session);
+  std::vector<std::string> summaries;
+  for (const nb::handle bytes : serialized) summaries.push_back(ToString(bytes));
+  const json::Inference inference = session->Run([&]() -> arrow::Result<json::Inference> {
+    ARROW_ASSIGN_OR_RAISE(const auto whole,
+                          Merged(summaries, options, [&](const std::string& bytes) {
+                            return json::Summary::Deserialize(bytes, options.json);
+                          }));
+    ARROW_ASSIGN_OR_RAISE(json::Inference chosen, whole->Infer());
+    for (const std::string& warning : chosen.warnings) options.on_notice(warning);
+    return chosen;
+  });
+  return nb::make_tuple(ToPython(inference.schema), static_cast<int>(inference.row_shape));
+}
+
+/// Fails unless it is a condition on rows of `schema`.
+nb::list FieldsOfCondition(const nb::str& text, nb::handle schema) {
+  const Expression condition = OrRaise(ParseExpression(ToString(text)));
+  OrRaise(condition.BindCondition(*ToSchema(schema)));
+  nb::list fields;
+  for (const FieldPath& path : condition.UsedFields()) {
+    nb::list names;
+    for (const std::string& name : path) names.append(ToText(name));
+    fields.append(nb::tuple(names));
+  }
+  return fields;
+}
+
+ReaderResult Matching(const std::shared_ptr<arrow::RecordBatchReader>& rows,
+                      const std::string& where) {
+  ARROW_ASSIGN_OR_RAISE(const Expression condition, ParseExpression(where));
+  ARROW_ASSIGN_OR_RAISE(const BoundExpression bound, condition.BindCondition(*rows->schema()));
+  const auto next = [rows, bound]() -> arrow::Result<std::shared_ptr<arrow::RecordBatch>> {
+    ARROW_ASSIGN_OR_RAISE(const auto batch, rows->Next());
+    if (batch == nullptr) return nullptr;
+    ARROW_ASSIGN_OR_RAISE(const auto mask, bound.Evaluate(*batch));
+    return Filter(*batch, *mask);
+  };
+  return arrow::RecordBatchReader::MakeFromIterator(arrow::MakeFunctionIterator(next),
+                                                    rows->schema());
+}
+
+nb::object Open(nb::handle parts, nb::handle fields, nb::handle inferred_row_shape,
+                const nb::dict& keywords) {
+  const auto session = Session::Start();
+  const Split split = ToSplit(parts);
+  ReadOptions options = ToReadOptions(keywords, session);
+  options.fields.clear();
+  for (const nb::handle names : fields) {
+    FieldPath& path = options.fields.emplace_back();
+    for (const nb::handle name : names) path.push_back(ToString(name));
+  }
+  if (!inferred_row_shape.is_none()) {
+    json::Inference inference;
+    inference.row_shape = ToRowShape(inferred_row_shape);
+    options.json = inference.ForDecoding(options.json);
+  }
+  const nb::object text = keywords["where"];
+  const auto where = text.is_none() ? std::nullopt : std::optional(ToString(text));
+  return ToPython(session->Adopt(session->Run([&]() -> ReaderResult {
+    ARROW_ASSIGN_OR_RAISE(auto rows, OpenSplit(split, options));
+    return where ? Matching(rows, *where) : rows;
+  })));
+}
+
+}  // namespace
+
+void BindSplits(nb::module_& module) {
+  module.def("plan_splits", &Plan);
+  module.def("summarise_splits", &Summarise);
+  module.def("infer_from_summaries", &Infer);
+  module.def("fields_of_condition", &FieldsOfCondition);
+  module.def("open_split", &Open, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+}
+
+}  // namespace broadhead::python
