@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <functional>
+#include <future>
 #include <set>
 #include <utility>
 
@@ -75,6 +77,21 @@ arrow::Status CheckStreamsDiffer(const std::vector<InputSource>& sources) {
     }
   }
   return arrow::Status::OK();
+}
+
+/// Asks many objects at once for what each reader would ask of them one by one. A failure is left
+/// for the reader to meet again, in order.
+void ExamineObjects(std::span<Input> inputs) {
+  constexpr size_t kMostRequests = 16;
+  std::atomic<size_t> next = 0;
+  const auto examine = [&] {
+    for (size_t i = next++; i < inputs.size(); i = next++) {
+      if (inputs[i].object() != nullptr && !inputs[i].content().ok()) next = inputs.size();
+    }
+  };
+  const size_t objects = std::ranges::count_if(inputs, &Input::object);
+  std::vector<std::future<void>> workers(objects > 1 ? std::min(objects, kMostRequests) : 0);
+  for (std::future<void>& worker : workers) worker = std::async(examine);
 }
 
 class Finder {
@@ -182,7 +199,9 @@ arrow::Result<std::vector<Input>> FindInputs(const std::vector<InputSource>& sou
     }
     options.on_notice("left out " + strays);
   }
-  return std::move(finder).Finish();
+  std::vector<Input> inputs = std::move(finder).Finish();
+  ExamineObjects(inputs);
+  return inputs;
 }
 
 }  // namespace broadhead::io

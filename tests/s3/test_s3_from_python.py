@@ -14,17 +14,23 @@ THEIRS = (
     "from pyarrow import fs; store, path = fs.FileSystem.from_uri(sys.argv[3]);"
     "print(store.open_input_file(path).read().decode())"
 )
+MALFORMED = "with contextlib.suppress(OSError): bh.read_json(sys.argv[1] + '&a b')"
 LEFT_OPEN = "reader = bh.open_json(sys.argv[1])"
 
 
 @pytest.mark.parametrize(
-    "steps", [[OURS], [OURS, THEIRS, OURS], [THEIRS, OURS, THEIRS], [OURS, LEFT_OPEN]]
+    "steps", [[OURS], [OURS, THEIRS, OURS], [THEIRS, OURS, THEIRS], [MALFORMED, OURS, LEFT_OPEN]]
 )
 def test_a_process_shares_s3_with_pyarrow_and_exits_cleanly(s3, steps):
     source = s3.put("in.jsonl", b'{"n":1}')
     uris = [source, s3.uri("out.jsonl"), source.replace("dummy/", "dummy%2F")]
     done = subprocess.run(
-        [sys.executable, "-c", "\n".join(["import sys, broadhead as bh", *steps]), *uris],
+        [
+            sys.executable,
+            "-c",
+            "\n".join(["import contextlib, sys, broadhead as bh", *steps]),
+            *uris,
+        ],
         env=os.environ | {"PYTHONPATH": str(Path(bh.__file__).parents[1])},
         capture_output=True,
         text=True,

@@ -93,7 +93,7 @@ def test_each_record_is_read_once_also_when_tasks_are_retried(spark, events):
             # An executor works in a folder that is named after it.
             facts = {"attempt": task.attemptNumber(), "executor": os.getcwd()}
             for name, value in facts.items():
-                batch = batch.append_column(name, [[value] * batch.num_rows])
+                batch = batch.append_column(name, [value] * batch.num_rows)
             yield batch
             if task.attemptNumber() == 0 and task.partitionId() % 3 == 0:
                 raise RuntimeError("a failure for the test")
@@ -106,19 +106,21 @@ def test_each_record_is_read_once_also_when_tasks_are_retried(spark, events):
 
 
 @pytest.mark.parametrize(
-    "condition",
+    ("condition", "is_all_pushed"),
     [
-        "x > 0.5d AND user.name IS NOT NULL AND text NOT LIKE 'a%'",
-        "x = 0d AND NOT ok <=> true",
-        "at < timestamp'2024-02-10 00:00:00' AND user.name NOT IN ('bo', 'cy') AND id % 2 = 0",
+        ("x > 0.5d AND user.name IS NOT NULL AND text NOT LIKE 'a%'", True),
+        ("x = 0d AND NOT ok <=> true", True),
+        ("at < timestamp'2024-02-10 00:00:00' AND user.name NOT IN ('bo', 'cy')", True),
+        ("id > 100 AND id % 2 = 0", False),
     ],
 )
-def test_pushed_filters_keep_the_rows_that_spark_would(spark, events, expected, condition):
+def test_pushed_filters_keep_the_rows_that_spark_would(
+    spark, events, expected, condition, is_all_pushed
+):
     frame = bs.read(spark, events, SCHEMA, push_filters=True).filter(condition)
     assert as_text(frame) == as_text(expected.filter(condition)) != []
     plan = frame._jdf.queryExecution().executedPlan().toString()
-    assert "PushedFilters: [" in plan
-    assert "PushedFilters: []" not in plan
+    assert (" Filter " not in plan) == is_all_pushed
 
 
 def test_one_frame_serves_queries_with_different_filters(spark, events):

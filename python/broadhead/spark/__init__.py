@@ -6,13 +6,12 @@ same, and spreads the inference of the schema over the executors.
 
 import json
 import os
-from collections.abc import Iterator, Sequence
-
-import pyarrow as pa
+from collections.abc import Sequence
 
 try:
     from pyspark.sql import DataFrame, SparkSession
-    from pyspark.sql.types import StructType
+    from pyspark.sql.functions import udf
+    from pyspark.sql.types import BinaryType, StructType
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "broadhead.spark needs pyspark. Run: pip install 'broadhead[spark]'", name=error.name
@@ -54,14 +53,7 @@ def read(
 
 def _infer(spark: SparkSession, options: Options) -> Inference:
     tasks = plan_tasks(options)
-
-    def summarise_tasks(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            for index in batch["id"].to_pylist():
-                yield pa.record_batch(
-                    {"id": [index], "summary": [summarise(tasks[index], options)]}
-                )
-
+    summary = udf(lambda index: summarise(tasks[index], options), BinaryType(), useArrow=False)
     indices = spark.range(len(tasks), numPartitions=len(tasks))
-    rows = indices.mapInArrow(summarise_tasks, "id long, summary binary").collect()  # type: ignore[arg-type]
+    rows = indices.select("id", summary("id").alias("summary")).collect()
     return Inference.from_summaries([bytes(row.summary) for row in sorted(rows)], options)

@@ -47,7 +47,7 @@ struct Location::Root {
 arrow::Result<Location> Location::Open(Uri uri, std::string_view action) {
   static std::mutex mutex;
   static std::map<std::string, std::weak_ptr<const Root>> roots;
-  static std::set<std::string> schemes;
+  static std::set<std::string> working_schemes;
 
   const std::string text = uri.WithKey("").ToString();
   const std::scoped_lock lock(mutex);
@@ -57,11 +57,11 @@ arrow::Result<Location> Location::Open(Uri uri, std::string_view action) {
 
   std::string path;
   auto opened = arrow::fs::FileSystemFromUri(text, &path);
-  if (schemes.insert(location.uri_.scheme).second) {
-    if (!opened.ok() && LoadLibraryFor(location.uri_.scheme)) {
-      opened = arrow::fs::FileSystemFromUri(text, &path);
-    }
+  if (const std::string& scheme = location.uri_.scheme; !working_schemes.contains(scheme)) {
+    if (!opened.ok() && LoadLibraryFor(scheme)) opened = arrow::fs::FileSystemFromUri(text, &path);
+    // A failure may come before the client has started, or after.
     FinalizeAtExit();
+    if (opened.ok()) working_schemes.insert(scheme);
   }
   ARROW_ASSIGN_OR_RAISE(auto file_system, location.Explain(action, std::move(opened)));
   roots[text] = location.root_ =

@@ -109,7 +109,8 @@ std::string Uri::Scrub(std::string message) const {
 
 std::string WithoutFileScheme(std::string path) {
   const std::optional<Uri> uri = Uri::Parse(path);
-  if (!uri || uri->scheme != "file" || !(uri->host.empty() || uri->host == "localhost")) return path;
+  if (!uri || uri->scheme != "file" || !(uri->host.empty() || uri->host == "localhost"))
+    return path;
   return "/" + uri->key;
 }
 
