@@ -2,7 +2,7 @@
 
 import argparse
 import json
-import random
+import subprocess
 import sys
 import tempfile
 import time
@@ -15,9 +15,10 @@ from pyspark.sql import functions as f
 
 import broadhead.spark as bs
 from bench.spark.cluster import local_cluster
-from scripts.sample_events import make_event
 
 Reader = Callable[[str], DataFrame]
+
+SAMPLE_EVENTS = Path(__file__).parents[2] / "scripts/sample_events.py"
 
 RIVAL = "spark.read.json"
 CONDITION = "latency_ms > 100"
@@ -53,9 +54,8 @@ def aggregate(events: DataFrame) -> list[Row]:
 
 def write_events(path: Path, gigabytes: float) -> str:
     """The same 100,000 events over and over, which neither reader can tell."""
-    rng = random.Random(1)
-    events = (json.dumps(make_event(n, rng), ensure_ascii=False) + "\n" for n in range(100_000))
-    block = "".join(events).encode()
+    subprocess.run([sys.executable, SAMPLE_EVENTS, "--rows", "100000", path], check=True)
+    block = path.read_bytes()
     with path.open("wb") as file:
         for _ in range(max(1, round(gigabytes * 1e9 / len(block)))):
             file.write(block)
