@@ -86,8 +86,7 @@ void Track::Run(const Race& race) {
     outcome << R"({"label": )" << std::quoted(label) << R"(, "of": )" << std::quoted(ratio.of)
             << R"(, "against": )" << std::quoted(ratio.against) << R"(, "median": )" << median
             << R"(, "least": )" << least << R"(, "most": )" << most;
-    if (ratio.bar.has_value()) {
-      const double bar = *ratio.bar;
+    if (const double bar = ratio.bar.value_or(0); bar > 0) {
       const bool met = median >= bar;
       outcome << R"(, "bar": )" << bar << R"(, "met": )" << std::boolalpha << met;
       std::printf("  bar %.2fx %s", bar, met ? "met" : "MISSED");
