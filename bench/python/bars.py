@@ -18,9 +18,9 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from sample_events import make_event
 
 import broadhead as bh
-from scripts.sample_events import make_event
 
 DISTINCT_ROWS = 50_000
 COPIES = 16
