@@ -67,21 +67,18 @@ class StringHasher final : public Hasher {
 
  private:
   void HashValid(int64_t first, int64_t count, uint64_t* out) const override {
-    const Seeds seeds = Seeds::OfProcess();
-    const Strings strings = strings_;
-    for (int64_t i = 0; i < count; ++i) {
-      const Text text = strings[first + i];
-      const uint64_t head = text.Word(0);
-      uint64_t hash = seeds.Mix(head, text.Word(8));
+    strings_.Map(first, count, out, [seeds = Seeds::OfProcess()](const Text text) {
+      const auto [head, rest] = text.Head();
+      uint64_t hash = seeds.Mix(head, rest);
       for (int64_t done = 16; done < text.size; done += 16) {
         const uint8_t* next = text.data + std::min(done, text.size - 16);
         hash = seeds.Mix(simd::LoadWord(next) ^ hash, simd::LoadWord(next, 1) + hash);
       }
       // By a mask, because lengths vary in ways that no predictor foresees.
-      const uint64_t is_long = -uint64_t{text.size > 7};
+      const uint64_t is_long = (7 - text.size) >> 63;
       const uint64_t word = (hash << 1 & is_long) | (head << 8 & ~is_long);
-      out[i] = seeds.Scramble<63>(word ^ text.size << 1) | (is_long & 1);
-    }
+      return seeds.Scramble<63>(word ^ text.size << 1) | (is_long & 1);
+    });
   }
 
   Strings strings_;

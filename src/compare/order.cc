@@ -8,6 +8,7 @@
 #include <arrow/type_traits.h>
 
 #include "compare/order_keys.h"
+#include "compare/strings.h"
 
 namespace broadhead::compare {
 namespace {
@@ -33,12 +34,25 @@ class KeyOrder final : public Order {
 
 class StringOrder final : public Order {
  public:
-  StringOrder(const ArrayView& left, const ArrayView& right) : Order(left, right) {}
+  StringOrder(const ArrayView& left, const ArrayView& right)
+      : Order(left, right), lefts_(left), rights_(right) {}
 
  private:
   strong_ordering CompareValid(int64_t i, int64_t j, Nulls /*nulls*/) const override {
-    return left().bytes_at(i) <=> right().bytes_at(j);
+    const Text a = lefts_[i];
+    const Text b = rights_[j];
+    // Strings are mostly compared because their hashes or keys tie, and then are mostly equal.
+    if (a.size == b.size && a.size >= 8 && a.size <= 16) {
+      const auto differ = [&](int64_t at) {
+        return simd::LoadWord(a.data + at) ^ simd::LoadWord(b.data + at);
+      };
+      if ((differ(0) | differ(a.size - 8)) == 0) return strong_ordering::equal;
+    }
+    return a.view() <=> b.view();
   }
+
+  Strings lefts_;
+  Strings rights_;
 };
 
 class WideDecimalOrder final : public Order {

@@ -1,6 +1,5 @@
 #include "compare/order_keys.h"
 
-#include <algorithm>
 #include <utility>
 
 #include <arrow/type.h>
@@ -8,6 +7,7 @@
 
 #include "compare/strings.h"
 #include "simd/key.h"
+#include "simd/words.h"
 
 namespace broadhead::compare {
 namespace {
@@ -68,11 +68,10 @@ class StringKeys final : public OrderKeys {
   explicit StringKeys(const ArrayView& values) : strings_(values) {}
 
   void Write(int64_t first, int64_t count, uint64_t* out) const override {
-    const Strings strings = strings_;
-    for (int64_t i = 0; i < count; ++i) out[i] = KeyOf(strings[first + i], 0);
+    strings_.Map(first, count, out, [](const Text& text) { return KeyOf(text); });
   }
 
-  uint64_t Key(int64_t row, int level) const override { return KeyOf(strings_[row], 7 * level); }
+  uint64_t Key(int64_t row, int level) const override { return KeyOf(strings_[row].From(7 * level)); }
 
   // Past these, comparing is quicker than more rounds of sorting.
   int levels() const override { return 10; }
@@ -80,9 +79,8 @@ class StringKeys final : public OrderKeys {
   bool Settles(uint64_t key) const override { return (key & 0xFF) < 8; }
 
  private:
-  static uint64_t KeyOf(const Text& text, int64_t first) {
-    return __builtin_bswap64(text.Word(first) & simd::FirstBytes(7)) |
-           std::min<int64_t>(text.size - first, 8);
+  static uint64_t KeyOf(const Text& text) {
+    return __builtin_bswap64(text.Head()[0] & simd::FirstBytes(7)) | AtMost(text.size, 8);
   }
 
   Strings strings_;

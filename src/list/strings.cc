@@ -102,7 +102,7 @@ class Joiner {
     const simd::Bitmap valid = valid_;
     const Text separator = separators_[row];
     const bool has_null_text = null_texts_.validity()[row];
-    const uint64_t short_separator = separator.Word(0);
+    const uint64_t short_separator = separator.Head()[0];
     int64_t gap = 0;
     for (int64_t i = lists_.begin(rows_[row]), end = lists_.end(rows_[row]); i < end; ++i) {
       if (!valid[i] && !has_null_text) continue;
