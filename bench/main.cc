@@ -13,6 +13,7 @@
 #include "list_races.h"
 #include "race.h"
 #include "read_races.h"
+#include "scaling_races.h"
 #include "search_races.h"
 #include "select_races.h"
 
@@ -43,6 +44,7 @@ int Main(int argc, char** argv) {
   RunInflateRaces(track);
   RunSelectRaces(track);
   RunListRaces(track);
+  RunScalingRaces(track);
   RunSearchRaces(track);
 
   std::printf("\n%d bars met, %zu missed\n", track.bars_met(), track.bars_missed().size());
