@@ -71,7 +71,8 @@ arrow::Status ElementSet::Fill() {
     // A free slot gives a negative number, which is huge without its sign.
     const auto first_in = [&](const int32_t* at) { return std::min<uint32_t>(*at - base, i); };
     int32_t first = first_in(slot);
-    const bool is_sure = (hashes_[first] == hash) & ((first == i) | hasher_->Proves(hash));
+    const bool proves = hasher_->Proves(hash);
+    const bool is_sure = (hashes_[first] == hash) & ((first == i) | proves);
     if (!is_sure) [[unlikely]] {
       slot = Probe(hash, *against_own_, begin_ + i);
       first = first_in(slot);

@@ -47,7 +47,8 @@ class ElementSet {
     const uint64_t hash = other.hashes_[i];
     const int32_t found = std::max(slots_[hash >> shift_] - base_, kAbsent);
     // One rare branch, because no predictor foresees which elements are there.
-    const bool is_sure = (hashes_[std::max(found, 0)] == hash) & hasher_->Proves(hash);
+    const bool proves = hasher_->Proves(hash);
+    const bool is_sure = (hashes_[std::max(found, 0)] == hash) & proves;
     if ((found == kAbsent) | is_sure) [[likely]] {
       return found;
     }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <string>
 
 #include <arrow/array/array_base.h>
@@ -20,11 +21,12 @@ Value Sorted(const Values& row) {
   if (std::ranges::any_of(row, &Value::is_null)) return {};
   const bool descending = row[1].bytes() == "desc";
   const bool nulls_first = row[2].bytes() == "NULLS FIRST";
-  Values items = row[0].items();
-  std::ranges::stable_sort(items, [&](const Value& a, const Value& b) {
+  const auto precedes = [&](const Value& a, const Value& b) {
     return std::is_lt(descending ? Rank(b, a, !nulls_first) : Rank(a, b, nulls_first));
-  });
-  return items;
+  };
+  // A multiset keeps equal values in the order that they came.
+  const std::multiset items(row[0].items().begin(), row[0].items().end(), precedes);
+  return Values(items.begin(), items.end());
 }
 
 // With every pair of options, and a null in each.

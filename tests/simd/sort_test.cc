@@ -4,6 +4,7 @@
 #include <functional>
 #include <numeric>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include <gtest/gtest.h>
@@ -34,8 +35,9 @@ TEST(SortRows, AgreesWithAStableSortAtEveryLengthAndSpread) {
     std::vector<int64_t> expected(keys.size(), -1);
     std::iota(expected.begin() + bounds[0], expected.end(), bounds[0]);
     for (size_t row = 0; row + 1 < bounds.size(); ++row) {
-      std::stable_sort(expected.begin() + bounds[row], expected.begin() + bounds[row + 1],
-                       [&](int64_t a, int64_t b) { return keys[a] < keys[b]; });
+      std::sort(
+          expected.begin() + bounds[row], expected.begin() + bounds[row + 1],
+          [&](int64_t a, int64_t b) { return std::pair(keys[a], a) < std::pair(keys[b], b); });
     }
     test::ForEachTarget([&] {
       std::vector<int64_t> places(keys.size(), -1);
