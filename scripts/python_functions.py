@@ -31,8 +31,8 @@ from broadhead._calls import call, call_with_lambda
 WIDTH = 100
 INDENT = "    "
 
-# An argument here is a column, and Python has these words for itself.
-PARAMETER_NAMES = {"list": "lists", "map": "maps", "lambda": "function"}
+# For these, pyarrow.compute or the package has functions of its own.
+OTHER_FAMILIES = {"General", "JSON"}
 
 SQL_WORDS = {"NULL": "None", "TRUE": "True", "FALSE": "False"}
 
@@ -41,23 +41,16 @@ TAKEN = {"filter"}
 
 
 def list_functions() -> list[_native.Function]:
-    """Those that take or give a list or a map. For the others, pyarrow.compute has its own."""
-
-    def is_nested(example: str) -> bool:
-        return isinstance(broadhead.evaluate(example).as_py(), list)
-
-    return [
-        function
-        for function in _native.functions()
-        if any(role in ("list", "map") for _, role, *_ in function.parameters())
-        or all(map(is_nested, function.examples()))
-    ]
+    return [it for it in _native.functions() if it.family() not in OTHER_FAMILIES]
 
 
-def python_name(function: _native.Function, name: str) -> str:
+def python_name(function: _native.Function, name: str, role: str) -> str:
+    if role == "lambda":
+        return "function"
     if name == "value" and function.family() == "Search":
         return "needle"
-    name = PARAMETER_NAMES.get(name, name)
+    # An argument here is a column, and Python has these words for itself.
+    name = {"list": "lists", "map": "maps"}.get(name, name)
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
@@ -65,7 +58,9 @@ def signature_and_body(function: _native.Function) -> tuple[list[str], str]:
     declared, passed = [], [json.dumps(function.name())]
     takes_lambda = False
     for name, role, is_optional, is_variadic, default in function.parameters():
-        name = "*" * is_variadic + python_name(function, name)
+        name = python_name(function, name, role)
+        if is_variadic:
+            name = "*more" if name in passed else f"*{name}"
         takes_lambda |= role == "lambda"
         declared.append(f"{name}: {'str' if role == 'lambda' else 'Argument'}")
         if is_optional:

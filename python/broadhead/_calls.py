@@ -22,12 +22,9 @@ def call_with_lambda(
 ) -> Value:
     check_argument("the lambda", _checks.text, function)
     values = {key: _arrays.argument(value) for key, value in columns.items()}
-    own = "lists"
-    while own in values:
-        own += "_"
-    values[own] = _arrays.argument(lists, depth=1)
+    values["lists"] = _arrays.argument(lists, depth=1)
     typed = {key: it if _arrays.is_array(it) else _arrays.scalar(it) for key, it in values.items()}
-    return evaluate_columns(f"{name}({own}, {function})", typed)
+    return evaluate_columns(f"{name}(lists, {function})", typed)
 
 
 def _converted(function: _native.Function, arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
@@ -42,12 +39,12 @@ def _converted(function: _native.Function, arguments: tuple[Argument, ...]) -> t
     # The lists go first, since how deep they nest tells an element from a column of elements.
     element_depth = 0
     for i in sorted(range(len(values)), key=lambda i: roles[i] != "list"):
-        if roles[i] == "list":
+        if roles[i] == "map" or (roles[i] == "list" and isinstance(values[i], Mapping)):
+            values[i] = _arrays.maps(values[i])
+        elif roles[i] == "list":
             values[i] = _arrays.argument(values[i], depth=1)
             depth = _arrays.list_depth(getattr(values[i], "type", None))
             element_depth = max(element_depth, depth - 1)
-        elif roles[i] == "map":
-            values[i] = _arrays.maps(values[i])
         else:
             values[i] = _arrays.argument(values[i], element_depth if roles[i] == "element" else 0)
     return tuple(values)

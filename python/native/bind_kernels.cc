@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -72,8 +72,11 @@ std::shared_ptr<arrow::DataType> ElementType(const Function& function,
 nb::object Call(const Function& function, const nb::tuple& values) {
   std::vector<arrow::Datum> arguments;
   arguments.reserve(values.size());
-  for (const nb::handle value : values) {
-    if (!arguments.emplace_back(ToDatum(value)).is_value()) return nb::none();
+  // Ellipsis is the default of an optional argument that has no value to stand for it.
+  size_t count = values.size();
+  while (count > 0 && nb::handle(values[count - 1]).is(Py_Ellipsis)) --count;
+  for (size_t i = 0; i < count; ++i) {
+    if (!arguments.emplace_back(ToDatum(values[i])).is_value()) return nb::none();
   }
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (RoleOf(function, i) != Role::kElement) continue;

@@ -6,8 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include <arrow/chunked_array.h>
 #include <arrow/datum.h>
-#include <arrow/type_fwd.h>
+#include <arrow/record_batch.h>
+#include <arrow/table.h>
 
 #include "broadhead/json/decoder.h"
 #include "interpreter.h"

@@ -32,6 +32,7 @@ class Session::Reader final : public arrow::RecordBatchReader {
         schema_(reader->schema()),
         state_(std::make_unique<State>(std::move(reader))) {}
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): Session::Call catches what its callers throw.
   ~Reader() override {
     if (IsInherited()) {
       // Its work belongs to threads that this process does not have, and would be awaited for ever.

@@ -4,10 +4,12 @@ They download from the package index, so only `make test-install` runs them.
 """
 
 import email
+import json
 import shutil
 import sys
 import tarfile
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow as pa
@@ -30,14 +32,16 @@ print(bh.array_position(table["tags"], "db").to_pylist())
 @pytest.fixture(scope="module")
 def build_settings(tmp_path_factory):
     """They change nothing but where the objects come from: see cached_compiler.py."""
-    headers = Path(pa.get_include())
-    if not shutil.which("ccache") or not headers.is_relative_to(ROOT):
+    packages = Path(pa.__file__).parents[1]
+    if not shutil.which("ccache") or not packages.is_relative_to(ROOT):
         return {}
     constraints = tmp_path_factory.mktemp("pins") / "constraints.txt"
-    constraints.write_text((ROOT / "requirements" / "build.txt").read_text())
+    constraints.write_text("".join(f"{it}=={version(it)}\n" for it in ["nanobind", "pyarrow"]))
     launcher = [sys.executable, "-S", Path(__file__).with_name("cached_compiler.py")]
+    commands = json.loads((ROOT / "build" / "dev" / "compile_commands.json").read_text())
     return {
-        "CMAKE_CXX_COMPILER_LAUNCHER": ";".join(map(str, [*launcher, headers.relative_to(ROOT)])),
+        "CXX": commands[0]["command"].split()[0],
+        "CMAKE_CXX_COMPILER_LAUNCHER": ";".join(map(str, [*launcher, packages.relative_to(ROOT)])),
         "SKBUILD_BUILD_DIR": "build/wheel",
         "SKBUILD_CMAKE_DEFINE": "CMAKE_COMPILE_WARNING_AS_ERROR=ON",
         "PIP_CONSTRAINT": str(constraints),
