@@ -71,6 +71,7 @@ class Walk {
 
   std::vector<ListedObject> Finish() && {
     std::vector<ListedObject> objects;
+    objects.reserve(found_.size());
     for (auto& [key, object] : found_) objects.push_back(std::move(object));
     std::ranges::sort(objects, InNaturalOrder, [](const ListedObject& it) -> std::string_view {
       return it.location.uri().key;

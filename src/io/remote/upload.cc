@@ -36,7 +36,7 @@ bool IsInS3(const Location& location) { return location.file_system().type_name(
 
 arrow::Status Move(const Location& from, const Location& to) {
   arrow::fs::FileSystem& file_system = to.file_system();
-  const arrow::Status moved = file_system.Move(from.path(), to.path());
+  arrow::Status moved = file_system.Move(from.path(), to.path());
   if (!moved.IsNotImplemented()) return moved;
   ARROW_RETURN_NOT_OK(file_system.CopyFile(from.path(), to.path()));
   return file_system.DeleteFile(from.path());
