@@ -26,7 +26,7 @@ PEAK_MEMORY = $(BUILD_PYTHON) scripts/peak_memory.py build/dev/broadhead --folde
 
 CXX_FILES = $(shell find bench cli examples include python src tests -name '*.cc' -o -name '*.h')
 
-.PHONY: test-install test-spark bench-spark bench-python python-functions
+.PHONY: test-install test-spark bench-spark bench-python functions-page python-functions
 .PHONY: help demo test bench bench-memory bench-peers bench-page lint format setup clean configure-dev
 .NOTPARALLEL:
 
@@ -43,6 +43,7 @@ help:
 	@echo 'make bench-page    rewrite the figures of docs/performance.md from the last results'
 	@echo 'make lint     run clang-format, ruff, mypy and clang-tidy'
 	@echo 'make format   format the C++ and the Python in place'
+	@echo 'make functions-page    rewrite docs/functions.md after a change to the table of functions'
 	@echo 'make python-functions  rewrite the Python functions after a change to their table'
 	@echo 'make setup    only install what all of these need'
 	@echo 'make clean    remove the build folder'
@@ -110,6 +111,12 @@ bench-spark: configure-dev
 
 bench-page:
 	$(PYTHON) -m bench.report $(RESULTS) docs/performance.md
+
+functions-page: configure-dev
+	cmake --build --preset dev --target broadhead_cli
+	sed '/^<!-- `make functions-page`/q' docs/functions.md > build/functions.md
+	{ echo && build/dev/broadhead functions --markdown; } >> build/functions.md
+	mv build/functions.md docs/functions.md
 
 lint: configure-dev
 	@$(INSTALL_LINTERS)

@@ -45,6 +45,10 @@ constexpr const char* kSchemaExamples = R"help(Examples:
 constexpr const char* kEvalExamples = R"help(Examples:
   broadhead eval "array_position(['a', 'b', 'c'], 'b')")help";
 
+constexpr const char* kFunctionsExamples = R"help(Examples:
+  broadhead functions
+  broadhead functions array_position)help";
+
 /// The words as CLI11 takes them, last first, and guarded against two of its readings: that `[a,b]`
 /// is a list of two, and that the expression `-.5` is an option.
 std::vector<std::string> Guarded(int argc, const char* const* argv) {
@@ -254,13 +258,19 @@ arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv) {
       {app.add_subcommand("schema", "Print the schema that fits every row"), Command::kSchema,
        kSchemaExamples},
       {app.add_subcommand("eval", "Print the value of an expression as JSON"), Command::kEval,
-       kEvalExamples}};
+       kEvalExamples},
+      {app.add_subcommand("functions", "List the functions of expressions, or describe one"),
+       Command::kFunctions, kFunctionsExamples}};
   AddQuerying(*app.get_subcommand("query"), arguments);
   AddQuerying(*app.get_subcommand("convert"), arguments)->required();
   AddReading(*app.get_subcommand("schema"), arguments);
   AddText(*app.get_subcommand("eval"), "EXPR", "", "A SQL expression",
           [&](const std::string& text) { arguments.text = text; })
       ->required();
+  CLI::App& functions = *app.get_subcommand("functions");
+  functions.add_flag("--markdown", arguments.markdown, "Describe all functions, in Markdown")
+      ->excludes(AddText(functions, "NAME", "", "A function's name or alias",
+                         [&](const std::string& name) { arguments.text = name; }));
 
   const auto chosen = [&] {
     return std::ranges::find_if(subcommands, [](const Subcommand& s) { return s.app->parsed(); });
@@ -284,10 +294,10 @@ arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv) {
       return WrongUsage(cause, app.get_name() + " " + subcommand->app->get_name());
     }
     const std::string word = WithoutSecrets(argv[1]);
-    return WrongUsage(
-        "expected query, convert, schema or eval, found '" + word + "'" +
-            DidYouMean(word, {"query", "convert", "schema", "eval", "--help", "--version"}),
-        app.get_name());
+    return WrongUsage("expected query, convert, schema, eval or functions, found '" + word + "'" +
+                          DidYouMean(word, {"query", "convert", "schema", "eval", "functions",
+                                            "--help", "--version"}),
+                      app.get_name());
   }
 
   if (version) {

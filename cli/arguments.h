@@ -11,16 +11,17 @@
 
 namespace broadhead::cli {
 
-enum class Command { kHelp, kVersion, kQuery, kSchema, kEval };
+enum class Command { kHelp, kVersion, kQuery, kSchema, kEval, kFunctions };
 
 struct Arguments {
   Command command = Command::kHelp;
-  /// The help to print, or the expression to evaluate.
+  /// The help to print, the expression to evaluate, or the function to describe.
   std::string text;
   /// Schema text, or @FILE.
   std::optional<std::string> schema;
   QueryOptions query;
   bool quiet = false;
+  bool markdown = false;
 };
 
 /// Fails with a usage error.

@@ -22,6 +22,7 @@
 #include "broadhead/schema_text.h"
 #include "broadhead/text.h"
 #include "broadhead/version.h"
+#include "function_pages.h"
 #include "interrupt.h"
 #include "reporter.h"
 
@@ -129,6 +130,13 @@ arrow::Status PrintValue(const std::string& text) {
   return PrintLine(Printable(json->GetView(0)));
 }
 
+arrow::Status PrintFunctions(const Arguments& arguments) {
+  if (arguments.markdown) return PrintLine(FunctionsAsMarkdown());
+  if (arguments.text.empty()) return PrintLine(FunctionListing());
+  ARROW_ASSIGN_OR_RAISE(const Function* function, FindFunction(arguments.text));
+  return PrintLine(FunctionPage(*function));
+}
+
 }  // namespace
 
 arrow::Status Run(Arguments arguments) {
@@ -140,6 +148,8 @@ arrow::Status Run(Arguments arguments) {
       return ReadInputs(std::move(arguments));
     case Command::kEval:
       return PrintValue(arguments.text);
+    case Command::kFunctions:
+      return PrintFunctions(arguments);
     default:
       return PrintLine("broadhead " + std::string(Version()) + " (" + std::string(SimdTarget()) +
                        ")");

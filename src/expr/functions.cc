@@ -22,10 +22,13 @@ struct FunctionFamily {
 
 const std::vector<FunctionFamily>& Table() {
   static const std::vector<FunctionFamily> table = {
-      {"Search", SearchFunctions()},
-      {"Lambdas", LambdaFunctions()},
-      {"JSON", JsonFunctions()},
-      {"General", GeneralFunctions()},
+      {"Search", SearchFunctions()},      {"Inspect", InspectFunctions()},
+      {"Extract", ExtractFunctions()},    {"Edit", EditFunctions()},
+      {"Build", BuildFunctions()},        {"Sets", SetFunctions()},
+      {"Order", OrderFunctions()},        {"Reduce", ReduceFunctions()},
+      {"Vector math", VectorFunctions()}, {"Strings", StringFunctions()},
+      {"Maps", MapFunctions()},           {"Lambdas", LambdaFunctions()},
+      {"JSON", JsonFunctions()},          {"General", GeneralFunctions()},
   };
   return table;
 }

@@ -18,6 +18,20 @@ struct Syntax;
 
 using Values = std::span<const arrow::Datum>;
 
+/// What becomes of the elements that a call's arguments bring: those of its lists, and lone ones.
+enum class Meeting {
+  /// They are widened to one type.
+  kJoined,
+  /// Those of the second argument are only compared with those of the first.
+  kSought,
+  /// Each argument keeps its type, and lends it to no literal.
+  kApart,
+};
+
+/// When a kernel refuses values of types that it takes. Such a call must not run on rows that a
+/// guard has ruled out.
+enum class Fails { kNever, kOnOptions, kOnValues };
+
 /// The first five members are those of Function.
 struct FunctionEntry {
   std::string_view name;
@@ -27,8 +41,12 @@ struct FunctionEntry {
   std::vector<Example> examples;
   /// Gets the defaults of arguments that were left out. Null if only an expression can call it.
   arrow::Result<arrow::Datum> (*kernel)(Values arguments, arrow::MemoryPool* pool) = nullptr;
-  /// Whether `kernel` refuses some values of types that it takes.
-  bool can_fail = false;
+  Meeting meeting = Meeting::kJoined;
+  /// Stands in for `kernel` where JSON text is involved, or types that only `=` compares. Without
+  /// it, values that meet JSON text become that too, and are compared as text.
+  arrow::Result<arrow::Datum> (*by_value)(const FunctionEntry& function, Values arguments,
+                                          arrow::MemoryPool* pool) = nullptr;
+  Fails fails = Fails::kNever;
   /// For a call that the roles of the parameters do not describe. Gets the arguments unbound, but
   /// in a number that CheckArgumentCount takes.
   arrow::Result<NodePtr> (*bind)(const Binder& binder, const Syntax& call) = nullptr;

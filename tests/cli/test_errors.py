@@ -67,7 +67,7 @@ def test_wrong_query(cli, events, options, words):
     ("arguments", "words"),
     [
         ([], "name a command"),
-        (["qeury", "events.jsonl"], "schema or eval, found 'qeury'. Did you mean query?"),
+        (["qeury", "events.jsonl"], "eval or functions, found 'qeury'. Did you mean query?"),
         (["convert", "events.jsonl", "--ouptut", "a.json"], "Did you mean --output?"),
         (["query"], "INPUT"),
         (["convert", "events.jsonl"], "--output"),

@@ -74,7 +74,8 @@ TEST(Functions, TypeALiteralFromTheOtherArgument) {
   EXPECT_TRUE(sample.Refuses("array_has(f, 'a')",
                              "column 14: expected a value that compares with float, but 'a' is"));
   EXPECT_TRUE(sample.Refuses("array_has(x, 1)", "column 11: expected a list, but x is float"));
-  EXPECT_TRUE(sample.Refuses("array_position(f, 1, NULL)", "expected an integer start"));
+  EXPECT_TRUE(sample.Refuses("array_position(f, 1, 0.5)", "expected an integer start"));
+  EXPECT_TRUE(sample.Fails("array_position(f, 1, NULL)", "the start is null"));
 }
 
 TEST(Functions, AnItemThatDoesNotFitLeavesTheOthersExact) {

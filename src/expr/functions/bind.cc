@@ -1,15 +1,223 @@
+// Binding a call by the roles of the function's parameters.
+
+#include <algorithm>
+#include <utility>
+
+#include <arrow/extension/json.h>
+#include <arrow/type_traits.h>
+
 #include "expr/binder.h"
+#include "expr/comparison.h"
+#include "expr/concat.h"
+#include "expr/fallible.h"
 #include "expr/functions.h"
+#include "expr/json_text.h"
+#include "expr/literals.h"
+#include "expr/operators/fields.h"
+#include "expr/type_text.h"
+#include "list/cast.h"
 
 namespace broadhead::expr {
+namespace {
+
+using Role = Parameter::Role;
+
+constexpr size_t kSought = 1;
+
+bool IsNull(const TypePtr& type) { return type->id() == arrow::Type::NA; }
+
+/// What a value in this role must be, if one of `type` is not. Otherwise empty.
+std::string_view Unmet(Role role, const TypePtr& type) {
+  if (IsNull(type)) return "";
+  switch (role) {
+    case Role::kList:
+      return IsList(*type) ? "" : "a list";
+    case Role::kMap:
+      return type->id() == arrow::Type::MAP ? "" : "a map";
+    case Role::kInteger:
+      return arrow::is_integer(type->id()) ? "" : "an integer";
+    case Role::kNumber:
+      return FamilyOf(type) == Family::kNumber ? "" : "a number";
+    case Role::kString:
+      return FamilyOf(type) == Family::kString ? "" : "a string";
+    default:
+      return "";
+  }
+}
+
+class CallBinder {
+ public:
+  CallBinder(const Binder& binder, const FunctionEntry& function, const Syntax& call)
+      : binder_(binder), function_(function), call_(call), nodes_(call.operands.size()) {}
+
+  arrow::Result<NodePtr> Bind() {
+    ARROW_RETURN_NOT_OK(BindArguments());
+    Kernel kernel = [&function = function_](const Arguments& in, arrow::MemoryPool* pool) {
+      return function.Run(in, pool);
+    };
+    if (function_.meeting == Meeting::kSought) ARROW_RETURN_NOT_OK(CheckSought());
+    if (function_.by_value != nullptr && (MeetsJson() || !CheckTypes(kernel, nodes_).ok())) {
+      kernel = [&function = function_](const Arguments& in, arrow::MemoryPool* pool) {
+        return function.by_value(function, in, pool);
+      };
+    } else if (MeetsJson()) {
+      ARROW_RETURN_NOT_OK(EncodeOthersAsJson());
+    }
+    const arrow::Result<TypePtr> type = ResultType(kernel, nodes_);
+    if (!type.ok()) return Explain(type.status());
+    NodePtr node = MakeCall(*type, std::move(kernel), nodes_);
+    return CanFail() ? MakeFallible(std::move(node), binder_.source(), call_.span) : node;
+  }
+
+ private:
+  const Syntax& syntax(size_t place) const { return *call_.operands[place]; }
+
+  const Parameter& parameter(size_t place) const {
+    return function_.parameters[std::min(place, function_.parameters.size() - 1)];
+  }
+
+  /// The type of the values that a bound argument brings to meet those of the others. The null type
+  /// if it brings none.
+  TypePtr Brought(size_t place) const {
+    if (function_.meeting == Meeting::kApart) return arrow::null();
+    const TypePtr& type = nodes_[place]->type();
+    switch (parameter(place).role) {
+      case Role::kList:
+        return Unencoded(ElementType(*type));
+      case Role::kElement:
+      case Role::kKey:
+        return type;
+      case Role::kMap:
+        if (type->id() != arrow::Type::MAP) return arrow::null();
+        return Unencoded(static_cast<const arrow::MapType&>(*type).key_type());
+      default:
+        return arrow::null();
+    }
+  }
+
+  /// Literals come last, since they take their types from the others. Among each, lists come first.
+  arrow::Status BindArguments() {
+    TypePtr met = arrow::null();
+    for (const bool literals : {false, true}) {
+      for (const bool lists : {true, false}) {
+        for (size_t place = 0; place < nodes_.size(); ++place) {
+          if (syntax(place).is_literal() != literals) continue;
+          if ((parameter(place).role == Role::kList) != lists) continue;
+          ARROW_ASSIGN_OR_RAISE(nodes_[place], BindArgument(place, met));
+          if (IsNull(met)) met = Brought(place);
+        }
+      }
+    }
+    return arrow::Status::OK();
+  }
+
+  arrow::Result<NodePtr> BindArgument(size_t place, const TypePtr& met) const {
+    const Syntax& argument = syntax(place);
+    const Role role = parameter(place).role;
+    const bool is_compared =
+        role == Role::kKey || (function_.meeting == Meeting::kSought && place <= kSought);
+    if (role == Role::kElement || role == Role::kKey) {
+      return is_compared ? BindNeedle(argument, met) : binder_.BindBeside(argument, met);
+    }
+    if (role != Role::kList) return binder_.BindBeside(argument, nullptr);
+    const TypePtr wanted = IsNull(met) ? nullptr : arrow::list(met);
+    ARROW_ASSIGN_OR_RAISE(NodePtr lists, function_.by_value != nullptr
+                                             ? binder_.Bind(argument, wanted).Map(MakeUnencoded)
+                                             : binder_.BindBeside(argument, wanted));
+    if (IsJson(*lists->type())) return AsLists(binder_, {&argument, std::move(lists)});
+    return lists;
+  }
+
+  /// A number that `met` cannot hold must not be rounded into one that it can.
+  arrow::Result<NodePtr> BindNeedle(const Syntax& needle, const TypePtr& met) const {
+    ARROW_ASSIGN_OR_RAISE(NodePtr node, binder_.Bind(needle, met));
+    if (needle.kind != Syntax::Kind::kNumber || !IsJson(*node->type()) || IsJson(*met)) {
+      return MakeUnencoded(std::move(node));
+    }
+    if (auto exact = NarrowestDecimal(needle.text)) return MakeConstant(std::move(exact));
+    return function_.by_value != nullptr ? node : binder_.Bind(needle);
+  }
+
+  arrow::Status CheckSought() const {
+    const TypePtr elements = Brought(0);
+    if (Comparable(elements, Brought(kSought))) return arrow::Status::OK();
+    const bool is_list = parameter(kSought).role == Role::kList;
+    return binder_.WrongType(syntax(kSought), *nodes_[kSought],
+                             Concat(is_list ? "elements that compare" : "a value that compares",
+                                    " with ", Abridged(FormatType(*elements))));
+  }
+
+  bool MeetsJson() const {
+    for (size_t place = 0; place < nodes_.size(); ++place) {
+      if (IsJson(*Brought(place))) return true;
+    }
+    return false;
+  }
+
+  arrow::Status EncodeOthersAsJson() {
+    for (size_t place = 0; place < nodes_.size(); ++place) {
+      const Role role = parameter(place).role;
+      if (role != Role::kList && role != Role::kElement) continue;
+      if (IsNull(Brought(place)) || IsJson(*Brought(place))) continue;
+      const TypePtr json = arrow::extension::json();
+      const auto encode = [type = role == Role::kList ? arrow::list(json) : json](
+                              const Arguments& in, arrow::MemoryPool* pool) {
+        const auto leaf = [](const auto& values, const TypePtr& to, arrow::MemoryPool* from) {
+          return EncodeJson(*values, to, from);
+        };
+        return list::CastLeaves(in[0], type, leaf, pool);
+      };
+      ARROW_ASSIGN_OR_RAISE(nodes_[place],
+                            binder_.FallibleCall(syntax(place), encode, {nodes_[place]}));
+    }
+    return arrow::Status::OK();
+  }
+
+  /// Beyond what the table says, values that must be widened can be refused.
+  bool CanFail() const {
+    if (function_.fails == Fails::kOnValues) return true;
+    if (function_.fails == Fails::kOnOptions && nodes_.size() > function_.min_arguments()) {
+      return true;
+    }
+    TypePtr first = arrow::null();
+    for (size_t place = 0; place < nodes_.size(); ++place) {
+      const bool is_needle = function_.meeting == Meeting::kSought && place == kSought &&
+                             parameter(place).role == Role::kElement;
+      const TypePtr type = Brought(place);
+      if (is_needle || IsNull(type)) continue;
+      if (IsNull(first)) first = type;
+      if (!type->Equals(*first)) return true;
+    }
+    return false;
+  }
+
+  /// Points at the argument that the kernel refused, where its role shows which that is.
+  arrow::Status Explain(const arrow::Status& refusal) const {
+    for (size_t place = 0; place < nodes_.size(); ++place) {
+      const auto [name, role] = std::pair(parameter(place).name, parameter(place).role);
+      const std::string_view what = Unmet(role, nodes_[place]->type());
+      if (what.empty()) continue;
+      const bool says_enough = role == Role::kList || role == Role::kMap;
+      return binder_.WrongType(syntax(place), *nodes_[place],
+                               says_enough ? std::string(what) : Concat(what, " ", name));
+    }
+    return binder_.source()->Error(call_.span, refusal.message());
+  }
+
+  const Binder& binder_;
+  const FunctionEntry& function_;
+  const Syntax& call_;
+  std::vector<NodePtr> nodes_;
+};
+
+}  // namespace
 
 arrow::Result<NodePtr> BindFunction(const Binder& binder, const FunctionEntry& function,
                                     const Syntax& call) {
-  if (const arrow::Status status = function.CheckArgumentCount(call.operands.size());
-      !status.ok()) {
-    return binder.source()->Error(call.span, status.message());
-  }
-  return function.bind(binder, call);
+  const arrow::Status counted = function.CheckArgumentCount(call.operands.size());
+  if (!counted.ok()) return binder.source()->Error(call.span, counted.message());
+  if (function.bind != nullptr) return function.bind(binder, call);
+  return CallBinder(binder, function, call).Bind();
 }
 
 }  // namespace broadhead::expr

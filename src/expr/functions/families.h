@@ -14,6 +14,16 @@ namespace broadhead::expr {
 using Entries = std::vector<FunctionEntry>;
 
 Entries SearchFunctions();
+Entries InspectFunctions();
+Entries ExtractFunctions();
+Entries EditFunctions();
+Entries BuildFunctions();
+Entries SetFunctions();
+Entries OrderFunctions();
+Entries ReduceFunctions();
+Entries VectorFunctions();
+Entries StringFunctions();
+Entries MapFunctions();
 Entries LambdaFunctions();
 Entries JsonFunctions();
 Entries GeneralFunctions();
@@ -25,6 +35,8 @@ using Role = Parameter::Role;
 inline Parameter List(std::string_view name = "list") { return {name, Role::kList}; }
 inline Parameter Element(std::string_view name = "value") { return {name, Role::kElement}; }
 inline Parameter Map() { return {"map", Role::kMap}; }
+inline Parameter Key() { return {"key", Role::kKey}; }
+inline Parameter Number(std::string_view name) { return {name, Role::kNumber}; }
 inline Parameter Integer(std::string_view name) { return {name, Role::kInteger}; }
 inline Parameter String(std::string_view name) { return {name, Role::kString}; }
 inline Parameter Any(std::string_view name) { return {name, Role::kAny}; }
@@ -49,6 +61,12 @@ arrow::Result<arrow::Datum> Forward(Values arguments, arrow::MemoryPool* pool) {
   return [&]<size_t... kPlaces>(std::index_sequence<kPlaces...>) {
     return kKernel(arguments[kPlaces]..., pool);
   }(PlacesOf(kKernel));
+}
+
+/// Calls a kernel that takes any number of values.
+template <auto kKernel>
+arrow::Result<arrow::Datum> ForwardAll(Values arguments, arrow::MemoryPool* pool) {
+  return kKernel(Arguments(arguments.begin(), arguments.end()), pool);
 }
 
 }  // namespace shorthand

@@ -4,6 +4,7 @@
 #include "expr/binder.h"
 #include "expr/functions/families.h"
 #include "expr/operators/conditional.h"
+#include "expr/operators/logic.h"
 
 namespace broadhead::expr {
 
@@ -19,10 +20,22 @@ arrow::Result<NodePtr> BindUnnest(const Binder& binder, const Syntax& call) {
   return binder.BindUnnest(call);
 }
 
+arrow::Result<NodePtr> BindDistinct(const Binder& binder, const Syntax& call) {
+  return BindNotDistinct(binder, call).Map(MakeNot);
+}
+
 }  // namespace
 
 Entries GeneralFunctions() {
   return {
+      {
+          .name = "distinct",
+          .parameters = {Any("a"), Any("b")},
+          .description = "Whether the values differ, or only one is NULL. Never NULL.",
+          .examples = {{"distinct(1, NULL)", "true"}, {"distinct([NULL], [NULL])", "false"}},
+          .kernel = Forward<Distinct>,
+          .bind = BindDistinct,
+      },
       {
           .name = "not_distinct",
           .parameters = {Any("a"), Any("b")},

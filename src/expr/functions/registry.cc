@@ -1,6 +1,8 @@
 #include "expr/functions/registry.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <utility>
 
 #include <arrow/array/array_base.h>
@@ -16,6 +18,7 @@
 #include "broadhead/error.h"
 #include "expr/concat.h"
 #include "expr/functions.h"
+#include "expr/values.h"
 
 namespace broadhead {
 namespace expr {
@@ -61,13 +64,6 @@ arrow::Status OwnBuffers(const arrow::ArraySpan& span, arrow::ArrayData& data,
   return arrow::Status::OK();
 }
 
-arrow::Result<std::shared_ptr<arrow::Array>> ToArray(const Datum& value, int64_t rows,
-                                                     arrow::MemoryPool* pool) {
-  if (value.is_array()) return value.make_array();
-  if (rows == 0) return arrow::MakeArrayOfNull(value.type(), 0, pool);
-  return arrow::MakeArrayFromScalar(*value.scalar(), rows, pool);
-}
-
 arrow::Status Execute(cp::KernelContext* context, const cp::ExecSpan& batch, cp::ExecResult* out) {
   arrow::MemoryPool* pool = context->memory_pool();
   Arguments arguments;
@@ -81,7 +77,7 @@ arrow::Status Execute(cp::KernelContext* context, const cp::ExecSpan& batch, cp:
     }
   }
   ARROW_ASSIGN_OR_RAISE(const Datum result, CallOf(context).kernel(arguments, pool));
-  ARROW_ASSIGN_OR_RAISE(const auto array, ToArray(result, batch.length, pool));
+  ARROW_ASSIGN_OR_RAISE(const auto array, Repeat(result, batch.length, pool));
   out->value = array->data();
   return arrow::Status::OK();
 }
@@ -123,12 +119,30 @@ State BindEvaluator(cp::KernelContext* /*context*/, const cp::KernelInitArgs& ca
     const int64_t rows = first_array == in.end() ? 1 : first_array->length();
     arrow::ArrayVector arrays;
     for (const Datum& value : in) {
-      ARROW_ASSIGN_OR_RAISE(arrays.emplace_back(), ToArray(value, rows, pool));
+      ARROW_ASSIGN_OR_RAISE(arrays.emplace_back(), Repeat(value, rows, pool));
     }
     return bound.Evaluate(*arrow::RecordBatch::Make(schema, rows, std::move(arrays)), pool);
   };
   return std::make_unique<BoundCall>(bound.type(), evaluate);
 }
+
+/// Arrow takes two calls of one kernel to have equally many arguments when it compares them, and
+/// reads past the end of the shorter. So each number of arguments gets its own copy of the kernel.
+class LentFunction final : public cp::ScalarFunction {
+ public:
+  using ScalarFunction::ScalarFunction;
+
+  arrow::Result<const cp::Kernel*> DispatchExact(
+      const std::vector<arrow::TypeHolder>& types) const override {
+    ARROW_RETURN_NOT_OK(ScalarFunction::DispatchExact(types));
+    const std::scoped_lock lock(mutex_);
+    return &copies_.try_emplace(types.size(), kernels_.front()).first->second;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::map<size_t, cp::ScalarKernel> copies_;
+};
 
 /// One kernel takes all types. Arrow then finds an exact match, and neither casts an argument nor
 /// narrows a literal.
@@ -145,7 +159,7 @@ arrow::Status Register(const std::string& name, cp::Arity arity, cp::FunctionDoc
   kernel.null_handling = cp::NullHandling::COMPUTED_NO_PREALLOCATE;
   kernel.mem_allocation = cp::MemAllocation::NO_PREALLOCATE;
   kernel.can_write_into_slices = false;
-  auto function = std::make_shared<cp::ScalarFunction>(name, arity, std::move(doc));
+  auto function = std::make_shared<LentFunction>(name, arity, std::move(doc));
   ARROW_RETURN_NOT_OK(function->AddKernel(std::move(kernel)));
   return cp::GetFunctionRegistry()->AddFunction(std::move(function));
 }

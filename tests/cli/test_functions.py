@@ -1,0 +1,34 @@
+"""`broadhead functions`, and the page of the manual that it writes."""
+
+from pathlib import Path
+
+MANUAL = Path(__file__).resolve().parents[2] / "docs/functions.md"
+
+
+def test_the_listing_fits_a_terminal_and_names_each_function_under_its_family(cli):
+    lines = cli.run("functions").stdout.decode().splitlines()
+    assert lines[:2] == ["Search", "  array_has          Whether the list holds the value."]
+    assert "Vector math" in lines
+    assert max(map(len, lines)) <= 80
+
+
+def test_a_page_is_found_by_any_name(cli):
+    page = cli.run("functions", "LIST_INDEXOF").stdout.decode()
+    assert page.startswith("array_position(list, value [, start])\n")
+    assert "Other names: list_position, array_indexof, list_indexof." in page
+    assert "  array_position(['a', 'b', 'a'], 'a', 2)  -- 3\n" in page
+
+
+def test_a_function_with_no_examples_has_no_heading_for_them(cli):
+    assert "Examples" not in cli.run("functions", "unnest").stdout.decode()
+
+
+def test_a_misspelt_name_gets_a_suggestion(cli):
+    error = cli.run("functions", "array_postion", status=2).stderr
+    assert "unknown function array_postion. Did you mean array_position?" in error
+
+
+def test_the_manual_is_up_to_date(cli):
+    _, generated = MANUAL.read_text(encoding="utf-8").split("-->\n\n")
+    current = cli.run("functions", "--markdown").stdout.decode()
+    assert generated == current, "run `make functions-page`"

@@ -1,0 +1,151 @@
+// What holds for every function of the table, and how their calls are bound.
+
+#include <string>
+#include <vector>
+
+#include <arrow/array/array_base.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+
+#include "broadhead/error.h"
+#include "broadhead/expression.h"
+#include "broadhead/functions.h"
+#include "expr/concat.h"
+#include "expr/evaluate.h"
+#include "support/check.h"
+
+namespace broadhead {
+namespace {
+
+using expr::Concat;
+using test::FailsWith;
+using test::Ok;
+using test::Sample;
+
+TEST(FunctionTable, EveryExampleGivesItsResult) {
+  const Sample one;
+  for (const Function& function : Functions()) {
+    EXPECT_TRUE(!function.examples().empty() || function.name() == "unnest") << function.name();
+    for (const auto& [expression, result] : function.examples()) {
+      EXPECT_EQ(one.Json(expression), result) << expression;
+    }
+  }
+}
+
+TEST(FunctionTable, CallsByNameWithDefaults) {
+  const Function& position = *Ok(FindFunction("List_Position"));
+  const auto lists = test::ArrayOf(arrow::list(arrow::int8()), "[[1, 2], [2]]");
+  const std::vector<arrow::Datum> arguments = {lists, arrow::Datum(2)};
+  EXPECT_TRUE(test::Same(*Ok(position.Call(arguments)).make_array(),
+                         *test::ArrayOf(arrow::uint64(), "[2, 1]")));
+
+  const arrow::Status too_few = position.Call({arguments.data(), 1}).status();
+  EXPECT_TRUE(
+      FailsWith(too_few, "expected array_position(list, value [, start]), found 1 argument"));
+  EXPECT_TRUE(IsUsageError(too_few));
+  EXPECT_TRUE(FailsWith(position.Call(std::vector<arrow::Datum>(2)), "expected arrays"));
+  EXPECT_TRUE(FailsWith(Ok(FindFunction("array_filter"))->Call(arguments), "in an expression"));
+}
+
+/// Whatever the types, a call is refused when it is bound, or gives the type that it promised, or
+/// fails on a value.
+TEST(FunctionTable, NoCallFailsLateOnItsTypes) {
+  const Sample sample =
+      Sample(
+          "n: null, i: int8, s: string, l: list<float>, v: string, "
+          "w: list_view<string>, m: map<string, int8>",
+          R"([{"i": 1, "s": "a", "l": [1], "v": "[1]", "w": ["a"], "m": []}, {}])")
+          .AsJson({"v"});
+  const std::vector<std::string> operands = {"n", "i", "s", "l", "v", "w", "m", "NULL", "2", "[1]"};
+  int accepted = 0;
+  for (const Function& function : Functions()) {
+    if (!function.is_callable()) continue;
+    const size_t count = function.parameters().size();
+    for (size_t pick = 0; pick < (count == 1 ? 1 : operands.size()) * operands.size(); ++pick) {
+      std::string text = Concat(function.name(), "(", operands[pick % operands.size()]);
+      for (size_t i = 1; i < count; ++i) {
+        text += ", " + operands[(pick / operands.size() + (i - 1) * pick * 3) % operands.size()];
+      }
+      text += ")";
+      const auto bound = Ok(ParseExpression(text)).Bind(*sample.batch().schema());
+      if (!bound.ok()) {
+        EXPECT_TRUE(IsUsageError(bound.status())) << text;
+        continue;
+      }
+      ++accepted;
+      const auto result = bound->Evaluate(sample.batch());
+      EXPECT_TRUE(result.ok() ? (*result)->ValidateFull().ok() && (*result)->length() == 2 &&
+                                    (*result)->type()->Equals(*bound->type())
+                              : result.status().message().starts_with("expression, line 1") &&
+                                    !IsUsageError(result.status()))
+          << text << ": " << result.status().ToString();
+    }
+  }
+  EXPECT_GT(accepted, 800);
+}
+
+TEST(FunctionTable, LiteralsTakeTheElementTypeWhereItHoldsThem) {
+  const Sample sample("b: list<int8>, f: list<float>, t: list<timestamp[s]>, m: map<float, int8>",
+                      R"([{"b": [1, 2], "f": [0.1], "t": [0], "m": [[0.1, 4]]}])");
+  for (const char* text : {"array_append(b, 3)", "array_prepend(NULL, b)", "array_union([7], b)",
+                           "array_resize(b, 3, 0)", "array_replace(b, 1000, 3)",
+                           "array_concat(b, [], NULL, [3])", "array_remove(b, 1.5)"}) {
+    EXPECT_EQ(sample.Type(text), "list<int8>") << text;
+  }
+  EXPECT_TRUE(sample.Gives("array_append(b, 1000)", "list<int64>", "[[1, 2, 1000]]"));
+  EXPECT_TRUE(sample.Gives("array_replace(b, 2, 0.5)", "list<double>", "[[1, 0.5]]"));
+  EXPECT_TRUE(sample.Gives("array_remove(f, 0.1)", "list<float>", "[[]]"));
+  EXPECT_TRUE(sample.Gives("array_append(t, '1970-01-02')", "list<timestamp[s]>", "[[0, 86400]]"));
+  EXPECT_EQ(sample.Truth("array_has_all(t, ['1970-01-01']) AND array_has_any(f, [0.1])"), "T");
+  EXPECT_EQ(sample.Json("map_extract(m, 0.1)"), "[4]");
+  EXPECT_EQ(sample.Json("array_remove([9007199254740992], 9007199254740992.5)"),
+            "[9007199254740992]");
+  EXPECT_EQ(sample.Json("arrays_zip(t, ['1970-01-02'])[1].\"2\""), R"("1970-01-02")");
+}
+
+TEST(FunctionTable, AnErrorPointsAtTheArgument) {
+  const Sample sample("l: list<int8>, s: string", "[{}]");
+  EXPECT_TRUE(sample.Refuses("array_sort(s)", "column 12: expected a list, but s is string"));
+  EXPECT_TRUE(sample.Refuses("map_keys(l)", "column 10: expected a map"));
+  EXPECT_TRUE(sample.Refuses("array_resize(l, s)", "column 17: expected an integer size"));
+  EXPECT_TRUE(sample.Refuses("array_has_any(l, ['a'])", "column 18: expected elements that"));
+  EXPECT_TRUE(sample.Refuses("array_append(l, s)", "column 1: array_append: "));
+  EXPECT_TRUE(sample.Refuses("make_map(1, 2, 3)", "the last key has no value"));
+}
+
+TEST(FunctionTable, GuardsKeepBadRowsFromEveryCallThatCanFail) {
+  const Sample sample("ok: bool, n: int8, l: list<int64>, order: string",
+                      R"([{"ok": true, "n": 1, "l": [1], "order": "ASC"},
+                          {"ok": false, "n": 0, "l": [9007199254740993, 9007199254740993],
+                           "order": "up"}])");
+  for (const char* call :
+       {"array_slice(l, 1, 2, n)", "array_resize(l, n - 1)", "array_repeat(0, l[1])",
+        "range(0, 5, n)", "generate_series(0, 5, n)", "array_sort(l, \"order\")",
+        "array_distance(l, [1])", "cosine_distance(l, [1])", "inner_product(l, [1])",
+        "array_add(l, [1])", "array_subtract(l, [1])", "map(l, l)", "make_map(n, 1, 0, 2)",
+        "array_append(l, 0.5)", "array_replace(l, 0, 0.5)", "array_union(l, [0.5])",
+        "array_concat(l, [0.5])", "make_array(l[1], 0.5)"}) {
+    EXPECT_TRUE(sample.Fails(call, "expression, line 1")) << call;
+    EXPECT_EQ(sample.Truth(Concat("ok AND ", call, " IS NOT NULL")), "TF") << call;
+  }
+}
+
+TEST(FunctionTable, JsonTextMeetsOtherValues) {
+  const Sample sample = Sample("v: string, w: list<int8>",
+                               R"([{"v": "[1.0, \"\\u0061\", null]", "w": [1, null]},
+                                   {"v": "[2, \"b\"]", "w": [2, 3]}, {"v": "7", "w": []},
+                                   {"v": "[]"}])")
+                            .AsJson({"v"});
+  EXPECT_EQ(sample.Truth("array_has_any(v, ['a', 'c'])"), "TFNF");
+  EXPECT_EQ(sample.Truth("array_has_any([1], v)"), "TFNF");
+  EXPECT_EQ(sample.Truth("array_has_any(v, w)"), "TTNN");
+  EXPECT_EQ(sample.Truth("array_has_all(v, w)"), "TFNN");
+  EXPECT_EQ(sample.Truth("array_has_all(w, v)"), "FFNN");
+  EXPECT_EQ(sample.Json("array_length(v)"), "3 2 null 0");
+  EXPECT_EQ(sample.Json("array_append(v, 'z')[-1]"), R"("z" "z" "z" "z")");
+  EXPECT_EQ(sample.Json("array_length(array_remove(v, 'b'))"), "3 1 null 0");
+  EXPECT_EQ(sample.Json("array_length(array_union(v, w))"), "4 3 null null");
+}
+
+}  // namespace
+}  // namespace broadhead
