@@ -20,8 +20,8 @@ INSTALL_LINTERS := $(PYTHON) scripts/install_dependencies.py lint
 RESULTS := build/results
 PEERS ?= build/peers
 
-WITH_PACKAGE = PYTHONPATH=build/dev/python $(BUILD_PYTHON)
-PYTHON_BARS = PYTHONPATH=build/dev/python:scripts $(BUILD_PYTHON) -m bench.python.bars build/dev/bench_read_timer
+WITH_PACKAGE = PYTHONPATH=build/dev/python:scripts $(BUILD_PYTHON)
+PYTHON_BARS = $(WITH_PACKAGE) -m bench.python.bars build/dev/bench_read_timer
 PEAK_MEMORY = $(BUILD_PYTHON) scripts/peak_memory.py build/dev/broadhead --folder build --gigabytes
 
 CXX_FILES = $(shell find bench cli examples include python src tests -name '*.cc' -o -name '*.h')

@@ -4,6 +4,7 @@ The contenders of a race take turns, and each ratio is the median of the rounds'
 """
 
 import argparse
+import contextlib
 import functools
 import json
 import random
@@ -12,7 +13,7 @@ import statistics
 import subprocess
 import tempfile
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -29,40 +30,58 @@ CALLS_A_LAP = 2000
 Lap = Callable[[], float]
 """Does the work, and gives its seconds."""
 
+Read = Callable[[Path, int], float]
+"""Reads a file into a table on that many threads, and gives the seconds."""
+
 
 def timed(work: Callable[[], object], times: int = 1) -> Lap:
     return lambda: timeit.timeit(work, number=times) / times
 
 
-def race(name: str, ours: Lap, rival: Lap, bar: float, rounds: int) -> None:
+def race(name: str, ours: Lap, rival: Lap, bar: float | None, rounds: int) -> None:
     _, *laps = [(ours(), rival()) for _ in range(rounds + 1)]  # The first round warms up.
     ratios = [theirs / mine for mine, theirs in laps]
     ratio = statistics.median(ratios)
     mine, theirs = (statistics.median(seconds) for seconds in zip(*laps, strict=True))
     scale, unit = (1e3, "ms") if mine > 1e-3 else (1e6, "us")
+    verdict = "" if bar is None else f"  bar {bar:.2f}x {'met' if ratio >= bar else 'MISSED'}"
     print(
-        f"{name:58} {mine * scale:7.2f} against {theirs * scale:7.2f} {unit} {ratio:6.2f}x "
-        f"({min(ratios):.2f} to {max(ratios):.2f})  bar {bar:.2f}x "
-        + ("met" if ratio >= bar else "MISSED"),
+        f"  {name:58} {mine * scale:7.2f} against {theirs * scale:7.2f} {unit} {ratio:6.2f}x "
+        f"({min(ratios):.2f} to {max(ratios):.2f}){verdict}",
         flush=True,
     )
 
 
-def race_cpp(path: Path, timer: Path, rounds: int) -> None:
-    rows = bh.read_json(path).num_rows
+@contextlib.contextmanager
+def cpp_reader(timer: Path, rows: int) -> Iterator[Read]:
     with subprocess.Popen([timer], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as cpp:
 
-        def read_in_cpp(threads: int) -> float:
+        def read(path: Path, threads: int) -> float:
             assert cpp.stdin is not None and cpp.stdout is not None
             print(threads, path, file=cpp.stdin, flush=True)
             seconds, its_rows = cpp.stdout.readline().split()
             assert int(its_rows) == rows
             return float(seconds)
 
-        for threads, words in [(1, "one thread"), (0, "all threads")]:
-            ours = timed(functools.partial(bh.read_json, path, threads=threads))
-            rival = functools.partial(read_in_cpp, threads)
-            race(f"read_json vs C++ ReadJson, {words}", ours, rival, 1 / 1.1, rounds)
+        yield read
+
+
+def read_in_python(path: Path, threads: int) -> float:
+    return timed(lambda: bh.read_json(path, threads=threads))()
+
+
+def race_cpp(path: Path, read_in_cpp: Read, rounds: int) -> None:
+    for threads, words in [(1, "one thread"), (0, "all threads")]:
+        ours, rival = (functools.partial(it, path, threads) for it in [read_in_python, read_in_cpp])
+        race(f"read_json vs C++ ReadJson, {words}", ours, rival, 1 / 1.1, rounds)
+
+
+def race_threads(name: str, jobs: list[tuple[Read, Path]], bar: float | None, rounds: int) -> None:
+    def on(pool: ThreadPoolExecutor) -> Lap:
+        return timed(lambda: list(pool.map(lambda job: job[0](job[1], 1), jobs)))
+
+    with ThreadPoolExecutor(2) as two, ThreadPoolExecutor(1) as one:
+        race(name, on(two), on(one), bar, rounds)
 
 
 def race_calls(rounds: int) -> None:
@@ -84,16 +103,6 @@ def race_calls(rounds: int) -> None:
         race(name, timed(ours, CALLS_A_LAP), timed(rival, CALLS_A_LAP), 1, rounds)
 
 
-def race_threads(paths: list[Path], rounds: int) -> None:
-    def read(path: Path) -> object:
-        return bh.read_json(path, threads=1).num_rows
-
-    with ThreadPoolExecutor(2) as two, ThreadPoolExecutor(1) as one:
-        together = timed(lambda: list(two.map(read, paths)))
-        in_turn = timed(lambda: list(one.map(read, paths)))
-        race("two Python threads vs one, a file each", together, in_turn, 1.7, rounds)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("timer", type=Path, help="the program built from read_timer.cc")
@@ -107,8 +116,14 @@ def main() -> None:
         first.write_text(block * COPIES, encoding="utf-8")
         shutil.copy(first, second)
         print(f"Python, on {first.stat().st_size / 1e6:.0f} MB of events with the schema inferred")
-        race_cpp(first, arguments.timer, arguments.rounds)
-        race_threads([first, second], arguments.rounds)
+        rows = bh.read_json(first).num_rows
+        with cpp_reader(arguments.timer, rows) as cpp, cpp_reader(arguments.timer, rows) as other:
+            race_cpp(first, cpp, arguments.rounds)
+            jobs: list[tuple[Read, Path]] = [(read_in_python, first), (read_in_python, second)]
+            race_threads("two Python threads vs one, a file each", jobs, 1.7, arguments.rounds)
+            # Where two virtual cores share a real one, this falls short of 2x as well.
+            jobs = [(cpp, first), (other, second)]
+            race_threads("the machine's limit: two C++ processes", jobs, None, arguments.rounds)
     race_calls(arguments.rounds)
 
 

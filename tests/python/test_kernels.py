@@ -167,3 +167,46 @@ def test_an_expression_can_go_to_another_process(python):
     """
     pickled = pickle.dumps(bh.expr("array_has(tags, 'web')"))
     assert python.run(program, pickled.hex()) == "[2, 3]\n"
+
+
+def test_every_list_function_of_the_command_is_there_by_each_name():
+    functions = [it for it in bh._native.functions() if it.family() not in ("General", "JSON")]
+    assert len(functions) >= 61
+    for function in functions:
+        for name in {function.name(), *function.aliases()} - {"filter"}:
+            assert getattr(bh, name).__name__ == function.name()
+
+
+def test_optional_and_variadic_arguments():
+    assert bh.range(3).as_py() == [0, 1, 2]
+    assert bh.range([1, 2], stop=4, step=2).to_pylist() == [[1, 3], [2]]
+    with pytest.raises(TypeError, match="left out"):
+        bh.range(5, step=2)
+    assert bh.array_sort([[2, None, 3]], "DESC", nulls="NULLS LAST").to_pylist() == [[3, 2, None]]
+    assert bh.array_concat(LISTS, [8], [[9], [], []]).to_pylist() == [[1, 2, 8, 9], [2, 8], [8]]
+    assert bh.make_array([1, 2], 3).to_pylist() == [[1, 3], [2, 3]]
+    assert bh.make_array().as_py() == []
+
+
+def test_a_python_number_does_not_widen_a_list():
+    narrow = pa.array(LISTS, pa.list_(pa.int8()))
+    assert bh.array_append(narrow, 3).type == bh.array_prepend(3, narrow).type == narrow.type
+    assert bh.array_append(narrow, 300)[1].as_py() == [2, 300]
+
+
+def test_a_dict_is_a_map_where_one_is_expected():
+    assert bh.map_keys({"a": 1, "b": 2}).as_py() == ["a", "b"]
+    assert bh.map_extract([{1: "x"}, None, {}], 1).to_pylist() == [["x"], None, []]
+    assert bh.cardinality({"a": 1, "b": 2}).as_py() == 2
+
+
+def test_a_lambda_is_text_that_may_read_other_values():
+    assert bh.array_transform([1, 2], "x -> x * 2").as_py() == [2, 4]
+    chunked = bh.array_filter(pa.chunked_array([LISTS]), "x -> x >= least", least=np.arange(2, 5))
+    assert chunked == pa.chunked_array([[[2], [], None]])
+    assert bh.array_first([1, 2], "x -> x > n", n=[0, 1]) == pa.array([1, 2])
+    assert bh.array_any_match(LISTS, "x -> x = n", n=1).to_pylist() == [True, False, None]
+    with pytest.raises(TypeError, match="expected a str"):
+        bh.array_transform(LISTS, lambda x: x)
+    with pytest.raises(ValueError, match="length"):
+        bh.array_filter(LISTS, "x -> x > n", n=[1])
