@@ -64,20 +64,40 @@ class StringMatcher final : public Matcher {
       const PlainStrings plain(values());
       return simd::EqualToString(plain.bytes, plain.offsets.From(first), count, needle, out);
     }
+    const bool has_candidates = !rows.repeats() && FindCandidates(first, count, rows.first, out);
     ForEachValidWord(first, count, rows, [&](int64_t w, uint64_t valid) {
-      out[w] = KeepBitsWhere(
-          valid, [&](int k) { return AreEqual(first + 64 * w + k, rows[64 * w + k]); });
+      out[w] = KeepBitsWhere(has_candidates ? valid & out[w] : valid,
+                             [&](int k) { return AreEqual(first + 64 * w + k, rows[64 * w + k]); });
     });
     return true;
   }
 
+  // Writes a bit for each pair that may be equal. False if the layouts differ.
+  bool FindCandidates(int64_t first, int64_t count, int64_t first_needle, uint64_t* out) const {
+    if (values().layout() != needles().layout()) return false;
+    if (values().layout() == Layout::kByteViews) {
+      simd::SameHeads(ViewAt(values(), first), ViewAt(needles(), first_needle), count, out);
+      return true;
+    }
+    if (values().layout() != Layout::kBytes ||
+        values().offsets().width != needles().offsets().width) {
+      return false;
+    }
+    simd::SameLengths(values().offsets().From(first), needles().offsets().From(first_needle), count,
+                      out);
+    return true;
+  }
+
+  static const uint8_t* ViewAt(const RawView& strings, int64_t row) {
+    return strings.values() + row * sizeof(simd::ByteView);
+  }
+
   bool CompareViews(int64_t first, int64_t count, std::string_view needle, uint64_t* out) const {
-    const uint8_t* views = values().values() + first * sizeof(simd::ByteView);
-    const bool any = simd::ViewsMayEqual(views, count, needle, out);
+    const bool any = simd::ViewsMayEqual(ViewAt(values(), first), count, needle, out);
     if (!any || needle.size() <= simd::ByteView::kMaxInline) return any;
     valid_values().From(first).ForEachWord(count, [&](int64_t w, uint64_t valid) {
-      out[w] = KeepBitsWhere(
-          out[w] & valid, [&](int k) { return values_.bytes_at(first + 64 * w + k) == needle; });
+      out[w] = KeepBitsWhere(out[w] & valid,
+                             [&](int k) { return values_.bytes_at(first + 64 * w + k) == needle; });
     });
     return true;
   }

@@ -159,21 +159,62 @@ bool EqualToString(const char* bytes, Offsets offsets, int64_t count, std::strin
                             : EqualToStringAs<int64_t>(bytes, offsets.data, count, needle, out);
 }
 
-// A view is two words. `known` marks the bytes of them that the needle decides.
+struct HasLengthOfCounterpart {
+  template <typename D>
+  HWY_INLINE hn::Mask<D> operator()(D d, int64_t i) const {
+    return hn::Eq(hn::Sub(LoadAt(d, offsets, i + 1), LoadAt(d, offsets, i)),
+                  hn::Sub(LoadAt(d, others, i + 1), LoadAt(d, others, i)));
+  }
+
+  const uint8_t* offsets;
+  const uint8_t* others;
+};
+
+void SameLengths(Offsets offsets, Offsets others, int64_t count, uint64_t* out) {
+  const HasLengthOfCounterpart same{offsets.data, others.data};
+  if (offsets.width == 4) {
+    TestAllLanes<int32_t>(count, out, same);
+  } else {
+    TestAllLanes<int64_t>(count, out, same);
+  }
+}
+
+// A view is two words. This is the first or the second of each, from view `i` on.
+template <bool kSecond, typename D>
+HWY_INLINE hn::Vec<D> WordOfViews(D d, const uint8_t* views, int64_t i) {
+  const auto low = LoadAt(d, views, 2 * i);
+  const auto high = LoadAt(d, views, 2 * i + kLanesOf<D>);
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (kLanesOf<D> > 1) {
+    return kSecond ? hn::ConcatOdd(d, high, low) : hn::ConcatEven(d, high, low);
+  }
+#endif
+  return kSecond ? high : low;
+}
+
+struct HasHeadOfCounterpart {
+  template <typename D>
+  HWY_INLINE hn::Mask<D> operator()(D d, int64_t i) const {
+    return hn::Eq(WordOfViews<false>(d, views, i), WordOfViews<false>(d, others, i));
+  }
+
+  const uint8_t* views;
+  const uint8_t* others;
+};
+
+void SameHeads(const uint8_t* views, const uint8_t* others, int64_t count, uint64_t* out) {
+  TestAllLanes<uint64_t>(count, out, HasHeadOfCounterpart{views, others});
+}
+
+// `known` marks the bytes of a view that the needle decides.
 struct AgreesWithView {
   template <typename D>
   HWY_INLINE hn::Mask<D> operator()(D d, int64_t i) const {
-    auto head = LoadAt(d, views, 2 * i);
-    auto tail = LoadAt(d, views, 2 * i + kLanesOf<D>);
-#if HWY_TARGET != HWY_SCALAR
-    if constexpr (kLanesOf<D> > 1) {
-      const auto heads = hn::ConcatEven(d, tail, head);
-      tail = hn::ConcatOdd(d, tail, head);
-      head = heads;
-    }
-#endif
-    const auto differences = hn::Or(hn::And(hn::Xor(head, hn::Set(d, needle[0])), hn::Set(d, known[0])),
-                                    hn::And(hn::Xor(tail, hn::Set(d, needle[1])), hn::Set(d, known[1])));
+    const auto head = WordOfViews<false>(d, views, i);
+    const auto tail = WordOfViews<true>(d, views, i);
+    const auto differences =
+        hn::Or(hn::And(hn::Xor(head, hn::Set(d, needle[0])), hn::Set(d, known[0])),
+               hn::And(hn::Xor(tail, hn::Set(d, needle[1])), hn::Set(d, known[1])));
     return hn::Eq(differences, hn::Zero(d));
   }
 
@@ -184,7 +225,8 @@ struct AgreesWithView {
 
 bool ViewsMayEqual(const uint8_t* views, int64_t count, std::string_view needle, uint64_t* out) {
   const int32_t size = std::in_range<int32_t>(needle.size()) ? int32_t(needle.size()) : -1;
-  const size_t held = needle.size() <= ByteView::kMaxInline ? needle.size() : sizeof(ByteView::prefix);
+  const size_t held =
+      needle.size() <= ByteView::kMaxInline ? needle.size() : sizeof(ByteView::prefix);
   AgreesWithView agrees{views, {}, {}};
   std::memcpy(agrees.needle, &size, sizeof(size));
   needle.copy(reinterpret_cast<char*>(agrees.needle) + sizeof(size), held);
@@ -256,6 +298,16 @@ bool EqualToString(const char* bytes, Offsets offsets, int64_t count, std::strin
 HWY_EXPORT(ViewsMayEqual);
 bool ViewsMayEqual(const uint8_t* views, int64_t count, std::string_view needle, uint64_t* out) {
   return BROADHEAD_DISPATCH(ViewsMayEqual)(views, count, needle, out);
+}
+
+HWY_EXPORT(SameLengths);
+void SameLengths(Offsets offsets, Offsets others, int64_t count, uint64_t* out) {
+  BROADHEAD_DISPATCH(SameLengths)(offsets, others, count, out);
+}
+
+HWY_EXPORT(SameHeads);
+void SameHeads(const uint8_t* views, const uint8_t* others, int64_t count, uint64_t* out) {
+  BROADHEAD_DISPATCH(SameHeads)(views, others, count, out);
 }
 
 HWY_EXPORT(FindEqual);

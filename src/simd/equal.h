@@ -40,6 +40,16 @@ bool EqualToString(const char* bytes, Offsets offsets, int64_t count, std::strin
 /// itself holds. For a needle that fits in a view, that is whether they are equal.
 bool ViewsMayEqual(const uint8_t* views, int64_t count, std::string_view needle, uint64_t* out);
 
+// The next two rule out most pairs of strings without reading their bytes.
+
+/// Writes a bit for each of `count` strings: whether its counterpart has the same length. Both
+/// offsets have one width.
+void SameLengths(Offsets offsets, Offsets others, int64_t count, uint64_t* out);
+
+/// Writes a bit for each of `count` ByteViews: whether its counterpart has the same size and
+/// prefix.
+void SameHeads(const uint8_t* views, const uint8_t* others, int64_t count, uint64_t* out);
+
 /// For each range, the position of the first valid number that equals the range's needle, counting
 /// from 1, or 0. Needles lie `needle_stride` bytes apart. Leaves each range at its first match.
 void FindEqual(const Numbers& numbers, const Bitmap& valid, const Ranges& ranges,
