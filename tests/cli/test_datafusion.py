@@ -99,6 +99,6 @@ DIFFERENCES = re.findall(r"^\| `(.*)` \| (`.*`|error) \| (`.*`|error) \| ", MANU
 @pytest.mark.parametrize(("expression", "here", "there"), DIFFERENCES)
 def test_a_listed_difference_holds(expression, here, there):
     here, there = (it if it == ERROR else [json.loads(it.strip("`"))] for it in (here, there))
-    engines = Engines(pa.table({"two": [2]}))
+    engines = Engines(pa.table({"two": [2], "nothing": pa.array([None], pa.list_(pa.int64()))}))
     assert same(engines.ours([expression])[0], here)
     assert same(engines.theirs(expression), there)
