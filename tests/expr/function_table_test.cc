@@ -66,7 +66,7 @@ TEST(FunctionTable, NoCallFailsLateOnItsTypes) {
       for (size_t i = 1; i < count; ++i) {
         text += ", " + operands[(pick / operands.size() + (i - 1) * pick * 3) % operands.size()];
       }
-      text += ")";
+      text += ')';
       const auto bound = Ok(ParseExpression(text)).Bind(*sample.batch().schema());
       if (!bound.ok()) {
         EXPECT_TRUE(IsUsageError(bound.status())) << text;
