@@ -21,7 +21,7 @@ RESULTS := build/results
 PEERS ?= build/peers
 
 WITH_PACKAGE = PYTHONPATH=build/dev/python:scripts $(BUILD_PYTHON)
-PYTHON_BARS = $(WITH_PACKAGE) -m bench.python.bars build/dev/bench_read_timer
+PYTHON_BARS = $(WITH_PACKAGE) -m bench.python.bars build/dev/bench_read_timer --results $(RESULTS)/package.json
 PEAK_MEMORY = $(BUILD_PYTHON) scripts/peak_memory.py build/dev/broadhead --folder build --gigabytes
 
 CXX_FILES = $(shell find bench cli examples include python src tests -name '*.cc' -o -name '*.h')
@@ -89,6 +89,7 @@ bench: configure-dev
 
 bench-python: configure-dev
 	cmake --build --preset dev --target broadhead_python bench_read_timer
+	@mkdir -p $(RESULTS)
 	$(PYTHON_BARS)
 
 bench-memory: configure-dev

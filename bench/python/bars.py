@@ -34,11 +34,17 @@ Read = Callable[[Path, int], float]
 """Reads a file into a table on that many threads, and gives the seconds."""
 
 
+Row = list[str]
+"""Of the table of results."""
+
+HEADINGS = ["Race", "Times as fast", "Range", "Bar"]
+
+
 def timed(work: Callable[[], object], times: int = 1) -> Lap:
     return lambda: timeit.timeit(work, number=times) / times
 
 
-def race(name: str, ours: Lap, rival: Lap, bar: float | None, rounds: int) -> None:
+def race(name: str, ours: Lap, rival: Lap, bar: float | None, rounds: int) -> Row:
     _, *laps = [(ours(), rival()) for _ in range(rounds + 1)]  # The first round warms up.
     ratios = [theirs / mine for mine, theirs in laps]
     ratio = statistics.median(ratios)
@@ -50,6 +56,8 @@ def race(name: str, ours: Lap, rival: Lap, bar: float | None, rounds: int) -> No
         f"({min(ratios):.2f} to {max(ratios):.2f}){verdict}",
         flush=True,
     )
+    spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+    return [name, f"{ratio:.2f}", spread, verdict.removeprefix("  bar ")]
 
 
 @contextlib.contextmanager
@@ -70,21 +78,21 @@ def read_in_python(path: Path, threads: int) -> float:
     return timed(lambda: bh.read_json(path, threads=threads))()
 
 
-def race_cpp(path: Path, read_in_cpp: Read, rounds: int) -> None:
+def race_cpp(path: Path, read_in_cpp: Read, rounds: int) -> Iterator[Row]:
     for threads, words in [(1, "one thread"), (0, "all threads")]:
         ours, rival = (functools.partial(it, path, threads) for it in [read_in_python, read_in_cpp])
-        race(f"read_json vs C++ ReadJson, {words}", ours, rival, 1 / 1.1, rounds)
+        yield race(f"read_json vs C++ ReadJson, {words}", ours, rival, 1 / 1.1, rounds)
 
 
-def race_threads(name: str, jobs: list[tuple[Read, Path]], bar: float | None, rounds: int) -> None:
+def race_threads(name: str, jobs: list[tuple[Read, Path]], bar: float | None, rounds: int) -> Row:
     def on(pool: ThreadPoolExecutor) -> Lap:
         return timed(lambda: list(pool.map(lambda job: job[0](job[1], 1), jobs)))
 
     with ThreadPoolExecutor(2) as two, ThreadPoolExecutor(1) as one:
-        race(name, on(two), on(one), bar, rounds)
+        return race(name, on(two), on(one), bar, rounds)
 
 
-def race_calls(rounds: int) -> None:
+def race_calls(rounds: int) -> Iterator[Row]:
     values, indices = pa.array([5, 6, 7]), pa.array([2, 0])
     mask, lists = pa.array([True, False, True]), pa.array([[5, 6], [7], []])
     calls: list[tuple[Callable[..., object], Callable[..., object], tuple[object, ...]]] = [
@@ -100,14 +108,16 @@ def race_calls(rounds: int) -> None:
     )
     for ours, rival in races:
         name = f"{ours.func.__name__} vs pyarrow.compute.{rival.func.__name__}, 3 rows"
-        race(name, timed(ours, CALLS_A_LAP), timed(rival, CALLS_A_LAP), 1, rounds)
+        yield race(name, timed(ours, CALLS_A_LAP), timed(rival, CALLS_A_LAP), 1, rounds)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("timer", type=Path, help="the program built from read_timer.cc")
     parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--results", type=Path, help="also write the ratios to this file, as JSON")
     arguments = parser.parse_args()
+    rounds, table = arguments.rounds, [HEADINGS]
 
     rng = random.Random(1)
     block = "".join(json.dumps(make_event(number, rng)) + "\n" for number in range(DISTINCT_ROWS))
@@ -118,13 +128,15 @@ def main() -> None:
         print(f"Python, on {first.stat().st_size / 1e6:.0f} MB of events with the schema inferred")
         rows = bh.read_json(first).num_rows
         with cpp_reader(arguments.timer, rows) as cpp, cpp_reader(arguments.timer, rows) as other:
-            race_cpp(first, cpp, arguments.rounds)
+            table += race_cpp(first, cpp, rounds)
             jobs: list[tuple[Read, Path]] = [(read_in_python, first), (read_in_python, second)]
-            race_threads("two Python threads vs one, a file each", jobs, 1.7, arguments.rounds)
+            table.append(race_threads("two Python threads vs one, a file each", jobs, 1.7, rounds))
             # Where two virtual cores share a real one, this falls short of 2x as well.
             jobs = [(cpp, first), (other, second)]
-            race_threads("the machine's limit: two C++ processes", jobs, None, arguments.rounds)
-    race_calls(arguments.rounds)
+            table.append(race_threads("the machine's limit: two C++ processes", jobs, None, rounds))
+    table += race_calls(rounds)
+    if arguments.results:
+        arguments.results.write_text(json.dumps({"table": table}), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -30,6 +30,7 @@ TABLES: dict[str, tuple[Callable[..., str], list[str]]] = {
     "techniques": (tables.techniques, ["peers", "bench"]),
     "bench": (tables.own_races, ["bench"]),
     "memory": (tables.as_given, ["memory"]),
+    "package": (tables.as_given, ["package"]),
     "spark": (tables.as_given, ["spark"]),
 }
 

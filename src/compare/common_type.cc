@@ -25,7 +25,7 @@ const T& As(const TypePtr& type) {
   return static_cast<const T&>(*type);
 }
 
-const TypePtr& Wider(const TypePtr& left, const TypePtr& right) {
+TypePtr Wider(const TypePtr& left, const TypePtr& right) {
   return left->byte_width() >= right->byte_width() ? left : right;
 }
 

@@ -93,4 +93,4 @@ def test_pip_gets_only_the_pins_that_are_not_met(machine):
     assert machine.calls() == []
     machine.script.install_with_pip(["build", "test"])
     (call,) = machine.calls()
-    assert call.endswith(f"--only-binary=:all: {first}")
+    assert call.endswith(f"--only-binary=:all: --no-binary=pyspark {first}")
