@@ -50,8 +50,8 @@ ArrayPtr RandomLists(const arrow::Array& choices, std::mt19937& random) {
     }
     Ok(offsets.Append(static_cast<int32_t>(draws.length())));
   }
-  return Ok(arrow::ListArray::FromArrays(*Ok(offsets.Finish()),
-                                         *Ok(Take(choices, *Ok(draws.Finish())))));
+  return Ok(
+      arrow::ListArray::FromArrays(*Ok(offsets.Finish()), *Ok(Take(choices, *Ok(draws.Finish())))));
 }
 
 void RaceSearch(Track& track, const TypePtr& type, const std::string& elements) {
@@ -76,7 +76,9 @@ void RaceSearch(Track& track, const TypePtr& type, const std::string& elements) 
     RequireAgreement(search("scalar", needle) == search(best, needle), name);
   }
   const auto on = [&](const std::string& target) {
-    return [&, target, turn = size_t{0}]() mutable { Keep(search(target, needles[turn++ % kChoices])); };
+    return [&, target, turn = size_t{0}]() mutable {
+      Keep(search(target, needles[turn++ % kChoices]));
+    };
   };
   track.Run({name, {{"scalar", on("scalar")}, {"vector", on(best)}}, {{"vector", "scalar", 1.0}}});
   Ok(PinSimdTarget(best));

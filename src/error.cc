@@ -31,7 +31,8 @@ class UsageErrorDetail final : public arrow::StatusDetail {
 std::string Place::ToString() const {
   const std::string prefix = source.empty() ? "" : Printable(source) + ", ";
   if (line == 0) return prefix + "byte " + std::to_string(offset);
-  return prefix + "line " + std::to_string(line) + (column == 0 ? "" : ", column " + std::to_string(column));
+  return prefix + "line " + std::to_string(line) +
+         (column == 0 ? "" : ", column " + std::to_string(column));
 }
 
 std::string DataError::ToString() const {

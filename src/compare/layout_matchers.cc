@@ -71,8 +71,7 @@ class ListMatcher final : public Matcher {
 
 class StructMatcher final : public Matcher {
  public:
-  StructMatcher(const ArrayView& values, const ArrayView& needles,
-                Matchers fields)
+  StructMatcher(const ArrayView& values, const ArrayView& needles, Matchers fields)
       : Matcher(values, needles), fields_(std::move(fields)) {}
 
  private:
@@ -101,7 +100,8 @@ class UnionMatcher final : public Matcher {
  private:
   bool Compare(int64_t first, int64_t count, Rows rows, uint64_t* out) const override {
     ForEachValidWord(first, count, rows, [&](int64_t w, uint64_t valid) {
-      out[w] = KeepBitsWhere(valid, [&](int k) { return AreEqual(first + 64 * w + k, rows[64 * w + k]); });
+      out[w] = KeepBitsWhere(valid,
+                             [&](int k) { return AreEqual(first + 64 * w + k, rows[64 * w + k]); });
     });
     return true;
   }

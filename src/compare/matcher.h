@@ -22,8 +22,9 @@ namespace broadhead::compare {
 class Matcher {
  public:
   /// A TypeError if the two types cannot be compared.
-  static arrow::Result<std::unique_ptr<Matcher>> Make(const ArrayView& values,
-                                                      const ArrayView& needles, arrow::MemoryPool* pool = arrow::default_memory_pool());
+  static arrow::Result<std::unique_ptr<Matcher>> Make(
+      const ArrayView& values, const ArrayView& needles,
+      arrow::MemoryPool* pool = arrow::default_memory_pool());
 
   virtual ~Matcher() = default;
 
@@ -34,8 +35,8 @@ class Matcher {
   /// Whether Match would set every bit.
   bool MatchesAll(int64_t first, int64_t count, Rows rows) const;
 
-  /// Keeps each bit `k` of `wanted` for which value `value_rows[k]` matches needle `needle_rows[k]`.
-  /// Neither of those may be null.
+  /// Keeps each bit `k` of `wanted` for which value `value_rows[k]` matches needle
+  /// `needle_rows[k]`. Neither of those may be null.
   virtual uint64_t MatchPairs(const int64_t* value_rows, const int64_t* needle_rows,
                               uint64_t wanted) const;
 
@@ -48,7 +49,10 @@ class Matcher {
   static constexpr int64_t kPiece = 4096;
 
   Matcher(const ArrayView& values, const ArrayView& needles)
-      : values_(values), needles_(needles), valid_values_(values.validity()), valid_needles_(needles.validity()) {}
+      : values_(values),
+        needles_(needles),
+        valid_values_(values.validity()),
+        valid_needles_(needles.validity()) {}
 
   const ArrayView& values() const { return values_; }
   const ArrayView& needles() const { return needles_; }

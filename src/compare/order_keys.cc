@@ -71,7 +71,9 @@ class StringKeys final : public OrderKeys {
     strings_.Map(first, count, out, [](const Text& text) { return KeyOf(text); });
   }
 
-  uint64_t Key(int64_t row, int level) const override { return KeyOf(strings_[row].From(7 * level)); }
+  uint64_t Key(int64_t row, int level) const override {
+    return KeyOf(strings_[row].From(7 * level));
+  }
 
   // Past these, comparing is quicker than more rounds of sorting.
   int levels() const override { return 10; }

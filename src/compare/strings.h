@@ -42,7 +42,8 @@ struct Text {
             simd::LoadWord(data, 1) & simd::LoadWord(mask, 1)};
   }
 
-  [[gnu::visibility("hidden")]] static constexpr uint64_t kOnesThenZeros[] = {UINT64_MAX, UINT64_MAX, 0, 0};
+  [[gnu::visibility("hidden")]] static constexpr uint64_t kOnesThenZeros[] = {UINT64_MAX,
+                                                                              UINT64_MAX, 0, 0};
 };
 
 /// Borrows strings, binary values or values of a fixed width. A null one reads as any text.

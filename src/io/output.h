@@ -26,7 +26,9 @@ class Output {
   static arrow::Result<Output> Open(OutputOptions options, std::span<const Input> inputs,
                                     const ReadOptions& read, arrow::MemoryPool* pool);
 
-  bool is_folder() const { return options_.stream == nullptr && WithoutSecrets(options_.path).ends_with('/'); }
+  bool is_folder() const {
+    return options_.stream == nullptr && WithoutSecrets(options_.path).ends_with('/');
+  }
 
   /// One, or for a folder one for each input.
   const std::vector<OutputPlace>& places() const { return places_; }

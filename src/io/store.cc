@@ -30,7 +30,7 @@ arrow::Result<std::shared_ptr<Descriptor>> OpenDescriptor(const std::string& pat
 class FileStore final : public Store {
  public:
   FileStore(Origin origin, std::string path, const struct stat& found, int64_t start)
- : Store(std::move(origin)), path_(std::move(path)), found_(found), start_(start) {}
+      : Store(std::move(origin)), path_(std::move(path)), found_(found), start_(start) {}
 
   std::optional<int64_t> size() const override {
     const int64_t length = length_;
@@ -40,11 +40,10 @@ class FileStore final : public Store {
   arrow::Result<std::unique_ptr<ByteStream>> Open(bool /*read_again*/,
                                                   ByteCounter counter) override {
     ARROW_ASSIGN_OR_RAISE(auto file, Reopen());
-    return Reading(
-        std::move(counter),
-        [this, file](int64_t position, std::span<char> out, Deadline) {
-          return ReadAt(*file, position, out);
-        });
+    return Reading(std::move(counter),
+                   [this, file](int64_t position, std::span<char> out, Deadline) {
+                     return ReadAt(*file, position, out);
+                   });
   }
 
   arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenRandomAccess(
@@ -110,11 +109,10 @@ class PipeStore final : public Store {
       ARROW_ASSIGN_OR_RAISE(pipe_, open_(origin()));
     }
     keeps_ = read_again;
-    return Reading(
-        std::move(counter), [this](
-                                int64_t position, std::span<char> out, Deadline deadline) {
-          return position < kept_ ? Replay(position, out) : Receive(out, deadline);
-        });
+    return Reading(std::move(counter),
+                   [this](int64_t position, std::span<char> out, Deadline deadline) {
+                     return position < kept_ ? Replay(position, out) : Receive(out, deadline);
+                   });
   }
 
   arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenRandomAccess(
@@ -178,9 +176,10 @@ class BufferStore final : public Store {
                                                   ByteCounter counter) override {
     return Reading(std::move(counter),
                    [this](int64_t position, std::span<char> out, Deadline) -> Count {
-      ARROW_RETURN_NOT_OK(origin().stop_token.Poll());
-      return static_cast<int64_t>(std::string_view(*bytes_).copy(out.data(), out.size(), position));
-    });
+                     ARROW_RETURN_NOT_OK(origin().stop_token.Poll());
+                     return static_cast<int64_t>(
+                         std::string_view(*bytes_).copy(out.data(), out.size(), position));
+                   });
   }
 
   arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenRandomAccess(
@@ -216,8 +215,9 @@ arrow::Result<std::shared_ptr<Store>> FindLocal(const std::string& path,
   const bool standard = path == kStandardInput;
   const std::string name = standard ? "standard input" : path;
   struct stat status = {};
-  const bool readable = standard ? ::fstat(STDIN_FILENO, &status) == 0
-                                 : ::stat(path.c_str(), &status) == 0 && ::access(path.c_str(), R_OK) == 0;
+  const bool readable =
+      standard ? ::fstat(STDIN_FILENO, &status) == 0
+               : ::stat(path.c_str(), &status) == 0 && ::access(path.c_str(), R_OK) == 0;
   if (!readable) return SystemError(errno, "read", name);
   if (S_ISDIR(status.st_mode)) return SystemError(EISDIR, "read", name);
 
@@ -241,11 +241,13 @@ arrow::Result<std::shared_ptr<Store>> Store::Find(const InputSource& source,
   Origin origin = {.name = source.path(), .stop_token = std::move(stop_token)};
   if (source.stream() != nullptr) {
     auto stream = std::make_shared<CallersStream>(source.stream(), origin.stop_token);
-    return std::make_shared<PipeStore>(std::move(origin), [stream](const Origin&) { return stream; });
+    return std::make_shared<PipeStore>(std::move(origin),
+                                       [stream](const Origin&) { return stream; });
   }
   if (source.buffer() == nullptr || !source.buffer()->is_cpu()) {
-    return AsUsageError(arrow::Status::Invalid(
-        Printable(origin.name), source.buffer() == nullptr ? " is null" : " is not in main memory"));
+    return AsUsageError(
+        arrow::Status::Invalid(Printable(origin.name),
+                               source.buffer() == nullptr ? " is null" : " is not in main memory"));
   }
   return std::make_shared<BufferStore>(std::move(origin), source.buffer());
 }

@@ -20,7 +20,8 @@ inline constexpr std::string_view kStandardInput = "-";
 
 class Store : public std::enable_shared_from_this<Store> {
  public:
-  /// A local file, a pipe, a buffer or a stream. Checks that a path can be read, but does not open it.
+  /// A local file, a pipe, a buffer or a stream. Checks that a path can be read, but does not open
+  /// it.
   static arrow::Result<std::shared_ptr<Store>> Find(const InputSource& source,
                                                     arrow::StopToken stop_token);
 

@@ -112,8 +112,9 @@ arrow::Result<Plan> Plan::Parse(const QueryOptions& options) {
   return plan;
 }
 
-arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> Plan::Open(Source& source, std::optional<size_t> only_input,
-                               int64_t rows_before, arrow::MemoryPool* pool) const {
+arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> Plan::Open(
+    Source& source, std::optional<size_t> only_input, int64_t rows_before,
+    arrow::MemoryPool* pool) const {
   // First against all fields, since the one that a misspelt name was meant for is not among those
   // that the query uses.
   const arrow::Status refusal = Bind(source.schema()).status();

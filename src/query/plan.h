@@ -22,8 +22,10 @@ class Plan {
   bool drops_rows() const { return condition_ || (columns_ && columns_->unnests()); }
 
   /// The result for all inputs of `source` or for one. `rows_before` count towards the limit.
-  arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> Open(Source& source, std::optional<size_t> only_input, int64_t rows_before,
-                           arrow::MemoryPool* pool) const;
+  arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> Open(Source& source,
+                                                                std::optional<size_t> only_input,
+                                                                int64_t rows_before,
+                                                                arrow::MemoryPool* pool) const;
 
  private:
   struct Steps;

@@ -122,8 +122,8 @@ class Job {
       ARROW_ASSIGN_OR_RAISE(auto rows, plan_.Open(*source_, input, count, pool_));
       if (holds_rows_ && source_->is_guess()) {
         ARROW_ASSIGN_OR_RAISE(auto batches, rows->ToRecordBatches());
-        ARROW_ASSIGN_OR_RAISE(
-            rows, arrow::RecordBatchReader::Make(std::move(batches), rows->schema()));
+        ARROW_ASSIGN_OR_RAISE(rows,
+                              arrow::RecordBatchReader::Make(std::move(batches), rows->schema()));
       }
       const auto written = output_.Write(place, *rows, [this] { BeforeWrite(); });
       // An interrupt or a closed pipe may be the normal end, and closing tells of the rows skipped.

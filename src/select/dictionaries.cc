@@ -27,7 +27,8 @@ class Merger {
   Merger(const arrow::DictionaryType& type, Sources dictionaries, std::span<const Pick> rows,
          arrow::MemoryPool* pool)
       : type_(type), dictionaries_(dictionaries), rows_(rows), pool_(pool), firsts_{0} {
-    for (const RawView& entries : dictionaries) firsts_.push_back(firsts_.back() + entries.length());
+    for (const RawView& entries : dictionaries)
+      firsts_.push_back(firsts_.back() + entries.length());
   }
 
   DataResult Merge(bool keep_unused) {
@@ -151,7 +152,8 @@ arrow::Status SelectDictionaries(const Job& job, arrow::ArrayData& out) {
   ARROW_ASSIGN_OR_RAISE(out.buffers[1], job.SelectValues());
   const RawView first = job.model().entries();
   out.dictionary = first.ToData();
-  if (std::ranges::all_of(job.sources, [&](auto& source) { return source.entries().IsSameAs(first); })) {
+  if (std::ranges::all_of(job.sources,
+                          [&](auto& source) { return source.entries().IsSameAs(first); })) {
     return arrow::Status::OK();
   }
 

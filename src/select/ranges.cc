@@ -18,7 +18,9 @@ namespace {
 Values StartsOf(const RawView& source) { return {source.offsets().data, source.length()}; }
 Values EndsOf(const RawView& source) { return {source.offsets().From(1).data, source.length()}; }
 Values SizesOf(const RawView& source) { return {source.sizes().data, source.length()}; }
-Values BytesOf(const RawView& source) { return {source.bytes(), source.offsets()[source.length()]}; }
+Values BytesOf(const RawView& source) {
+  return {source.bytes(), source.offsets()[source.length()]};
+}
 
 // What the selected rows hold, as a run for each.
 class Contents {

@@ -107,7 +107,8 @@ arrow::Result<std::shared_ptr<Source>> TakeInBounds(const Source& source,
 arrow::Result<std::shared_ptr<arrow::Array>> TakeValues(const arrow::Array& values,
                                                         const arrow::Array& indices,
                                                         arrow::MemoryPool* pool) {
-  // Numbers without nulls are gathered so fast that the way through Select would add a third to the time.
+  // Numbers without nulls are gathered so fast that the way through Select would add a third to the
+  // time.
   const arrow::ArrayData& source = *values.data();
   const arrow::ArrayData& places = *indices.data();
   const int width =

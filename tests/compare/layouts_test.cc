@@ -89,21 +89,23 @@ TEST(Matcher, ComparesStringsInAnyLayout) {
 
 TEST(Matcher, ComparesNumbersInAnyEncoding) {
   const auto coded = arrow::dictionary(arrow::int32(), arrow::float64());
-  ExpectEveryPairing({arrow::float64(), arrow::float32(), coded, arrow::run_end_encoded(arrow::int64(), coded)},
-                     {.palette = 9});
+  ExpectEveryPairing(
+      {arrow::float64(), arrow::float32(), coded, arrow::run_end_encoded(arrow::int64(), coded)},
+      {.palette = 9});
 }
 
 TEST(Matcher, ComparesListsInAnyLayout) {
   const auto words = arrow::dictionary(arrow::int8(), arrow::utf8());
-  ExpectEveryPairing({arrow::list(arrow::utf8()), arrow::large_list(words),
-                      arrow::list_view(arrow::utf8_view()), arrow::large_list_view(arrow::utf8()),
-                      arrow::fixed_size_list(arrow::utf8(), 2),
-                      arrow::dictionary(arrow::int8(), arrow::list(words))},
-                     {.palette = 3, .max_list_length = 2});
+  ExpectEveryPairing(
+      {arrow::list(arrow::utf8()), arrow::large_list(words), arrow::list_view(arrow::utf8_view()),
+       arrow::large_list_view(arrow::utf8()), arrow::fixed_size_list(arrow::utf8(), 2),
+       arrow::dictionary(arrow::int8(), arrow::list(words))},
+      {.palette = 3, .max_list_length = 2});
 }
 
 TEST(Matcher, ComparesUnionsByFieldAndValue) {
-  const arrow::FieldVector fields = {arrow::field("a", arrow::int8()), arrow::field("b", arrow::int8())};
+  const arrow::FieldVector fields = {arrow::field("a", arrow::int8()),
+                                     arrow::field("b", arrow::int8())};
   ExpectEveryPairing({arrow::sparse_union(fields, {3, 1}), arrow::dense_union(fields, {1, 3})},
                      {.palette = 3});
 }
@@ -116,7 +118,8 @@ TEST(Matcher, TellsApartViewsThatDifferInAnyOneByte) {
     strings[77] += '\0';
     arrow::BufferVector buffers = ViewsOf(strings);
     buffers.insert(buffers.begin(), nullptr);
-    const ArrayPtr views = arrow::MakeArray(arrow::ArrayData::Make(arrow::binary_view(), 80, buffers));
+    const ArrayPtr views =
+        arrow::MakeArray(arrow::ArrayData::Make(arrow::binary_view(), 80, buffers));
     ExpectMatcher(views, views->Slice(0, 1), random);
   }
 }

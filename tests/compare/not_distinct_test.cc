@@ -98,7 +98,8 @@ TEST(NotDistinct, ComparesChunksThatDoNotLineUp) {
     const ArrayPtr same = Ok(NotDistinct(left, right)).make_array();
     EXPECT_TRUE(Same(*Ok(NotDistinct(chunks, InChunks(*right, ++seed))).chunked_array(), *same));
     EXPECT_TRUE(Same(*Ok(NotDistinct(right, chunks)).chunked_array(), *same));
-    EXPECT_TRUE(Same(*Ok(Distinct(scalar, chunks)).chunked_array(), *Ok(Distinct(left, scalar)).make_array()));
+    EXPECT_TRUE(Same(*Ok(Distinct(scalar, chunks)).chunked_array(),
+                     *Ok(Distinct(left, scalar)).make_array()));
   }
 }
 

@@ -24,7 +24,9 @@ namespace {
 class Trickle final : public arrow::io::InputStream {
  public:
   Trickle(std::string text, int64_t step, arrow::Status ending = {})
-      : bytes_(arrow::Buffer::FromString(std::move(text))), step_(step), ending_(std::move(ending)) {}
+      : bytes_(arrow::Buffer::FromString(std::move(text))),
+        step_(step),
+        ending_(std::move(ending)) {}
 
   arrow::Result<int64_t> Read(int64_t size, void* out) override {
     if (std::this_thread::get_id() != owner_) return arrow::Status::Invalid("another thread");
@@ -80,7 +82,8 @@ TEST(CallerBytes, BuffersAndStreamsReadAsFilesDo) {
     const auto expected = Ok(ReadJson({folder.Write("in", bytes)}, options));
     EXPECT_TRUE(Ok(ReadJson({InMemory(bytes)}, options))->Equals(*expected));
     EXPECT_TRUE(Ok(ReadJson({Streamed(bytes, 777)}, options))->Equals(*expected));
-    EXPECT_TRUE(Ok(Ok(OpenJson({Streamed(bytes, 1 << 30)}, options))->ToTable())->Equals(*expected));
+    EXPECT_TRUE(
+        Ok(Ok(OpenJson({Streamed(bytes, 1 << 30)}, options))->ToTable())->Equals(*expected));
     EXPECT_TRUE(Ok(InferJsonSchema({Streamed(bytes, 4096)}))->Equals(expected->schema()));
   }
 }
@@ -103,8 +106,9 @@ TEST(CallerBytes, KindsMixAndKeepTheirNames) {
   const auto stream = std::make_shared<Trickle>(R"({"n":2})", 1);
   const auto table =
       Ok(ReadJson({InMemory(R"({"n":1})"), InputSource::FromStream(stream, "-")}, options));
-  EXPECT_TRUE(Same(*Ok(table->CombineChunksToBatch()),
-                   *BatchOf(table->schema(), R"([{"n":1,"from":"the buffer"},{"n":2,"from":"-"}])")));
+  EXPECT_TRUE(
+      Same(*Ok(table->CombineChunksToBatch()),
+           *BatchOf(table->schema(), R"([{"n":1,"from":"the buffer"},{"n":2,"from":"-"}])")));
   EXPECT_FALSE(stream->closed());
   EXPECT_TRUE(FailsWith(ReadJson({InMemory("{}\n{oops")}), "the buffer, line 2"));
 }

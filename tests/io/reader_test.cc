@@ -44,8 +44,9 @@ class Reader : public testing::Test {
 };
 
 TEST_F(Reader, OneSchemaFitsAllInputsAndRowsKeepTheirOrder) {
-  const std::vector<InputSource> inputs = {folder.Write("a", R"({"n":1})"), folder.Write("empty", ""),
-                          folder.Write("b", R"([{"late":"x","n":2.5}, {"n":3}])")};
+  const std::vector<InputSource> inputs = {folder.Write("a", R"({"n":1})"),
+                                           folder.Write("empty", ""),
+                                           folder.Write("b", R"([{"late":"x","n":2.5}, {"n":3}])")};
   EXPECT_TRUE(Holds(Ok(ReadJson(inputs, options)), "n: double, late: string",
                     R"([{"n":1}, {"n":2.5,"late":"x"}, {"n":3}])"));
   EXPECT_TRUE(Ok(InferJsonSchema(inputs))->Equals(Ok(ParseSchema("n: double, late: string"))));
@@ -209,7 +210,8 @@ TEST_F(Reader, OnlyFieldsThatAreReadAreWarnedOf) {
 }
 
 TEST_F(Reader, TheFilenameColumnComesLastAndCanBeReadAlone) {
-  const std::vector<InputSource> inputs = {folder.Write("a", Numbered(1)), folder.Write("b", Numbered(2))};
+  const std::vector<InputSource> inputs = {folder.Write("a", Numbered(1)),
+                                           folder.Write("b", Numbered(2))};
   const std::string a = R"("file":")" + inputs[0].path() + "\"}";
   const std::string b = R"("file":")" + inputs[1].path() + "\"}";
   options.filename_column = "file";
@@ -223,8 +225,9 @@ TEST_F(Reader, TheFilenameColumnComesLastAndCanBeReadAlone) {
 }
 
 TEST_F(Reader, AfterASampleALateKeyOrTypeIsABadRow) {
-  const std::vector<InputSource> inputs = {folder.Write("a", Numbered(2)),
-                          folder.Write("b", Numbered(1) + R"({"n":1,"late":1} {"n":"2"} {"n":3})")};
+  const std::vector<InputSource> inputs = {
+      folder.Write("a", Numbered(2)),
+      folder.Write("b", Numbered(1) + R"({"n":1,"late":1} {"n":"2"} {"n":3})")};
   options.infer_rows = 3;
   EXPECT_TRUE(FailsWith(ReadJson(inputs, options), "b, line 2"));
   EXPECT_TRUE(
@@ -272,7 +275,8 @@ TEST_F(Reader, AWishForFewRowsGrowsTheSampleOnlyAsFarAsItMust) {
 
 TEST_F(Reader, InputsReadOneByOneShareTheSchemaAndTheNotices) {
   options.json.on_bad_row = json::OnBadRow::kSkip;
-  const std::vector<InputSource> inputs = {folder.Write("a", "{\"a\":1}\nx"), folder.Write("b", "{\"b\":2}\nx")};
+  const std::vector<InputSource> inputs = {folder.Write("a", "{\"a\":1}\nx"),
+                                           folder.Write("b", "{\"b\":2}\nx")};
   auto source = Ok(io::JsonSource::Make(Ok(io::FindInputs(inputs, {})), options, {},
                                         arrow::default_memory_pool()));
   EXPECT_TRUE(Holds(Ok(Ok(source.Open({FieldPath()}, 0))->ToTable()), "a: int64, b: int64",

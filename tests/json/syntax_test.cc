@@ -125,7 +125,9 @@ TEST(Syntax, BrokenStringsNameTheCharacter) {
       {"\"\xC0\xAF\"", R"(column 7: invalid UTF-8 (\xc0))" + latin},
       {"\"\xED\xA0\x80\"", R"(column 7: invalid UTF-8 (\xed))" + latin},
       {"\"\xF0\x9F\x8F\"", R"(column 7: invalid UTF-8 (\xf0\x9f\x8f))" + hint},
-      {"{\"\xFF\":1}", R"(column 8: invalid UTF-8 (\xff), as in text saved as Latin-1 or Windows-1252, or in broken UTF-16)" + hint},
+      {"{\"\xFF\":1}",
+       R"(column 8: invalid UTF-8 (\xff), as in text saved as Latin-1 or Windows-1252, or in broken UTF-16)" +
+           hint},
   });
 }
 

@@ -115,15 +115,16 @@ ArrayPtr EntriesOf(const ArrayPtr& array) { return arrow::MakeArray(array->data(
 TEST(Dictionaries, AreSharedIfOnlyOneIsUsed) {
   const TypePtr type = arrow::dictionary(arrow::int8(), arrow::utf8());
   const ArrayPtr first = Encoded(type, R"(["a", "b"])");
-  const ArrayPtr mixed = Ok(Mix({Encoded(type, R"(["c"])"), first, first->Slice(1)}, {{2, 0}, {1, 0}}));
+  const ArrayPtr mixed =
+      Ok(Mix({Encoded(type, R"(["c"])"), first, first->Slice(1)}, {{2, 0}, {1, 0}}));
   EXPECT_TRUE(Same(*mixed, *Encoded(type, R"(["b", "a"])")));
   EXPECT_EQ(mixed->data()->dictionary->buffers, first->data()->dictionary->buffers);
 }
 
 TEST(Dictionaries, MergeWithoutRepeatsAndKeepUnusedEntries) {
   const TypePtr type = arrow::dictionary(arrow::int8(), arrow::float64());
-  const ArrayPtr mixed =
-      Ok(Mix({Encoded(type, "[1, 0.0, null]"), Encoded(type, "[-0.0, null, 1, 2]")}, {{1, 0}, {0, 1}}));
+  const ArrayPtr mixed = Ok(Mix(
+      {Encoded(type, "[1, 0.0, null]"), Encoded(type, "[-0.0, null, 1, 2]")}, {{1, 0}, {0, 1}}));
   EXPECT_TRUE(Same(*mixed, *Encoded(type, "[-0.0, 0.0]")));
   EXPECT_TRUE(Same(*EntriesOf(mixed), *ArrayOf(arrow::float64(), "[1, 0.0, null, -0.0, 2]")));
 }
@@ -140,7 +141,8 @@ TEST(Dictionaries, DropUnusedEntriesRatherThanOverflow) {
   Ok(fullest->ValidateFull());
   EXPECT_EQ(EntriesOf(fullest)->length(), 128);
   EXPECT_TRUE(Same(*fullest->Slice(99, 2), *Encoded(type, "[99, 172]")));
-  EXPECT_TRUE(FailsWith(MixRuns(sources, {{0, 0, 100}, {1, 71, 29}}), "more values than the indices"));
+  EXPECT_TRUE(
+      FailsWith(MixRuns(sources, {{0, 0, 100}, {1, 71, 29}}), "more values than the indices"));
 
   // A chunked result has room for any number.
   Places places;

@@ -21,7 +21,8 @@ bool HasFreeEncoding(const arrow::DataType& type) {
     return HasFreeEncoding(*static_cast<const arrow::ExtensionType&>(type).storage_type());
   }
   return type.id() == arrow::Type::DICTIONARY || arrow::is_union(type.id()) ||
-         std::ranges::any_of(type.fields(), [](auto& field) { return HasFreeEncoding(*field->type()); });
+         std::ranges::any_of(type.fields(),
+                             [](auto& field) { return HasFreeEncoding(*field->type()); });
 }
 
 bool HoldSameValues(const arrow::Array& a, const arrow::Array& b) {
@@ -38,7 +39,8 @@ testing::AssertionResult ValidAndEqual(const Data& actual, const Data& expected)
     return testing::AssertionFailure() << "invalid result: " << valid.message();
   }
   const auto exactly = arrow::EqualOptions::Defaults().nans_equal(true).signed_zeros_equal(false);
-  if (actual.Equals(expected, exactly) || HoldSameValues(actual, expected)) return testing::AssertionSuccess();
+  if (actual.Equals(expected, exactly) || HoldSameValues(actual, expected))
+    return testing::AssertionSuccess();
   return testing::AssertionFailure() << "got\n"
                                      << actual.ToString() << "\nexpected\n"
                                      << expected.ToString();

@@ -51,8 +51,7 @@ class Rebuilder {
   Rebuilder(const Style& style, uint64_t seed) : style_(style), engine_(seed) {}
 
   // The given rows of `source`, which count from its offset.
-  std::shared_ptr<arrow::ArrayData> Rebuild(const arrow::ArrayData& source,
-                                            RowList rows) {
+  std::shared_ptr<arrow::ArrayData> Rebuild(const arrow::ArrayData& source, RowList rows) {
     const int64_t length = std::ssize(rows);
     if (source.type->id() == arrow::Type::NA) return arrow::NullArray(length).data();
     if (source.type->id() == arrow::Type::EXTENSION) {
@@ -184,7 +183,8 @@ class Rebuilder {
       ++ends.back();
     }
     const auto& type = source.child_data[0]->type;
-    const arrow::ArrayData plain(type, std::ssize(ends), {nullptr, IntegersOf(type->byte_width(), ends)});
+    const arrow::ArrayData plain(type, std::ssize(ends),
+                                 {nullptr, IntegersOf(type->byte_width(), ends)});
     data.child_data = {Rebuild(plain, RowsFrom(0, plain.length)),
                        Rebuild(*source.child_data[1], std::move(entries))};
   }
@@ -211,7 +211,8 @@ class Rebuilder {
   void AddFixedLists(const arrow::ArrayData& source, const RowList& rows, arrow::ArrayData& data) {
     const int size = static_cast<const arrow::FixedSizeListType&>(*source.type).list_size();
     RowList inner;
-    for (const int64_t row : rows) std::ranges::copy(RowsFrom(row * size, size), std::back_inserter(inner));
+    for (const int64_t row : rows)
+      std::ranges::copy(RowsFrom(row * size, size), std::back_inserter(inner));
     data.child_data.push_back(Rebuild(*source.child_data[0], std::move(inner)));
   }
 
@@ -224,8 +225,9 @@ class Rebuilder {
     std::map<int64_t, int64_t> starts;
     for (const int64_t row : order) {
       if (!starts.emplace(row, std::ssize(inner)).second) continue;
-      std::ranges::copy(RowsFrom(IntegerAt(source, 1, width, row), IntegerAt(source, 2, width, row)),
-                        std::back_inserter(inner));
+      std::ranges::copy(
+          RowsFrom(IntegerAt(source, 1, width, row), IntegerAt(source, 2, width, row)),
+          std::back_inserter(inner));
     }
     std::vector<int64_t> offsets;
     std::vector<int64_t> sizes;
@@ -275,7 +277,8 @@ void ForEachLayoutAndTarget(const Arrays& arrays, const std::function<void(const
     Rebuilder rebuilder(style, /*seed=*/1);
     Arrays rebuilt;
     for (const auto& array : arrays) {
-      rebuilt.push_back(arrow::MakeArray(rebuilder.Rebuild(*array->data(), RowsFrom(0, array->length()))));
+      rebuilt.push_back(
+          arrow::MakeArray(rebuilder.Rebuild(*array->data(), RowsFrom(0, array->length()))));
       // Arrow's own code is not made for odd addresses.
       if (style.gap == 0) {
         ASSERT_TRUE(Same(*rebuilt.back(), *array));

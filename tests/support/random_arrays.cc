@@ -96,7 +96,8 @@ std::string KeyOf(const arrow::Scalar& scalar, bool merge_zeros) {
 
 std::vector<std::string> KeysOf(const arrow::Array& array, bool merge_zeros) {
   std::vector<std::string> keys(array.length());
-  for (int64_t i = 0; i < array.length(); ++i) keys[i] = KeyOf(*Ok(array.GetScalar(i)), merge_zeros);
+  for (int64_t i = 0; i < array.length(); ++i)
+    keys[i] = KeyOf(*Ok(array.GetScalar(i)), merge_zeros);
   return keys;
 }
 
@@ -123,7 +124,8 @@ std::vector<std::shared_ptr<arrow::DataType>> KernelTypes() {
           arrow::dictionary(arrow::int16(), arrow::utf8()),
           arrow::run_end_encoded(arrow::int32(), arrow::float64()),
           arrow::sparse_union({field("n", arrow::int32()), field("s", arrow::utf8())}, {5, 2}),
-          arrow::dense_union({field("n", arrow::int8()), field("l", arrow::list(arrow::int8()))}, {1, 7}),
+          arrow::dense_union({field("n", arrow::int8()), field("l", arrow::list(arrow::int8()))},
+                             {1, 7}),
           arrow::list(arrow::float64()),
           arrow::list_view(arrow::int16()),
           arrow::fixed_size_list(arrow::utf8(), 2),
@@ -240,7 +242,8 @@ void RandomArrays::AddUnions(const RandomOptions& options, arrow::ArrayData& dat
   data.buffers.push_back(arrow::Buffer::FromVector(std::move(codes)));
   if (is_dense) data.buffers.push_back(arrow::Buffer::FromVector(std::move(offsets)));
   for (int i = 0; i < type.num_fields(); ++i) {
-    data.child_data.push_back(MakeData(*type.field(i), is_dense ? counts[i] : data.length, options));
+    data.child_data.push_back(
+        MakeData(*type.field(i), is_dense ? counts[i] : data.length, options));
   }
 }
 

@@ -48,8 +48,8 @@ class RandomArrays {
   std::mt19937_64 engine_;
 };
 
-/// A text for each row, such that two rows are not distinct exactly if their texts are equal. Layout
-/// and encoding leave no trace in it, and a null of any kind is "null".
+/// A text for each row, such that two rows are not distinct exactly if their texts are equal.
+/// Layout and encoding leave no trace in it, and a null of any kind is "null".
 std::vector<std::string> KeysOf(const arrow::Array& array);
 
 /// The same, except that 0.0 and -0.0 differ.

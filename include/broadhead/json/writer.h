@@ -1,5 +1,5 @@
-// Writes Arrow data of any type as RFC 8259 JSON. Under the same schema the decoder reads it back to
-// the same data, for all types but unions and intervals.
+// Writes Arrow data of any type as RFC 8259 JSON. Under the same schema the decoder reads it back
+// to the same data, for all types but unions and intervals.
 //
 //   integer, decimal    the exact digits
 //   float               the shortest digits that read back, with ".0" on whole values;
