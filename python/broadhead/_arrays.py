@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from broadhead._checks import wrong_type
+from broadhead._objects import to_array
 
 ArrayLike: TypeAlias = Any
 """An Arrow array of any library, a NumPy array, a pandas Series or a list."""
@@ -50,16 +51,20 @@ def column(values: ArrayLike) -> Column:
         rows, size, *rest = values.shape
         if size == 0:
             return pa.array(values.tolist(), pa.list_(pa.null(), 0))
-        return pa.FixedSizeListArray.from_arrays(column(values.reshape(rows * size, *rest)), size)
-    return pa.array(values)
+        # A NumPy matrix keeps two dimensions through any reshape.
+        plain = values.A if hasattr(values, "A") else values
+        flat = plain.reshape(rows * size, *rest)
+        return pa.FixedSizeListArray.from_arrays(column(flat), size)
+    is_typed = hasattr(values, "__arrow_array__") or getattr(values, "dtype", "O") != "O"
+    return pa.array(values) if is_typed else to_array(values)
 
 
 def scalar(value: Any) -> pa.Scalar:
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
         return pa.scalar(value, pa.uint64()) if 0 < value < 2**64 else pa.scalar(Decimal(value))
-    if getattr(value, "ndim", None) == 0 and hasattr(value, "__getitem__"):
-        value = value[()]
-    return value if isinstance(value, pa.Scalar) else pa.scalar(value)
+    if getattr(value, "ndim", None) == 0 and hasattr(value, "flat"):
+        value = value.flat[0]
+    return value if isinstance(value, pa.Scalar) else to_array([value])[0]
 
 
 def argument(value: Argument, depth: int = 0) -> Argument:
@@ -87,8 +92,8 @@ def maps(value: Argument) -> Argument:
         return maps([value])[0]
     if not isinstance(value, list | tuple) or not any(isinstance(it, Mapping) for it in value):
         return argument(value)
-    keys = pa.array([key for row in value for key in row or ()])
-    items = pa.array([item for row in value if row for item in row.values()])
+    keys = to_array(key for row in value for key in row or ())
+    items = to_array(item for row in value if row for item in row.values())
     return pa.array(value, pa.map_(keys.type if len(keys) else pa.string(), items.type))
 
 
@@ -108,7 +113,9 @@ def reader(data: TableLike) -> pa.RecordBatchReader:
         data = pa.table({name: column(values) for name, values in data.items()})
     elif isinstance(data, list) and all(isinstance(row, Mapping) for row in data):
         # Table.from_pylist would drop the keys that the first row lacks.
-        data = pa.RecordBatch.from_struct_array(pa.array(data, None if data else pa.struct([])))
+        data = pa.RecordBatch.from_struct_array(
+            to_array(data) if data else pa.array([], pa.struct([]))
+        )
     elif not hasattr(data, "__arrow_c_stream__") and hasattr(data, "__arrow_c_array__"):
         data = pa.record_batch(data)
     if isinstance(data, pa.RecordBatch):

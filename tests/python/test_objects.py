@@ -1,0 +1,65 @@
+"""Python's and NumPy's own values go in unchanged, or not at all."""
+
+import datetime as dt
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import broadhead as bh
+
+NOON = dt.datetime(2020, 1, 1, 12)
+
+
+def written(data):
+    file = io.BytesIO()
+    bh.write_json(data, file)
+    return [json.loads(line) for line in file.getvalue().splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ([NOON.date(), NOON], "both datetimes and dates"),
+        ([NOON.date(), 5], "both numbers and dates"),
+        (["x", b"y"], "both str and bytes"),
+        ([1.5, True], "both booleans and numbers"),
+        ([NOON, NOON.replace(tzinfo=dt.UTC)], "datetimes both with and without a zone"),
+        ([None, dt.time(1, tzinfo=dt.UTC)], "a time of day with a zone"),
+    ],
+)
+def test_values_that_no_type_holds_are_refused(values, cause):
+    with pytest.raises(TypeError, match=rf"^field a\.b\[\]: no Arrow type holds {cause}$"):
+        written([{"a": {"b": [value]}} for value in values])
+    for column in (values, iter(values), np.array(values, object)):
+        with pytest.raises(TypeError, match=cause):
+            bh.take(column, [0])
+    with pytest.raises(TypeError, match=cause):
+        bh.map_values(dict(zip("ab", values, strict=True)))
+
+
+@pytest.mark.parametrize("numbers", [[2**63, 1, None], [2**63, -1], [-(10**37), 0], [2**63 - 1]])
+def test_a_type_is_found_for_large_integers(numbers):
+    assert written([{"a": numbers}]) == [{"a": numbers}]
+    assert bh.array_position([numbers], numbers[0]).to_pylist() == [1]
+
+
+@pytest.mark.parametrize("start", [pd.Timestamp(NOON, tz="UTC"), pd.Timedelta(1, "s")])
+def test_nanoseconds_are_kept(start):
+    later = start + pd.Timedelta(1, "ns")
+    assert bh.take([start, later], [1]).to_pylist() == [later]
+    assert bh.array_position([[start, later]], later).to_pylist() == [2]
+
+
+@pytest.mark.parametrize("values", [["a", "b"], [b"a", b"b"], [1, 2], [0.5, 1.5]])
+def test_an_element_of_a_numpy_array_is_one_value(values):
+    for needle in (np.array(values)[1], np.array(values[1])):
+        assert bh.array_position(pa.array([values]), needle).to_pylist() == [2]
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+def test_a_numpy_matrix_is_a_column_of_lists():
+    assert bh.array_has(np.matrix([[1, 2], [3, 4]]), 2).to_pylist() == [True, False]
