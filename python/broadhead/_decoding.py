@@ -152,9 +152,9 @@ def parse_json(
 ) -> pa.Table:
     """Parses a column of JSON texts, such as Kafka payloads, into a table with a row for each.
 
-    A null or blank text gives a row of nulls. Where rows and texts do not line up, as under
-    `on_bad_row="skip"` or `framing="array"`, `index_column` names a last column that holds the
-    index of each row's text.
+    A null or blank text gives a row of nulls. A text that is skipped gives none, and a broken one
+    is skipped under `on_bad_row="null"` too. Where rows and texts do not line up, for that reason
+    or under `framing="array"`, `index_column` names a last column with each row's text index.
 
     >>> bh.parse_json(['{"id": 1, "tags": ["a"]}', None, '{"id": 3}']).to_pydict()
     {'id': [1, None, 3], 'tags': [['a'], None, None]}
@@ -179,8 +179,14 @@ def _texts(values: ArrayLike) -> pa.ChunkedArray:
     found = _arrays.column(values)
     kind = found.type
     while isinstance(kind, pa.DictionaryType | pa.BaseExtensionType):
-        kind = kind.value_type if isinstance(kind, pa.DictionaryType) else kind.storage_type
-        found = found.cast(kind)
+        is_encoded = isinstance(kind, pa.DictionaryType)
+        kind = kind.value_type if is_encoded else kind.storage_type
+        # Arrow's cast cannot spell out a dictionary of string views, which is what Polars has.
+        plain = [
+            _native.take(chunk.dictionary, chunk.indices) if is_encoded else chunk.storage
+            for chunk in _arrays.chunks(found)
+        ]
+        found = pa.chunked_array(plain, kind)
     textual = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
     if kind not in (*textual, pa.binary(), pa.large_binary(), pa.binary_view()):
         raise TypeError(f"expected an array of strings or bytes, found one of {kind}")

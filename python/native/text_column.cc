@@ -16,14 +16,11 @@ namespace {
 
 constexpr int64_t kTextsBetweenPolls = 1024;
 
-/// 0 if the text is blank.
-char FirstCharacter(std::string_view text) {
-  const size_t at = text.find_first_not_of(" \t\r\n");
-  return at == std::string_view::npos ? '\0' : text[at];
-}
-
-bool IsBlank(std::string_view text) {
-  return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+/// The text from its first value on. Empty if it is blank.
+std::string_view Content(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
 }
 
 /// A null is visited as an empty text.
@@ -68,12 +65,12 @@ arrow::Result<json::RowShape> ShapeFor(const arrow::Schema& schema,
   if (schema.num_fields() != 1 || schema.field(0)->name() != "value") {
     return json::RowShape::kMembers;
   }
-  char first = '\0';
+  std::string_view first;
   ARROW_RETURN_NOT_OK(ForEachText(texts, session, [&](std::string_view text) {
-    if (first == '\0') first = FirstCharacter(text);
+    if (first.empty()) first = Content(text);
     return arrow::Status::OK();
   }));
-  return first == '{' ? json::RowShape::kMembers : json::RowShape::kValue;
+  return first.starts_with('{') ? json::RowShape::kMembers : json::RowShape::kValue;
 }
 
 }  // namespace
@@ -100,7 +97,7 @@ arrow::Result<Collector> DecodeTexts(const arrow::ChunkedArray& texts,
   Collector collector(std::move(decoder));
   const std::string_view no_values = options.row_shape == json::RowShape::kValue ? "null" : "{}";
   ARROW_RETURN_NOT_OK(ForEachText(texts, session, [&](std::string_view text) {
-    return collector.FeedMessage(row_a_text && IsBlank(text) ? no_values : text);
+    return collector.FeedMessage(row_a_text && Content(text).empty() ? no_values : text);
   }));
   return collector;
 }

@@ -149,3 +149,15 @@ def test_several_rows_from_one_text():
 def test_only_a_column_of_texts_is_taken(texts):
     with pytest.raises(TypeError, match="expected an array"):
         bh.parse_json(texts)
+
+
+def test_a_byte_order_mark_is_no_content():
+    texts = ['\ufeff{"value": 1}', "\ufeff", '{"value": 3}']
+    for schema in (None, "value: int64"):
+        assert bh.parse_json(texts, schema).to_pydict() == {"value": [1, None, 3]}
+
+
+def test_texts_may_be_a_dictionary_of_views():
+    texts = pa.array(['{"a": 1}', '{"a": 2}'], pa.string_view())
+    column = pa.DictionaryArray.from_arrays([1, None, 0, 1], texts)
+    assert bh.parse_json(column).to_pydict() == {"a": [2, None, 1, 2]}
