@@ -14,7 +14,7 @@ from pyspark.sql import types as t
 from pyspark.sql.pandas.types import to_arrow_schema
 
 import broadhead as bh
-from broadhead.spark import _inference
+from broadhead.spark import _inference, _options
 from broadhead.spark._source import BroadheadSource
 
 
@@ -198,3 +198,14 @@ def test_a_filter_has_sparks_meaning_or_is_left_to_spark(write, condition, kept)
     assert scan.left_to_spark == ([condition] if kept is None else [])
     assert scan.column("id") == ([0, 1, 2, 3] if kept is None else kept)
     assert Scan(path, filters=[condition]).left_to_spark == [condition]
+
+
+def test_a_list_is_taken_only_for_an_option_that_has_items(write):
+    path = write({"a": "x", "b": "y", "c": {"d": 1, "e": 2}})
+    lists = {"columns": ["a", "b", "c.d"], "null_values": ("x", "z")}
+    scan = Scan(path, **{name: _options.to_text(name, items) for name, items in lists.items()})
+    assert scan.rows() == [{"a": None, "b": "y", "c": {"d": 1}}]
+    with pytest.raises(ValueError, match="an item cannot hold ','"):
+        _options.to_text("null_values", ["1,5"])
+    with pytest.raises(TypeError, match=r"^where: expected a str"):
+        _options.to_text("where", ["a > 1"])

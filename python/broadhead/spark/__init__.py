@@ -18,7 +18,7 @@ except ModuleNotFoundError as error:
     ) from error
 
 from broadhead.spark._inference import Inference, plan_tasks, summarise
-from broadhead.spark._options import Options, absolute
+from broadhead.spark._options import Options, absolute, to_text
 from broadhead.spark._source import BroadheadSource
 
 __all__ = ["read", "register"]
@@ -35,14 +35,17 @@ def read(
     spark: SparkSession,
     path: _Path | Sequence[_Path],
     schema: StructType | str | None = None,
-    **options: str | int | bool,
+    **options: str | int | bool | Sequence[str] | None,
 ) -> DataFrame:
     """Reads files, folders, globs or URIs. Without a `schema`, the executors infer it.
 
-    The options are those of the format. `register` need not be called first.
+    The options are those of the format; `columns`, `null_values` and `records` may also be lists.
+    `register` need not be called first.
     """
     paths = [path] if isinstance(path, str | os.PathLike) else path
-    texts = {name: str(value) for name, value in options.items()}
+    texts = {
+        name: to_text(name, value) for name, value in options.items() if value not in (None, [], ())
+    }
     texts["paths"] = json.dumps([absolute(os.fspath(one)) for one in paths])
     register(spark)
     reader = spark.read.format(BroadheadSource.name()).options(**texts)

@@ -57,6 +57,7 @@ _OPTIONS: _Parsers = {
     "rejects_column": str,
     "inference": str,
 }
+_SEPARATORS = {"columns": ",", "null_values": ",", "records": "."}
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,21 @@ class Options:
 
     def plan_splits(self) -> list[Split]:
         return _native.plan_splits(_sources.inputs(self.paths), self.split_bytes, self.keywords)
+
+
+def to_text(name: str, value: object) -> str:
+    """An option as Spark carries it."""
+    if isinstance(value, str | int):
+        return str(value)
+    separator = _SEPARATORS.get(name.lower())
+    if separator is None or not isinstance(value, list | tuple):
+        raise TypeError(f"{name}: expected a str, a number or a bool, found {type(value).__name__}")
+    for item in value:
+        if separator in item and name.lower() != "columns":
+            raise ValueError(
+                f"{name}: in Spark an item cannot hold {separator!r}, as {item!r} does"
+            )
+    return separator.join(value)
 
 
 def absolute(path: str) -> str:
