@@ -156,6 +156,10 @@ arrow::Result<std::shared_ptr<RowGroupWriter::Encoded>> RowGroupWriter::Encode(
   }
   if (metadata != nullptr) ARROW_RETURN_NOT_OK(writer->AddKeyValueMetadata(metadata));
   ARROW_ASSIGN_OR_RAISE(const int64_t position, start.result());
+  // Arrow holds a group back until it is closed. Should a version not, rows would be lost here.
+  if (file->position() != std::ssize(kMagic)) {
+    return arrow::Status::NotImplemented("this version of Arrow writes a row group too early");
+  }
   file->Restart(position);
   ARROW_RETURN_NOT_OK(writer->Close());
   file->DropFooter();
