@@ -75,7 +75,7 @@ def install_with_apt(groups: list[str]) -> None:
     # Debian and Ubuntu keep this part of Python in a package of its own.
     if not has_venv() and importlib.util.find_spec("ensurepip") is None:
         missing.append("python3-venv")
-    if "test" in groups and not Path(sysconfig.get_path("include"), "Python.h").exists():
+    if "build" in groups and not Path(sysconfig.get_path("include"), "Python.h").exists():
         missing.append("python3-dev")
     if not missing:
         return
