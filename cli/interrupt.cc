@@ -1,17 +1,31 @@
 #include "interrupt.h"
 
+#include <atomic>
+#include <chrono>
 #include <csignal>
 
 namespace broadhead::cli {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+/// One request to stop often comes as two signals, as when `timeout` signals its whole group too.
+constexpr std::chrono::seconds kLeastTimeToInsist(1);
+
 volatile std::sig_atomic_t caught = 0;
+std::atomic<Clock::time_point> first_caught = Clock::time_point::max();
 
 /// Never destroyed, since a signal may come while the process exits.
 arrow::StopSource* stop_source = nullptr;
 
 void OnInterrupt(int number) {
   caught = number;
+  // A request to an object store that does not answer cannot be called off.
+  const Clock::time_point now = Clock::now();
+  Clock::time_point first = Clock::time_point::max();
+  if (!first_caught.compare_exchange_strong(first, now) && now - first >= kLeastTimeToInsist) {
+    DieIfInterrupted();
+  }
   stop_source->RequestStopFromSignal(number);
 }
 

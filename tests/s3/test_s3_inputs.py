@@ -1,5 +1,8 @@
 import gzip
 import json
+import signal
+import threading
+import time
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -121,3 +124,26 @@ def test_an_object_that_is_replaced_is_an_error_at_any_point(s3, command, at_rea
     done = command.run("query", uri, status=1)
     assert f"{s3.name('in.jsonl')} was replaced while it was being read" in done.stderr
     assert "yyy" not in done.stdout
+
+
+def test_a_repeated_signal_ends_a_wait_for_a_silent_server(s3, command):
+    source = s3.put("in.jsonl", b'{"n":1}')
+    asked, over = threading.Event(), threading.Event()
+
+    def stall(_):
+        asked.set()
+        over.wait(120)
+
+    s3.refuses = stall
+    with command.start("query", source) as process:
+        try:
+            assert asked.wait(60)
+            for _ in range(120):
+                process.send_signal(signal.SIGTERM)
+                time.sleep(0.25)
+                if process.poll() is not None:
+                    break
+            assert process.poll() == -signal.SIGTERM
+        finally:
+            process.kill()
+            over.set()
