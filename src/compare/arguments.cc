@@ -8,6 +8,7 @@
 #include <arrow/chunked_array.h>
 
 #include "kernel.h"
+#include "no_rows.h"
 
 namespace broadhead::compare {
 namespace {
@@ -21,7 +22,7 @@ class Cursor {
     if (datum.is_array()) return Cursor(datum, datum.array());
     ARROW_ASSIGN_OR_RAISE(const auto first,
                           datum.is_scalar() ? arrow::MakeArrayFromScalar(*datum.scalar(), 1, pool)
-                                            : arrow::MakeArrayOfNull(datum.type(), 0, pool));
+                                            : NoRows(datum.type()));
     return Cursor(datum, first->data());
   }
 

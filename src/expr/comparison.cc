@@ -57,7 +57,8 @@ arrow::Result<Datum> CompareContents(Comparison comparison, const Datum& left, c
   }
   const Datum unknown = arrow::MakeNullScalar(arrow::boolean());
   for (const Datum* side : {&left, &right}) {
-    if (side->null_count() == 0) continue;
+    // A union keeps its nulls in its fields.
+    if (side->null_count() == 0 && !arrow::is_union(side->type()->id())) continue;
     ARROW_ASSIGN_OR_RAISE(const Datum valid, CallArrow("is_valid", {*side}, pool));
     ARROW_ASSIGN_OR_RAISE(result, CallArrow("if_else", {valid, result, unknown}, pool));
   }

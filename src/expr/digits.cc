@@ -62,6 +62,14 @@ Digits Digits::Of(double value) {
   return Parse({text.data(), end});
 }
 
+std::string Digits::ToString() const {
+  if (sign_ == 0) return "0";
+  return std::string(sign_ < 0 ? "-0." : "0.")
+      .append(digits_)
+      .append("e")
+      .append(std::to_string(point_));
+}
+
 Digits Digits::Rounded(int32_t scale) const {
   const int64_t kept = point_ + scale;
   if (kept >= std::ssize(digits_)) return *this;

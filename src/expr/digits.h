@@ -24,6 +24,9 @@ class Digits {
   /// The number times ten to the power of `scale`, if that is an integer of at most `max_digits`.
   std::optional<std::string> Scaled(int32_t scale, int32_t max_digits) const;
 
+  /// Equal numbers give the same text, such as "-0.15e2".
+  std::string ToString() const;
+
   bool operator==(const Digits&) const = default;
   std::strong_ordering operator<=>(const Digits& other) const;
 

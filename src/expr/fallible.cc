@@ -6,12 +6,12 @@
 #include <arrow/array/array_binary.h>
 #include <arrow/array/array_nested.h>
 #include <arrow/array/array_primitive.h>
-#include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 
 #include "broadhead/error.h"
 #include "broadhead/json/writer.h"
 #include "expr/indices.h"
+#include "no_rows.h"
 
 namespace broadhead::expr {
 namespace {
@@ -38,7 +38,7 @@ class Fallible final : public Node {
 
   arrow::Result<arrow::Datum> Evaluate(const Rows& rows) const override {
     // Even a call on constants fails only if a row reaches it.
-    if (rows.size() == 0) return arrow::MakeArrayOfNull(type(), 0, rows.pool);
+    if (rows.size() == 0) return NoRows(type());
     arrow::Result<arrow::Datum> result = node_->Evaluate(rows);
     // Of nested calls, the innermost points at its place.
     if (result.ok() || source_->PointsHere(result.status().message())) return result;

@@ -10,6 +10,8 @@
 #include "broadhead/list.h"
 #include "broadhead/select.h"
 #include "expr/comparison.h"
+#include "expr/json_keys.h"
+#include "expr/literals.h"
 #include "expr/values.h"
 #include "list/elements.h"
 
@@ -110,6 +112,20 @@ arrow::Result<Datum> AnyWantedIs(bool found, Values arguments, arrow::MemoryPool
   return InPieces(arguments, RowsAtOnce(arguments[kSought]), pool, step);
 }
 
+bool BothHaveJsonKeys(Values lists) {
+  return std::ranges::all_of(lists,
+                             [](const Datum& it) { return HasJsonKeys(ElementType(*it.type())); });
+}
+
+/// The kernel hashes the keys, where AnyWantedIs compares each element with each.
+arrow::Result<Datum> RunOnJsonKeys(const FunctionEntry& function, Values lists,
+                                   arrow::MemoryPool* pool) {
+  Arguments keys;
+  for (const Datum& it : lists)
+    ARROW_RETURN_NOT_OK(JsonKeysOf(it, pool).Value(&keys.emplace_back()));
+  return function.Run(keys, pool);
+}
+
 }  // namespace
 
 arrow::Result<Datum> SearchByValue(const FunctionEntry& search, Values arguments,
@@ -117,13 +133,15 @@ arrow::Result<Datum> SearchByValue(const FunctionEntry& search, Values arguments
   return SearchForTrue(arguments, pool, [&](const Arguments& in) { return search.Run(in, pool); });
 }
 
-arrow::Result<Datum> HasAnyByValue(const FunctionEntry& /*function*/, Values arguments,
+arrow::Result<Datum> HasAnyByValue(const FunctionEntry& function, Values arguments,
                                    arrow::MemoryPool* pool) {
+  if (BothHaveJsonKeys(arguments)) return RunOnJsonKeys(function, arguments, pool);
   return AnyWantedIs(/*found=*/true, arguments, pool);
 }
 
-arrow::Result<Datum> HasAllByValue(const FunctionEntry& /*function*/, Values arguments,
+arrow::Result<Datum> HasAllByValue(const FunctionEntry& function, Values arguments,
                                    arrow::MemoryPool* pool) {
+  if (BothHaveJsonKeys(arguments)) return RunOnJsonKeys(function, arguments, pool);
   ARROW_ASSIGN_OR_RAISE(const Datum lacks, AnyWantedIs(/*found=*/false, arguments, pool));
   return CallArrow("invert", {lacks}, pool);
 }

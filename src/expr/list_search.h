@@ -11,9 +11,9 @@ namespace broadhead::expr {
 arrow::Result<arrow::Datum> SearchByValue(const FunctionEntry& search, Values arguments,
                                           arrow::MemoryPool* pool);
 
-arrow::Result<arrow::Datum> HasAnyByValue(const FunctionEntry& /*function*/, Values arguments,
+arrow::Result<arrow::Datum> HasAnyByValue(const FunctionEntry& function, Values arguments,
                                           arrow::MemoryPool* pool);
-arrow::Result<arrow::Datum> HasAllByValue(const FunctionEntry& /*function*/, Values arguments,
+arrow::Result<arrow::Datum> HasAllByValue(const FunctionEntry& function, Values arguments,
                                           arrow::MemoryPool* pool);
 
 }  // namespace broadhead::expr

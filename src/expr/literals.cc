@@ -116,7 +116,7 @@ ScalarPtr ListAs(const Syntax& literal, const TypePtr& type) {
   arrow::ArrayVector items;
   for (const auto& operand : literal.operands) {
     const ScalarPtr item = LiteralAs(*operand, item_type);
-    if (item == nullptr) return nullptr;
+    if (item == nullptr || (!item->is_valid && !type->field(0)->nullable())) return nullptr;
     // Arrow's builders take no scalars of the null type, at any depth.
     if (!arrow::MakeArrayFromScalar(*item, 1).Value(&items.emplace_back()).ok()) return nullptr;
   }

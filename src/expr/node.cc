@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include <arrow/array/array_primitive.h>
-#include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 
 #include "broadhead/error.h"
 #include "broadhead/select.h"
 #include "expr/type_text.h"
 #include "expr/values.h"
+#include "no_rows.h"
 
 namespace broadhead::expr {
 namespace {
@@ -135,8 +135,7 @@ NodePtr MakeUnencoded(NodePtr node) {
 arrow::Result<TypePtr> ResultType(const Kernel& kernel, const std::vector<NodePtr>& operands) {
   Arguments arguments;
   for (const NodePtr& operand : operands) {
-    ARROW_ASSIGN_OR_RAISE(auto no_rows, arrow::MakeArrayOfNull(operand->type(), 0));
-    arguments.emplace_back(std::move(no_rows));
+    arguments.emplace_back(NoRows(operand->type()));
   }
   ARROW_ASSIGN_OR_RAISE(const arrow::Datum result, kernel(arguments, arrow::default_memory_pool()));
   return result.type();

@@ -1,6 +1,7 @@
 #include "expr/scope.h"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include <arrow/array/array_primitive.h>
@@ -10,6 +11,7 @@
 #include "broadhead/select.h"
 #include "expr/indices.h"
 #include "expr/values.h"
+#include "list/cast.h"
 
 namespace broadhead::expr {
 namespace {
@@ -58,9 +60,17 @@ bool SpreadsTooFar(const arrow::Array& values, const arrow::Int64Array& places) 
   return bytes > kMaxSpreadBytes;
 }
 
+class TooManyCopies final : public arrow::StatusDetail {
+ public:
+  const char* type_id() const override { return "broadhead::expr::TooManyCopies"; }
+  std::string ToString() const override { return "too many copies of a value at once"; }
+};
+
 class Outer final : public Node {
  public:
   explicit Outer(NodePtr node) : Node(node->type(), node->can_fail()), node_(std::move(node)) {}
+
+  const NodePtr& node() const { return node_; }
 
   arrow::Result<arrow::Datum> Evaluate(const Rows& rows) const override {
     if (rows.owners == nullptr) {
@@ -83,7 +93,8 @@ class Outer final : public Node {
     const ArrayPtr distinct = values.make_array();
     const auto places = way_back.ToArray();
     if (!arrow::is_primitive(type()->id()) && SpreadsTooFar(*distinct, *places)) {
-      return arrow::Status::CapacityError("too many copies of a value at once");
+      const auto detail = std::make_shared<TooManyCopies>();
+      return arrow::Status(arrow::StatusCode::CapacityError, detail->ToString(), detail);
     }
     return Take(*distinct, *places, rows.pool);
   }
@@ -125,6 +136,23 @@ NodePtr MakeOuter(NodePtr node) {
   return std::make_shared<Outer>(std::move(node));
 }
 
+bool IsTooManyCopies(const arrow::Status& status) {
+  return dynamic_cast<const TooManyCopies*>(status.detail().get()) != nullptr;
+}
+
+NodePtr SpreadAsViews(NodePtr node) {
+  const auto* outer = dynamic_cast<const Outer*>(node.get());
+  if (outer == nullptr || !compare::IsList(*node->type())) return node;
+  const TypePtr views = arrow::large_list_view(node->type()->field(0));
+  const auto view = [views](const Arguments& in, arrow::MemoryPool* pool) {
+    return list::CastExactly(in[0], views, pool);
+  };
+  const NodePtr lists = SpreadAsViews(outer->node());
+  return MakeOuter(MakeCall(views, view, {lists}));
+}
+
+int64_t Weigh(const arrow::Array& values) { return Weigh(RawView(*values.data())); }
+
 NodePtr MakeLet(std::shared_ptr<arrow::Schema> scope, NodePtr value, NodePtr body) {
   return std::make_shared<Let>(std::move(scope), std::move(value), std::move(body));
 }
@@ -133,7 +161,7 @@ arrow::Result<int64_t> PieceSizes::Run(int64_t left,
                                        const std::function<arrow::Status(int64_t)>& run) {
   for (int64_t count = std::min(size_, left);; size_ = count /= 2) {
     const arrow::Status status = run(count);
-    if (status.IsCapacityError() && count > 1) continue;
+    if (retries_(status) && count > 1) continue;
     ARROW_RETURN_NOT_OK(status);
     // Slowly, since an attempt that fails is wasted.
     size_ += std::min(size_ / 8 + 1, most_ - size_);

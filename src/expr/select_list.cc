@@ -14,6 +14,7 @@
 #include "expr/scope.h"
 #include "expr/unnest.h"
 #include "expr/used_fields.h"
+#include "no_rows.h"
 
 namespace broadhead {
 namespace expr {
@@ -142,7 +143,11 @@ arrow::Result<std::shared_ptr<arrow::RecordBatch>> BoundSelectList::Evaluate(
   ARROW_ASSIGN_OR_RAISE(const auto reader,
                         Stream(batch, std::numeric_limits<int64_t>::max(), pool));
   ARROW_ASSIGN_OR_RAISE(const arrow::RecordBatchVector pieces, reader->ToRecordBatches());
-  if (pieces.empty()) return arrow::RecordBatch::MakeEmpty(schema_, pool);
+  if (pieces.empty()) {
+    arrow::ArrayVector columns;
+    for (const auto& field : schema_->fields()) columns.push_back(NoRows(field->type()));
+    return arrow::RecordBatch::Make(schema_, 0, std::move(columns));
+  }
   return pieces.size() == 1 ? pieces[0] : arrow::ConcatenateRecordBatches(pieces, pool);
 }
 

@@ -138,7 +138,7 @@ class Reader final : public arrow::RecordBatchReader {
   Rows outer_;
   std::vector<Lists> lists_;
   Output output_;
-  PieceSizes sizes_{kMaxBatchRows};
+  PieceSizes sizes_{kMaxBatchRows, [](const arrow::Status& it) { return it.IsCapacityError(); }};
   /// The next element, and how many are still to come.
   int64_t row_ = 0;
   int64_t position_ = 0;

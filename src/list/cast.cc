@@ -20,6 +20,7 @@
 #include "compare/common_type.h"
 #include "kernel.h"
 #include "list/exact_leaves.h"
+#include "no_rows.h"
 
 namespace broadhead::list {
 namespace {
@@ -102,7 +103,7 @@ class Caster {
     ARROW_ASSIGN_OR_RAISE(values, Unencoded(std::move(values), pool_));
     const arrow::DataType& from = *values->type();
     if (from.Equals(*type)) return values;
-    if (from.id() == Type::NA) return arrow::MakeArrayOfNull(type, values->length(), pool_);
+    if (from.id() == Type::NA) return Nulls(type, values->length());
     if (from.id() == Type::STRUCT && type->id() == Type::STRUCT) {
       return CastStructs(static_cast<const arrow::StructArray&>(*values), type, /*by_name=*/true);
     }
@@ -114,6 +115,13 @@ class Caster {
   }
 
  private:
+  /// Arrow's own way gives nested runs an invalid bitmap.
+  arrow::Result<ArrayPtr> Nulls(const TypePtr& type, int64_t count) const {
+    if (type->num_fields() == 0) return arrow::MakeArrayOfNull(type, count, pool_);
+    ARROW_ASSIGN_OR_RAISE(const ArrayPtr indices, Nulls(arrow::int8(), count));
+    return Take(*NoRows(type), *indices, pool_);
+  }
+
   /// `excused` of the values are null only because their parent is.
   arrow::Result<ArrayPtr> CastChild(ArrayPtr values, const arrow::Field& field,
                                     int64_t excused) const {

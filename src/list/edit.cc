@@ -65,7 +65,7 @@ DataResult Substitute(const Lists& lists, simd::Mask marked, const Argument& val
     });
   }
   *out = {0, next, marked.length - next};
-  return select::InterleaveRuns({lists.elements(), values.view}, runs.span(), pool);
+  return select::InterleaveRuns({lists.elements(), values.view}, runs, pool);
 }
 
 DataResult Replace(const Arguments& call) {

@@ -19,7 +19,7 @@ using compare::Arguments;
 
 std::shared_ptr<arrow::ArrayData> AsCounts(const Scratch<uint64_t>& counts,
                                            const Validity& validity) {
-  return arrow::ArrayData::Make(arrow::uint64(), std::ssize(counts.span()),
+  return arrow::ArrayData::Make(arrow::uint64(), std::ssize(counts),
                                 {validity.buffer(), counts.buffer()});
 }
 
@@ -88,7 +88,7 @@ arrow::Result<Scratch<uint64_t>> CountLeaves(const Lists& lists) {
   if (DepthOf(lists.type()) <= 1) return counts;
   ARROW_ASSIGN_OR_RAISE(const Lists inner, lists.Inner());
   ARROW_ASSIGN_OR_RAISE(const auto sums, CountLeaves(inner));
-  std::partial_sum(sums.span().begin(), sums.span().end(), sums.data());
+  std::partial_sum(sums.begin(), sums.end(), sums.data());
   const auto leaves_before = [&](int64_t element) {
     return element == lists.span().begin ? 0 : sums[element - lists.span().begin - 1];
   };
@@ -133,7 +133,7 @@ DataResult Ndims(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));
   ARROW_ASSIGN_OR_RAISE(const Validity validity, Validity::OfAll(call));
   ARROW_ASSIGN_OR_RAISE(const auto depths, Scratch<uint64_t>::Make(call.length(), call.pool()));
-  std::ranges::fill(depths.span(), DepthOf(lists.type()));
+  std::ranges::fill(depths, DepthOf(lists.type()));
   return AsCounts(depths, validity);
 }
 

@@ -160,8 +160,8 @@ DataResult Lists::TakeOrNull(const RawView& source, const Scratch<int64_t>& indi
   ARROW_ASSIGN_OR_RAISE(const Validity found, Validity::Where(batch_, [&](int64_t row) {
                           return indices[row] != kNone;
                         }));
-  for (int64_t& index : indices.span()) index = std::max<int64_t>(index, 0);
-  return select::TakeRows(source, indices.span(), found.buffer(), batch_.pool());
+  for (int64_t& index : indices) index = std::max<int64_t>(index, 0);
+  return select::TakeRows(source, indices, found.buffer(), batch_.pool());
 }
 
 DataResult Lists::Keep(simd::Mask mask) const {

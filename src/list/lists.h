@@ -14,8 +14,8 @@
 #include "list/bit_ranges.h"
 #include "list/list_types.h"
 #include "list/outline.h"
-#include "list/scratch.h"
 #include "list/validity.h"
+#include "scratch.h"
 #include "simd/compress.h"
 #include "simd/ranges.h"
 

@@ -9,7 +9,7 @@
 #include "compare/common_type.h"
 #include "kernel.h"
 #include "list/cast.h"
-#include "list/scratch.h"
+#include "scratch.h"
 
 namespace broadhead::list {
 namespace {
@@ -70,7 +70,7 @@ arrow::Result<Integers> Integers::Of(const Batch& batch, const Argument& argumen
   }
   ARROW_ASSIGN_OR_RAISE(const auto wide, Scratch<int64_t>::Make(view.length(), batch.pool()));
   if (id == arrow::Type::NA) {
-    std::ranges::fill(wide.span(), 0);
+    std::ranges::fill(wide, 0);
   } else {
     simd::VisitUnsigned(view.width(), [&]<typename T>(T) {
       arrow::is_signed_integer(id) ? WidenIntegers<std::make_signed_t<T>>(view, wide.data())

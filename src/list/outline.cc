@@ -43,7 +43,7 @@ DataResult Outline::Fill(DataResult elements) const {
     out->buffers.push_back(offsets_.buffer());
   } else {
     ARROW_ASSIGN_OR_RAISE(const auto narrow, Scratch<int32_t>::Make(length() + 1, batch_.pool()));
-    std::ranges::copy(offsets_.span(), narrow.data());
+    std::ranges::copy(offsets_, narrow.data());
     out->buffers.push_back(narrow.buffer());
   }
   if (arrow::is_list_view(type_->id())) {
@@ -66,7 +66,7 @@ DataResult Outline::Repeat(const compare::Argument& values) const {
   for (int64_t row = 0; row < length(); ++row) {
     std::fill_n(indices.data() + begin(row), size(row), values.rows[row]);
   }
-  return select::TakeRows(values.view, indices.span(), nullptr, batch_.pool());
+  return select::TakeRows(values.view, indices, nullptr, batch_.pool());
 }
 
 // A null row of a fixed-size list has elements all the same. They are nulls, unless the items are
@@ -78,7 +78,7 @@ DataResult Outline::PadNullRows(const arrow::ArrayData& elements, int64_t list_s
     runs[row] =
         validity_[row] ? select::Run{0, begin(row), list_size} : select::Run{padding, 0, list_size};
   }
-  return select::InterleaveRuns({RawView(elements)}, runs.span(), batch_.pool());
+  return select::InterleaveRuns({RawView(elements)}, runs, batch_.pool());
 }
 
 }  // namespace broadhead::list

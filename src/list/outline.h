@@ -17,8 +17,8 @@
 #include "array_view.h"
 #include "compare/arguments.h"
 #include "list/list_types.h"
-#include "list/scratch.h"
 #include "list/validity.h"
+#include "scratch.h"
 #include "select/rows.h"
 
 namespace broadhead::list {
@@ -76,7 +76,7 @@ class Outline {
     for (int64_t row = 0, rows = length(); row < rows; ++row) {
       if (size(row) > 0) choose(row, std::span(indices.data() + begin(row), size(row)));
     }
-    return Fill(select::TakeRows(source, indices.span(), nullptr, batch_.pool()));
+    return Fill(select::TakeRows(source, indices, nullptr, batch_.pool()));
   }
 
   /// Elements for Fill, from several sources of one type. Each row, null or not, is made of
@@ -92,7 +92,7 @@ class Outline {
         count += runs[count].length > 0;
       }
     }
-    return select::InterleaveRuns(sources, runs.span().first(count), batch_.pool());
+    return select::InterleaveRuns(sources, runs.first(count), batch_.pool());
   }
 
   /// Elements for Fill: in each row, copies of that row's value.

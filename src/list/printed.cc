@@ -17,7 +17,7 @@
 
 #include "compare/order_keys.h"
 #include "kernel.h"
-#include "list/scratch.h"
+#include "scratch.h"
 
 namespace broadhead::list {
 namespace {

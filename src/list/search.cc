@@ -98,18 +98,28 @@ void SplitByRow(const Lists& lists, int64_t total, int64_t* places, int32_t* off
   }
 }
 
+// Names the row at which the matches pass what a list can hold.
+arrow::Status Overflow(const Lists& lists, const Matches& matches, const Validity& validity) {
+  const simd::Bitmap bits{matches.words->data(), 0, matches.length};
+  int64_t end = 0;
+  int64_t next_row = 0;
+  const auto count_matches = [&](int64_t row) {
+    while (next_row <= row) end += lists.size(next_row++);
+    return CountSetBits(bits, end - lists.size(row), end);
+  };
+  return Outline::Make(lists.batch(), arrow::list(arrow::uint64()), validity, count_matches)
+      .status();
+}
+
 DataResult Positions(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));
   ARROW_ASSIGN_OR_RAISE(const Searcher searcher, Searcher::Make(lists, lists.elements(), call[1]));
   ARROW_ASSIGN_OR_RAISE(const Matches matches, searcher.FindAll());
   const int64_t total = simd::CountKept(matches.mask());
-  if (total > std::numeric_limits<int32_t>::max()) {
-    return arrow::Status::CapacityError("the result has ", total,
-                                        " elements, more than 32-bit offsets can count");
-  }
+  ARROW_ASSIGN_OR_RAISE(const Validity validity, Validity::WhereAll(call, {lists.validity()}));
+  if (total > std::numeric_limits<int32_t>::max()) return Overflow(lists, matches, validity);
 
   const int64_t rows = call.length();
-  ARROW_ASSIGN_OR_RAISE(const Validity validity, Validity::WhereAll(call, {lists.validity()}));
   ARROW_ASSIGN_OR_RAISE(auto offsets, AllocateValues(rows + 1, sizeof(int32_t), call.pool()));
   ARROW_ASSIGN_OR_RAISE(auto values, AllocateValues(total, sizeof(uint64_t), call.pool()));
   simd::ListKept(matches.mask(), values->mutable_data_as<uint64_t>());

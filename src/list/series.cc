@@ -58,12 +58,12 @@ void WriteEvenSteps(uint64_t start, uint64_t step, int64_t count, int64_t* out) 
 
 DataResult ElementsAs(const TypePtr& type, const Scratch<int64_t>& values,
                       arrow::MemoryPool* pool) {
-  const int64_t count = std::ssize(values.span());
+  const int64_t count = std::ssize(values);
   if (type->id() != arrow::Type::DATE32) {
     return arrow::ArrayData::Make(type, count, {nullptr, values.buffer()}, /*null_count=*/0);
   }
   ARROW_ASSIGN_OR_RAISE(const auto days, Scratch<int32_t>::Make(count, pool));
-  std::ranges::copy(values.span(), days.data());
+  std::ranges::copy(values, days.data());
   return arrow::ArrayData::Make(type, count, {nullptr, days.buffer()}, /*null_count=*/0);
 }
 

@@ -199,7 +199,7 @@ DataResult Sort(const Arguments& call) {
     }
     return arrow::Status::OK();
   }));
-  return outline.Fill(select::TakeRows(packed.elements(), indices.span(), {}, call.pool()));
+  return outline.Fill(select::TakeRows(packed.elements(), indices, {}, call.pool()));
 }
 
 }  // namespace

@@ -52,8 +52,7 @@ arrow::Result<Lists> Unnest(const Lists& outer) {
   ARROW_ASSIGN_OR_RAISE(const Outline outline,
                         Outline::Make(batch, arrow::large_list(inner.elements().type()),
                                       std::move(validity), size_of));
-  return ListsOf(outline, select::InterleaveRuns({inner.elements()}, runs.span(), batch.pool()),
-                 batch);
+  return ListsOf(outline, select::InterleaveRuns({inner.elements()}, runs, batch.pool()), batch);
 }
 
 // The innermost elements of each row, packed and without their encoding.

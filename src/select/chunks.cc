@@ -13,11 +13,12 @@
 
 #include "broadhead/select.h"
 #include "kernel.h"
+#include "no_rows.h"
+#include "scratch.h"
 #include "select/chunk_selection.h"
 #include "select/filter.h"
 #include "select/interleave.h"
 #include "select/job.h"
-#include "select/scratch.h"
 #include "select/take.h"
 
 namespace broadhead {
@@ -40,7 +41,7 @@ class ChunkTaker {
 
   ChunksResult Apply(const arrow::ChunkedArray& column) const {
     if (column.length() == 0) {
-      ARROW_ASSIGN_OR_RAISE(const auto none, arrow::MakeArrayOfNull(column.type(), 0, pool_));
+      const auto none = NoRows(column.type());
       const RawView source(*none->data());
       return TakeFrom({&source, 1}, indices_.selection());
     }

@@ -8,7 +8,7 @@
 
 #include <arrow/result.h>
 
-#include "select/scratch.h"
+#include "scratch.h"
 #include "select/selection.h"
 
 namespace broadhead::select {

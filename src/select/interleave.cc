@@ -8,7 +8,7 @@
 #include <arrow/type.h>
 
 #include "kernel.h"
-#include "select/scratch.h"
+#include "scratch.h"
 #include "simd/widths.h"
 
 namespace broadhead::select {

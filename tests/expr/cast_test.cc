@@ -60,8 +60,9 @@ TEST(Cast, ReadsAndWritesStringsAsJsonDoes) {
   EXPECT_EQ(Value("'[1, 2]'::bigint[]"), "[1,2]");
   EXPECT_EQ(Value("'é'::blob::text"), R"("é")");
   EXPECT_EQ(Value("'a'::dictionary<values=string, indices=int8> || 'b'"), R"("ab")");
-  for (const char* text : {"'12x'::int", "''::int", "'1.5'::int", "'1e999'::double", "''::double",
-                           "'x'::decimal", "'maybe'::bool", "'2023-02-29'::date", "'{'::json"}) {
+  for (const char* text :
+       {"'12x'::int", "''::int", "'1.5'::int", "'0xFF'::tinyint", "'1e999'::double", "''::double",
+        "'x'::decimal", "'maybe'::bool", "'2023-02-29'::date", "'{'::json"}) {
     EXPECT_TRUE(Sample().Fails(text, "expression, line 1, column 1: ")) << text;
   }
 }
@@ -89,6 +90,7 @@ TEST(Cast, GoesThroughListsStructsAndMaps) {
   EXPECT_TRUE(rows.Refuses("s::struct<a: int>", "different fields"));
   EXPECT_TRUE(rows.Fails("l::int[3]", "expected a list of length 3"));
   EXPECT_TRUE(rows.Fails("l::list<int not null>", "cannot hold NULL"));
+  EXPECT_TRUE(rows.Fails("[1, NULL]::list<int not null>", "cannot hold NULL"));
 }
 
 TEST(Json, GoesInAndOutOfText) {

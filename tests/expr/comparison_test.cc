@@ -185,6 +185,14 @@ TEST(Comparison, ComparesListsAndStructsByTheirContents) {
   EXPECT_TRUE(sample.Refuses("l = 1", "cannot compare: l is list<int8>, and 1 is a number"));
 }
 
+TEST(Comparison, ANullInAUnionEqualsNothing) {
+  const auto type = arrow::sparse_union({arrow::field("n", arrow::int8())});
+  const auto unions = test::ArrayOf(type, "[[0, 1], [0, null]]");
+  const Sample rows(
+      arrow::RecordBatch::Make(arrow::schema({arrow::field("u", type)}), 2, {unions}));
+  EXPECT_EQ(rows.Truth("u = u"), "TN");
+}
+
 TEST(Comparison, ComparesJsonTextByItsValue) {
   const Sample sample =
       Sample("v: string, d: double",

@@ -36,6 +36,8 @@ TEST(In, MeansItsComparisonsJoinedByOrAtAnyLength) {
            {"at", "'2024-06-01', DATE '2025-01-01'", ", '2024-01-01T00:00:00.5'", "FTNT"},
            {"j", "10, 'db'", ", '10'", "TTNF"},
            {"[n]", "[5]", ", [7]", "FTFF"},
+           {"[n]", "[NULL], [1.0]", ", [1, 5]", "TFTF"},
+           {"CASE WHEN n > 0 THEN [n] END", "[5], [n, n]", ", []", "FTNN"},
            {"(n > 1)", "TRUE", ", TRUE", "FTNF"},
            {"nothing", "1", ", 2", "NNNN"},
            {"5", "n", ", 7", "FTNF"},

@@ -145,6 +145,22 @@ TEST(FunctionTable, JsonTextMeetsOtherValues) {
   EXPECT_EQ(sample.Json("array_append(v, 'z')[-1]"), R"("z" "z" "z" "z")");
   EXPECT_EQ(sample.Json("array_length(array_remove(v, 'b'))"), "3 1 null 0");
   EXPECT_EQ(sample.Json("array_length(array_union(v, w))"), "4 3 null null");
+  for (const char* call : {"array_max(v)", "array_min(v)", "array_sort(v)"}) {
+    EXPECT_TRUE(sample.Refuses(call, "JSON text, which has no order")) << call;
+  }
+}
+
+TEST(FunctionTable, ListsOfJsonTextOverlapByValueAtAnyLength) {
+  const Sample one;
+  EXPECT_EQ(
+      one.Truth(
+          R"(array_has_all('[-0, 1e2, true, [1], "\u0061"]'::json, '[[1], "a", 100.0, 0, true]'::json))"),
+      "T");
+  EXPECT_EQ(one.Truth(R"(array_has_any('[1, true, [1], 0]'::json, ['1', 'true', '[1]', '0']))"),
+            "F");
+  EXPECT_EQ(one.Truth("array_has_any('[15, -1.5]'::json, [1.5::decimal(3, 2)])"), "F");
+  EXPECT_EQ(one.Truth("array_has_any('[15e-1]'::json, [1.5::decimal(3, 2)])"), "T");
+  EXPECT_EQ(one.Truth("array_has_all(range(100000)::json, range(100000))"), "T");
 }
 
 }  // namespace

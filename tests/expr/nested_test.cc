@@ -9,6 +9,7 @@
 #include "broadhead/expression.h"
 #include "broadhead/json/writer.h"
 #include "expr/evaluate.h"
+#include "no_rows.h"
 #include "support/check.h"
 #include "support/layouts.h"
 
@@ -172,6 +173,30 @@ TEST(Scopes, CopyALargeOuterValueAFewTimesAtOnce) {
     for (const auto& batch : *reader) rows += Ok(batch)->num_rows();
     EXPECT_EQ(rows, 300) << select;
     EXPECT_LT(pool.max_memory(), 100 << 20) << select;
+  }
+}
+
+TEST(Scopes, ASubscriptCopiesNoOuterList) {
+  const Sample row("n: int64", R"([{"n": 1000000}])");
+  EXPECT_EQ(row.Json("array_transform(range(n), i -> range(n)[n - i])[1]"), "999999");
+  EXPECT_EQ(Orders().Json("array_transform([2], i -> array_transform([0, 1], k -> l[i - k]))"),
+            "[[2,1]] [[null,null]] [[null,null]] [[8,null]]");
+}
+
+TEST(Scopes, ALambdaIsNoWayAroundTheLimitOnResults) {
+  const Sample row("n: int64", R"([{"n": 40000}])");
+  EXPECT_TRUE(FailsWith(row.Run("array_transform(range(n), i -> range(n + i))"),
+                        "range: the result would pass the limit of 4 GiB"));
+  EXPECT_TRUE(FailsWith(row.Run("array_transform(range(n), i -> array_repeat(NULL, n))"),
+                        "column 1: the values of a lambda would pass the limit of 4 GiB"));
+}
+
+TEST(Scopes, NoRowsOfNestedRunsAreValidArrow) {
+  const auto type = arrow::list(arrow::run_end_encoded(arrow::int16(), arrow::int8()));
+  const Sample none(
+      arrow::RecordBatch::Make(arrow::schema({arrow::field("l", type)}), 0, {NoRows(type)}));
+  for (const char* text : {"array_resize(l, 1)", "array_transform(l, x -> l)"}) {
+    EXPECT_EQ(Ok(none.Run(text))->ValidateFull().ToString(), "OK") << text;
   }
 }
 

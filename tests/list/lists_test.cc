@@ -97,6 +97,8 @@ TEST(ListResults, StopAtWhatTheirOffsetsCanCount) {
   EXPECT_TRUE(FailsWith(
       result, "array_append: the result has more elements than 32-bit offsets can count in row 1"));
   EXPECT_TRUE(FailsWith(ArrayConcat({lists, lists}), "array_concat: the result has more elements"));
+  const ArrayPtr more = NullLists(arrow::large_list(arrow::null()), {0, 5, int64_t{INT32_MAX} + 1});
+  EXPECT_TRUE(FailsWith(ArrayPositions(more, null), "32-bit offsets can count in row 1"));
 
   const ArrayPtr full = NullLists(arrow::list(arrow::null()), {0, INT32_MAX - 1});
   EXPECT_EQ(ValuesOf(*Ok(ArrayLength(Ok(ArrayAppend(full, null)))).make_array())[0].integer(),

@@ -4,16 +4,18 @@
 
 #include <arrow/array/array_primitive.h>
 #include <arrow/array/concatenate.h>
-#include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 
 #include "expr/binder.h"
+#include "expr/fallible.h"
 #include "expr/functions/families.h"
 #include "expr/operators/fields.h"
 #include "expr/scope.h"
 #include "expr/used_fields.h"
 #include "expr/values.h"
+#include "list/budget.h"
 #include "list/elements.h"
+#include "no_rows.h"
 
 namespace broadhead::expr {
 
@@ -51,21 +53,27 @@ class LambdaCall final : public Node {
   /// In one piece, unless copies of outer values would then take too much memory.
   arrow::Result<ArrayPtr> RunBody(const Elements& elements, const Rows& outer) const {
     const ArrayPtr values = elements.values();
-    if (values->length() == 0) return arrow::MakeArrayOfNull(body_.node->type(), 0, outer.pool);
+    if (values->length() == 0) return NoRows(body_.node->type());
     ARROW_ASSIGN_OR_RAISE(const ArrayPtr owners, elements.Rows());
     arrow::ArrayVector pieces;
     int64_t first = 0;
+    int64_t bytes = 0;
     const auto run = [&](int64_t count) -> arrow::Status {
       const auto batch =
           arrow::RecordBatch::Make(body_.scope, count, {values->Slice(first, count)});
       const Rows rows = {batch.get(), nullptr, outer.pool, &outer,
                          std::static_pointer_cast<arrow::Int64Array>(owners->Slice(first, count))};
       ARROW_ASSIGN_OR_RAISE(ArrayPtr piece, EvaluateToArray(*body_.node, rows));
+      if (count < values->length()) bytes += Weigh(*piece);
+      if (bytes > list::Budget::kGibibytes << 30) {
+        return arrow::Status::CapacityError("the values of a lambda would pass the limit of ",
+                                            list::Budget::kGibibytes, " GiB");
+      }
       pieces.push_back(std::move(piece));
       first += count;
       return arrow::Status::OK();
     };
-    for (PieceSizes sizes(values->length()); first < values->length();) {
+    for (PieceSizes sizes(values->length(), IsTooManyCopies); first < values->length();) {
       ARROW_RETURN_NOT_OK(sizes.Run(values->length() - first, run));
     }
     return pieces.size() == 1 ? pieces[0] : arrow::Concatenate(pieces, outer.pool);
@@ -84,7 +92,7 @@ arrow::Result<NodePtr> BindLambdaCall(const Binder& binder, const Syntax& call, 
     return binder.source()->Error(lambda.span, "expected a lambda, such as `x -> x > 0`");
   }
   // A run on no rows tells the types.
-  ARROW_ASSIGN_OR_RAISE(const ArrayPtr no_lists, arrow::MakeArrayOfNull(lists->type(), 0));
+  const ArrayPtr no_lists = NoRows(lists->type());
   ARROW_ASSIGN_OR_RAISE(const Elements none,
                         Elements::Of(no_lists, 0, arrow::default_memory_pool()));
   Body body = {arrow::schema({arrow::field(lambda.text, none.values()->type())}), nullptr};
@@ -93,7 +101,7 @@ arrow::Result<NodePtr> BindLambdaCall(const Binder& binder, const Syntax& call, 
   ARROW_ASSIGN_OR_RAISE(body.node, finish == &Elements::Transform
                                        ? inner.Bind(body_syntax)
                                        : inner.BindCondition(body_syntax));
-  ARROW_ASSIGN_OR_RAISE(const ArrayPtr no_results, arrow::MakeArrayOfNull(body.node->type(), 0));
+  const ArrayPtr no_results = NoRows(body.node->type());
   ARROW_ASSIGN_OR_RAISE(const ArrayPtr result, (none.*finish)(no_results));
 
   UsedFields outer_names;
@@ -101,7 +109,8 @@ arrow::Result<NodePtr> BindLambdaCall(const Binder& binder, const Syntax& call, 
   const bool is_constant = lists->constant() != nullptr && outer_names.paths().empty();
   NodePtr node =
       std::make_shared<LambdaCall>(result->type(), std::move(lists), std::move(body), finish);
-  return is_constant ? Fold(std::move(node)) : std::move(node);
+  if (is_constant) node = Fold(std::move(node));
+  return node->can_fail() ? MakeFallible(std::move(node), binder.source(), call.span) : node;
 }
 
 template <Finish kFinish>

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include <arrow/array/array_base.h>
-#include <arrow/array/util.h>
 #include <arrow/buffer.h>
 #include <arrow/compute/api_scalar.h>
 #include <arrow/compute/function.h>
@@ -19,6 +18,7 @@
 #include "expr/concat.h"
 #include "expr/functions.h"
 #include "expr/values.h"
+#include "no_rows.h"
 
 namespace broadhead {
 namespace expr {
@@ -85,8 +85,7 @@ arrow::Status Execute(cp::KernelContext* context, const cp::ExecSpan& batch, cp:
 State BindTableFunction(const Function& function, const cp::KernelInitArgs& call) {
   Arguments no_rows;
   for (const arrow::TypeHolder& type : call.inputs) {
-    ARROW_ASSIGN_OR_RAISE(auto array, arrow::MakeArrayOfNull(type.GetSharedPtr(), 0));
-    no_rows.emplace_back(std::move(array));
+    no_rows.emplace_back(NoRows(type.GetSharedPtr()));
   }
   ARROW_ASSIGN_OR_RAISE(const Datum result, function.Call(no_rows));
   return std::make_unique<BoundCall>(result.type(),

@@ -117,6 +117,19 @@ arrow::Result<ArrayPtr> BetweenNumbers(const ArrayPtr& numbers, const TypePtr& t
                          ". To drop a fraction, use trunc, floor or round");
 }
 
+/// Arrow also reads hexadecimal, as bits, so that '0xFF' would be the int8 -1.
+arrow::Result<ArrayPtr> ParseIntegers(const ArrayPtr& strings, const TypePtr& type,
+                                      arrow::MemoryPool* pool) {
+  const RawView texts(*strings->data());
+  for (int64_t row = 0; row < texts.length(); ++row) {
+    const std::string_view text = strings->IsValid(row) ? texts.bytes_at(row) : "";
+    if (text.starts_with("0x") || text.starts_with("0X")) {
+      return Status::Invalid("expected a decimal integer, found '", Abridged(text), "'");
+    }
+  }
+  return ArrayOf(Cast(strings, type, pool));
+}
+
 /// A string is read as it would be in the input. One that is to be nested, or JSON text, holds
 /// JSON.
 arrow::Result<ArrayPtr> FromStrings(const ArrayPtr& strings, const TypePtr& type,
@@ -125,8 +138,8 @@ arrow::Result<ArrayPtr> FromStrings(const ArrayPtr& strings, const TypePtr& type
   if (family == Family::kJson || arrow::is_nested(type->id()))
     return DecodeJson(*strings, type, pool);
   if (arrow::is_decimal(type->id())) return ParseDecimals(*strings, type, pool);
-  if (family == Family::kString || family == Family::kBinary || family == Family::kBool ||
-      arrow::is_integer(type->id())) {
+  if (arrow::is_integer(type->id())) return ParseIntegers(strings, type, pool);
+  if (family == Family::kString || family == Family::kBinary || family == Family::kBool) {
     return ArrayOf(Cast(strings, type, pool));
   }
   ARROW_ASSIGN_OR_RAISE(const ArrayPtr texts, EncodeJson(*strings, arrow::large_utf8(), pool));

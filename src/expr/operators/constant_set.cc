@@ -1,9 +1,12 @@
 #include "expr/operators/constant_set.h"
 
 #include <arrow/array/array_binary.h>
+#include <arrow/array/concatenate.h>
+#include <arrow/scalar.h>
 #include <arrow/type_traits.h>
 
 #include "array_view.h"
+#include "broadhead/list.h"
 #include "expr/comparison.h"
 #include "expr/json_text.h"
 #include "expr/operators/answers.h"
@@ -19,6 +22,11 @@ arrow::Result<bool> ConstantSet::Add(const Operand& candidate) {
   if (value == nullptr || value->null_count() > 0 || !Comparable(type_, value->type()))
     return false;
   if (family == Family::kJson) return AddForJson(*candidate.syntax);
+  if (compare::IsList(*type_) && value->type()->Equals(*type_)) {
+    ARROW_RETURN_NOT_OK(
+        AsArray(*value, arrow::default_memory_pool()).Value(&lists_.emplace_back()));
+    return true;
+  }
   if (family == Family::kNull || family == Family::kBool || family == Family::kOther) return false;
   // A literal that the type cannot hold equals none of its values.
   if (!value->type()->Equals(*type_)) return candidate.syntax->is_literal();
@@ -38,6 +46,13 @@ arrow::Result<bool> ConstantSet::Add(const Operand& candidate) {
   return true;
 }
 
+arrow::Status ConstantSet::Finish() {
+  if (lists_.empty()) return arrow::Status::OK();
+  ARROW_ASSIGN_OR_RAISE(ArrayPtr all, arrow::Concatenate(std::exchange(lists_, {})));
+  all_lists_ = std::make_shared<arrow::ListScalar>(std::move(all));
+  return arrow::Status::OK();
+}
+
 bool ConstantSet::AddForJson(const Syntax& literal) {
   if (literal.kind == Kind::kString) bytes_.insert(literal.text);
   if (literal.kind == Kind::kNumber) numbers_.insert(Digits::Parse(literal.text));
@@ -47,6 +62,12 @@ bool ConstantSet::AddForJson(const Syntax& literal) {
 arrow::Result<arrow::Datum> ConstantSet::Contains(const arrow::Datum& values,
                                                   arrow::MemoryPool* pool) const {
   if (IsJson(*type_)) return ContainsJson(*values.make_array(), pool);
+  if (all_lists_.is_scalar()) {
+    ARROW_ASSIGN_OR_RAISE(const arrow::Datum each_alone, MakeList({values}, pool));
+    ARROW_ASSIGN_OR_RAISE(const arrow::Datum found, ArrayHasAny(all_lists_, each_alone, pool));
+    ARROW_ASSIGN_OR_RAISE(const arrow::Datum known, CallArrow("true_unless_null", {values}, pool));
+    return CallArrow("and", {found, known}, pool);
+  }
   const RawView view(*values.array());
   const simd::Bitmap valid = view.stored_validity();
   const auto answer = [&](int64_t row) -> std::optional<bool> {

@@ -22,6 +22,9 @@ class ConstantSet {
   /// False if `candidate`, which was bound to meet the type, has to be compared with each row.
   arrow::Result<bool> Add(const Operand& candidate);
 
+  /// Call it after the last Add.
+  arrow::Status Finish();
+
   /// Whether each value of an array equals a member, as `=` has it.
   arrow::Result<arrow::Datum> Contains(const arrow::Datum& values, arrow::MemoryPool* pool) const;
 
@@ -39,6 +42,9 @@ class ConstantSet {
   std::unordered_set<std::string, Hash, std::equal_to<>> bytes_;
   /// For JSON text.
   std::set<Digits> numbers_;
+  /// For lists: the members one by one, until Finish makes them one list.
+  arrow::ArrayVector lists_;
+  arrow::Datum all_lists_;
 };
 
 }  // namespace broadhead::expr

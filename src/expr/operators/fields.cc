@@ -13,6 +13,7 @@
 #include "expr/json_text.h"
 #include "expr/literals.h"
 #include "expr/names.h"
+#include "expr/scope.h"
 #include "expr/type_text.h"
 #include "list/cast.h"
 #include "list/maps.h"
@@ -177,7 +178,8 @@ arrow::Result<NodePtr> BindSubscript(const Binder& binder, const Syntax& syntax)
   const auto element = [](const Arguments& in, auto* pool) {
     return ArrayElement(in[0], in[1], pool);
   };
-  return binder.Call(syntax, element_type, element, {std::move(parent), std::move(key)});
+  return binder.Call(syntax, element_type, element,
+                     {SpreadAsViews(std::move(parent)), std::move(key)});
 }
 
 arrow::Result<NodePtr> AsLists(const Binder& binder, const Operand& operand) {

@@ -40,6 +40,7 @@ arrow::Result<NodePtr> BindIn(const Binder& binder, const Syntax& syntax) {
     if (is_in_set) continue;
     ARROW_RETURN_NOT_OK(subject.Compare(Comparison::kEqual, operand).Value(&tests.emplace_back()));
   }
+  ARROW_RETURN_NOT_OK(set->Finish());
   if (type->id() == arrow::Type::NA) return MakeNull(arrow::boolean());
   // With nothing in the set, the column may be of a type that the set cannot read.
   if (tests.size() > candidates.size()) tests.erase(tests.begin());

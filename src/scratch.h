@@ -13,9 +13,9 @@
 
 #include "kernel.h"
 
-namespace broadhead::select {
+namespace broadhead {
 
-/// A span that owns its values.
+/// A span that owns its values. Copies share them.
 template <typename T>
 class Scratch : public std::span<T> {
  public:
@@ -33,6 +33,8 @@ class Scratch : public std::span<T> {
     return scratch;
   }
 
+  const std::shared_ptr<arrow::Buffer>& buffer() const { return buffer_; }
+
  private:
   Scratch(std::shared_ptr<arrow::Buffer> buffer, int64_t count)
       : std::span<T>(buffer->mutable_data_as<T>(), count), buffer_(std::move(buffer)) {}
@@ -40,4 +42,4 @@ class Scratch : public std::span<T> {
   std::shared_ptr<arrow::Buffer> buffer_;
 };
 
-}  // namespace broadhead::select
+}  // namespace broadhead
