@@ -99,3 +99,9 @@ def test_one_large_batch_is_cut_into_row_groups(cli):
     assert all(80_000 < size <= 100_000 for size in sizes[:-1])
     assert len(sizes) >= 8
     assert file.read().equals(table)
+
+
+def test_the_closing_line_counts_the_bytes_of_a_part_that_a_limit_cuts_short(cli):
+    Path("in.jsonl").write_text('{"n":123}\n' * 100_000)
+    done = cli.run("convert", "in.jsonl", "--limit", "3", "-o", "out.parquet")
+    assert "read 8,192 rows, 81.9 kB" in done.stderr

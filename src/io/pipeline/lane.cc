@@ -124,11 +124,10 @@ void Lane::Parse(Slot& slot, std::unique_ptr<Parser>& parser) const {
       return;
     }
   }
-  const int64_t parsed_before = slot.parsed;
   const arrow::Status status = Feed(slot, *parser);
   Yield& last = slot.yields.emplace_back(Flushed(*parser));
   if (!status.ok()) last.status = status;
-  last.json_bytes = slot.parsed - parsed_before;
+  slot.CountBytes(last);
   if (slot.finished) last.stored_bytes = slot.part.stored_bytes;
 }
 
@@ -140,7 +139,7 @@ arrow::Status Lane::Feed(Slot& slot, Parser& parser) const {
     if (parser.full()) {
       ARROW_ASSIGN_OR_RAISE(Yield yield, parser.Flush());
       weight += yield.weight;
-      slot.yields.push_back(std::move(yield));
+      slot.CountBytes(slot.yields.emplace_back(std::move(yield)));
       if (weight >= kMostTaskWeight) return arrow::Status::OK();
     }
     if (piece.empty()) {
@@ -153,7 +152,7 @@ arrow::Status Lane::Feed(Slot& slot, Parser& parser) const {
   // The end of the input may complete a record, which needs room.
   if (parser.full()) {
     ARROW_ASSIGN_OR_RAISE(Yield yield, parser.Flush());
-    slot.yields.push_back(std::move(yield));
+    slot.CountBytes(slot.yields.emplace_back(std::move(yield)));
   }
   slot.finished = true;
   return Conclude(slot.part, parser);
@@ -184,7 +183,7 @@ void Lane::CatchUp() {
       Accept(slot);
     } else {
       slot.state = Slot::State::kLeftToLeader;
-      slot.parsed = 0;
+      slot.parsed = slot.counted = 0;
       slot.finished = false;
       slot.parser = nullptr;
       slot.yields.clear();

@@ -12,6 +12,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "io/pipeline/cutter.h"
@@ -60,11 +61,15 @@ class Lane {
   struct Slot {
     enum class State { kWaiting, kBusy, kRanAhead, kLeftToLeader };
 
+    /// Gives `yield` the bytes parsed since the one before it.
+    void CountBytes(Yield& yield) { yield.json_bytes = parsed - std::exchange(counted, parsed); }
+
     Part part;
     State state = State::kWaiting;
     /// How many of its bytes are parsed, and whether its end is dealt with too.
     int64_t parsed = 0;
     bool finished = false;
+    int64_t counted = 0;
     /// While it runs ahead.
     std::unique_ptr<Parser> parser;
     std::vector<Yield> yields;
