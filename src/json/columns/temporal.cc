@@ -52,7 +52,8 @@ Fit ParseDuration(std::string_view text, Instant& duration) {
   const bool negative = text.starts_with('-');
   const char* const end = text.data() + text.size();
   const char* p = text.data() + (negative ? 1 : 0);
-  if (*p++ != 'P' || p == end || end[-1] == 'T') return Fit::kMalformed;
+  if (*p != 'P' || p + 1 == end || end[-1] == 'T') return Fit::kMalformed;
+  ++p;
 
   __int128_t seconds = 0;
   bool in_time = false;
