@@ -4,6 +4,7 @@
 #include <tuple>
 #include <vector>
 
+#include <arrow/extension_type.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 
@@ -145,6 +146,20 @@ class EncodedOrder final : public Order {
 };
 
 }  // namespace
+
+arrow::Status CheckOrdered(const arrow::DataType& type) {
+  if (type.id() == arrow::Type::DICTIONARY) {
+    return CheckOrdered(*static_cast<const arrow::DictionaryType&>(type).value_type());
+  }
+  if (type.id() == arrow::Type::EXTENSION) {
+    const auto& extension = static_cast<const arrow::ExtensionType&>(type);
+    if (extension.extension_name() != "arrow.json") return CheckOrdered(*extension.storage_type());
+    return arrow::Status::TypeError(
+        "the elements hold JSON text, which has no order. Cast the list first, as with ::DOUBLE[]");
+  }
+  for (const auto& field : type.fields()) ARROW_RETURN_NOT_OK(CheckOrdered(*field->type()));
+  return arrow::Status::OK();
+}
 
 std::unique_ptr<Order> Order::Make(const ArrayView& left, const ArrayView& right) {
   if (left.is_encoded()) return std::make_unique<EncodedOrder>(left, right);

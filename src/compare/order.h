@@ -13,6 +13,9 @@ namespace broadhead::compare {
 /// Where null ranks, at every depth.
 enum class Nulls { kLeast, kGreatest };
 
+/// A TypeError if `type` holds JSON text, whose bytes would put 10 before 9.
+arrow::Status CheckOrdered(const arrow::DataType& type);
+
 /// A total order, in which two values tie exactly if a Matcher matches them.
 ///
 /// NaN ranks above infinity. Strings go by their bytes. Lists, maps, structs and intervals go part

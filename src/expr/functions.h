@@ -24,8 +24,6 @@ enum class Meeting {
   kJoined,
   /// Those of the second argument are only compared with those of the first.
   kSought,
-  /// They are ranked, which JSON text cannot be.
-  kRanked,
   /// Each argument keeps its type, and lends it to no literal.
   kApart,
 };

@@ -28,7 +28,7 @@ class Lexer {
     std::vector<Token> tokens;
     while (true) {
       const size_t last_end = at_;
-      const size_t begin = text_.find_first_not_of(" \t\r\n\f\v", at_);
+      const size_t begin = NextToken(at_);
       if (begin == std::string_view::npos) {
         tokens.push_back({Kind::kEnd, "", {last_end, last_end}});
         return tokens;
@@ -42,6 +42,15 @@ class Lexer {
 
  private:
   char Peek(size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : 0; }
+
+  /// Past whitespace and comments, or npos.
+  size_t NextToken(size_t at) const {
+    while (true) {
+      at = text_.find_first_not_of(" \t\r\n\f\v", at);
+      if (at == std::string_view::npos || !text_.substr(at).starts_with("--")) return at;
+      at = text_.find_first_of("\r\n", at);
+    }
+  }
 
   arrow::Status CheckUtf8() const {
     for (size_t i = 0; i < text_.size();) {

@@ -115,10 +115,11 @@ arrow::Status JsonSource::InferLive() {
   constexpr SampleSize kLive = {.rows = kSampleRows, .enough_rows = 1};
   std::unique_ptr<json::Summary> whole;
   for (const Input& input : inputs_) {
-    ARROW_ASSIGN_OR_RAISE(auto summary,
-                          input.is_pipe()
-                              ? Sample({&input, 1}, kLive, options_, pool_)
-                              : Summarise({{input, Input::Pass::kMoreFollow}}, options_, pool_));
+    const std::span one(&input, 1);
+    ARROW_ASSIGN_OR_RAISE(
+        auto summary, input.is_pipe()
+                          ? Sample(one, kLive, options_, pool_)
+                          : Summarise(WholeInputs(one, Input::Pass::kMoreFollow), options_, pool_));
     ARROW_RETURN_NOT_OK(Append(std::move(summary), whole));
   }
   misfit_advice_ = SampleAdvice(

@@ -15,6 +15,7 @@
 #include <arrow/util/ree_util.h>
 
 #include "array_view.h"
+#include "broadhead/map.h"
 #include "broadhead/select.h"
 #include "broadhead/text.h"
 #include "compare/common_type.h"
@@ -33,11 +34,11 @@ using TypePtr = std::shared_ptr<arrow::DataType>;
 
 /// Takes `count` values at the indices that `fill` writes.
 template <typename Fill>
-arrow::Result<ArrayPtr> TakeAt(const arrow::Array& values, int64_t count, BufferPtr validity,
+arrow::Result<ArrayPtr> TakeAt(const arrow::Array& values, int64_t count, const BufferPtr& validity,
                                Fill fill, arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(const BufferPtr indices, AllocateValues(count, sizeof(int64_t), pool));
   fill(indices->mutable_data_as<int64_t>());
-  return Take(values, arrow::Int64Array(count, indices, std::move(validity)), pool);
+  return Take(values, arrow::Int64Array(count, indices, validity), pool);
 }
 
 template <typename RunEnd>
@@ -242,7 +243,18 @@ class Caster {
     } else {
       ARROW_RETURN_NOT_OK(AddOffsets<int32_t>(ranges, *out));
     }
+    if (type->id() == Type::MAP) ARROW_RETURN_NOT_OK(CheckKeysStayDistinct(*lists.type(), out));
     return arrow::MakeArray(out);
+  }
+
+  /// '1' and '01' become one integer.
+  Status CheckKeysStayDistinct(const arrow::DataType& from, const arrow::Datum& maps) const {
+    const auto key_type = [](const arrow::DataType& map) {
+      return map.field(0)->type()->field(0)->type();
+    };
+    if (key_type(from)->Equals(key_type(*maps.type()))) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(const arrow::Datum keys, MapKeys(maps, pool_));
+    return MakeMap(keys, keys, pool_).status();
   }
 
   const LeafCast* leaf_;

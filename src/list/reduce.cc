@@ -86,6 +86,7 @@ DataResult Extremes(Extreme extreme, const Arguments& call) {
   if (const auto numbers = compare::PlainNumbersOf(lists.elements())) {
     return ExtremeNumbers(lists, *numbers, extreme);
   }
+  ARROW_RETURN_NOT_OK(compare::CheckOrdered(*lists.elements().type()));
   const ExtremeFinder finder(lists.elements(), extreme);
   return lists.TakeOne(lists.elements(),
                        [&](int64_t row) { return finder.Find(lists.begin(row), lists.end(row)); });

@@ -182,6 +182,7 @@ class Sorter {
 
 DataResult Sort(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));
+  ARROW_RETURN_NOT_OK(compare::CheckOrdered(*lists.elements().type()));
   ARROW_ASSIGN_OR_RAISE(const Option descending, Option::Of(call, 1, "order", "ASC", "DESC"));
   ARROW_ASSIGN_OR_RAISE(const Option nulls_last,
                         Option::Of(call, 2, "place of nulls", "NULLS FIRST", "NULLS LAST"));

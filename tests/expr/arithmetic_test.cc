@@ -18,6 +18,7 @@ TEST(Arithmetic, IntegersWorkIn64Bits) {
   const Sample rows = Numbers();
   EXPECT_TRUE(rows.Gives("small * small", "int64", "[10000, 16384, null]"));
   EXPECT_TRUE(rows.Gives("-small", "int64", "[-100, 128, null]"));
+  EXPECT_TRUE(rows.Gives("small --1 is a comment\n - -2 -- too", "int64", "[102, -126, null]"));
   EXPECT_TRUE(rows.Gives("u - 1", "uint64", "[18446744073709551614, 2, null]"));
   EXPECT_EQ(rows.Json("[i / 2, i % 2, i % -2, 20 / i]"),
             "[3,1,1,2] [-3,-1,-1,-2] [null,null,null,null]");

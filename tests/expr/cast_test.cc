@@ -44,6 +44,7 @@ TEST(Cast, RoundsOnlyToAFloatOrToAScale) {
   const Sample one;
   EXPECT_TRUE(one.Fails("1.5::int", "int32 cannot hold 1.5 exactly. To drop a fraction"));
   EXPECT_TRUE(one.Fails("1.5::decimal(2, 1)::int", "cannot hold 1.5"));
+  EXPECT_TRUE(one.Fails("MAP {'01': 1, '1': 2}::map<int8, int8>", "key"));
   EXPECT_TRUE(one.Fails("300::tinyint", "int8 cannot hold 300"));
   EXPECT_TRUE(one.Fails("(-1)::ubigint", "cannot hold -1"));
   EXPECT_TRUE(one.Fails("99.95::decimal(3, 1)", "cannot hold 99.95"));

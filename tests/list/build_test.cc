@@ -107,7 +107,7 @@ void ExpectSeries(const Function& function, const TypePtr& type, const std::stri
 }
 
 TEST(Series, StepsThroughDates) {
-  const TypePtr date = arrow::date32();
+  const TypePtr& date = arrow::date32();
   ExpectSeries(Range, date, "2024-02-27", "2024-03-02", Interval(0, 2),
                {"2024-02-27", "2024-02-29"});
   ExpectSeries(GenerateSeries, date, "1970-01-02", "1969-12-31",

@@ -210,3 +210,10 @@ def test_a_lambda_is_text_that_may_read_other_values():
         bh.array_transform(LISTS, lambda x: x)
     with pytest.raises(ValueError, match="length"):
         bh.array_filter(LISTS, "x -> x > n", n=[1])
+
+
+@pytest.mark.parametrize("rank", [bh.array_max, bh.array_min, bh.array_sort])
+def test_json_text_is_not_ranked_by_its_bytes(rank):
+    lists = bh.read_json(b'{"v":[9,10]}', schema="v: list<json>")["v"]
+    with pytest.raises(TypeError, match="JSON text, which has no order"):
+        rank(lists)

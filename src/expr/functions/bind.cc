@@ -56,11 +56,6 @@ class CallBinder {
       return function.Run(in, pool);
     };
     if (function_.meeting == Meeting::kSought) ARROW_RETURN_NOT_OK(CheckSought());
-    if (function_.meeting == Meeting::kRanked && MeetsJson()) {
-      return binder_.source()->Error(syntax(0).span,
-                                     "these elements are JSON text, which has no order. Cast the "
-                                     "list first, as with ::DOUBLE[]");
-    }
     if (function_.by_value != nullptr && (MeetsJson() || !CheckTypes(kernel, nodes_).ok())) {
       kernel = [&function = function_](const Arguments& in, arrow::MemoryPool* pool) {
         return function.by_value(function, in, pool);

@@ -17,7 +17,6 @@ Entries ReduceFunctions() {
                          "others gives NULL.",
           .examples = {{"array_max([3, NULL, 8])", "8"}, {"array_max([])", "null"}},
           .kernel = Forward<ArrayMax>,
-          .meeting = Meeting::kRanked,
       },
       {
           .name = "array_min",
@@ -27,7 +26,6 @@ Entries ReduceFunctions() {
               "The least element. NULL elements are skipped, and a list with no others gives NULL.",
           .examples = {{"array_min(['pear', 'fig'])", R"("fig")"}},
           .kernel = Forward<ArrayMin>,
-          .meeting = Meeting::kRanked,
       },
       {
           .name = "array_sum",

@@ -59,7 +59,6 @@ Entries OrderFunctions() {
           .examples = {{"array_sort([2, NULL, 1])", "[null,1,2]"},
                        {"array_sort([2, NULL, 3], 'DESC', 'NULLS LAST')", "[3,2,null]"}},
           .kernel = Forward<ArraySort>,
-          .meeting = Meeting::kRanked,
           .fails = Fails::kOnOptions,
       },
       {
