@@ -298,11 +298,13 @@ TEST(ArrayPosition, RefusesANullStart) {
 TEST(ArrayPositions, RefusesAResultPast32BitOffsets) {
   constexpr int64_t kCount = int64_t{1} << 31;
   const TypePtr type = arrow::large_list(arrow::null());
-  const auto lists = arrow::ArrayData::Make(type, 1, {nullptr, OffsetsFor(*type, {0, kCount})},
+  const auto lists = arrow::ArrayData::Make(type, 2, {nullptr, OffsetsFor(*type, {0, 1, kCount})},
                                             {arrow::NullArray(kCount).data()});
   const auto result = ArrayPositions(lists, arrow::MakeNullScalar(arrow::null()));
   EXPECT_TRUE(result.status().IsCapacityError());
-  EXPECT_TRUE(FailsWith(result, "array_positions: the result has 2147483648 elements"));
+  EXPECT_TRUE(FailsWith(
+      result,
+      "array_positions: the result has more elements than 32-bit offsets can count in row 1"));
 }
 
 TEST(ListSearch, RefusesWrongArguments) {
