@@ -30,6 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--results", type=path, help="write the results here; with --only, update those rows")
     add("--only", default="", metavar="REGEX", help="run only the rows whose names match")
     add("--against", default="", metavar="REGEX", help="race only the rivals whose names match")
+    add("--no-native", action="store_true", help="leave out the Rust builds for this processor")
     add("--list", action="store_true", help="print the names of the rows, and run none")
     add("--quick", action="store_true", help="3 rounds, on half the text and a quarter of the file")
     add("--rounds", type=int, help="rounds a row (5, and 3 for whole files)")
@@ -43,6 +44,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments.rounds = arguments.rounds or 5
     if arguments.against and arguments.results:
         parser.error("--results needs every rival, so it cannot go with --against")
+    if arguments.no_native:
+        arguments.against = f"^(?!.*native).*(?:{arguments.against})"
     return arguments
 
 
@@ -87,6 +90,8 @@ def main() -> None:
         f"{arguments.megabytes:,.0f} MB of text, {arguments.parquet_megabytes:,.0f} MB to Parquet,"
         f" {arguments.rounds} rounds, and {arguments.job_rounds} on whole files"
     )
+    if arguments.no_native:
+        results.setup["Native builds"] = "Not raced"
     races = []
     with (
         tempfile.TemporaryDirectory(dir=arguments.folder) as scratch,

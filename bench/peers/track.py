@@ -92,7 +92,9 @@ class Track:
             for name in reversed(laps) if number % 2 else laps:
                 for measure, figure in zip(MEASURES, next(laps[name]), strict=False):
                     result.laps.setdefault(measure, {}).setdefault(name, []).append(figure)
-        result.outcomes = judge(race.ratios, result)
+        has_native = any("native" in name for name in result.laps.get("seconds", {}))
+        ratios = [ratio for ratio in race.ratios if has_native or "native" not in ratio.label]
+        result.outcomes = judge(ratios, result)
         return result
 
     def _enter(self, race: Race, absent: dict[str, str]) -> dict[str, Worker]:

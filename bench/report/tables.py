@@ -13,10 +13,12 @@ Cell = Callable[[RaceResult], str]
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [f"| {' | '.join(cells)} |" for cells in [header, *rows]]
-    if len(lines) == 1:
+    """Leaves out a column that is empty in every row."""
+    columns = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
+    if not columns:
         return "None."
-    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+    lines = [f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True)]
+    return "\n".join([lines[0], "|---" * len(columns) + "|", *lines[1:]])
 
 
 def number(ratio: float) -> str:
@@ -116,8 +118,8 @@ def functions(results: Results) -> str:
     }
     races = results.group("functions")
     means = [mean_ratio(races, label) for label in ("fastest rival", "with native builds")]
-    last_row = f"\n| Geometric mean | | {' | '.join(number(mean or 0) + 'x' for mean in means)} |"
-    return of_group("functions", "Function", columns)(results) + (last_row if all(means) else "")
+    last_row = f"\n| Geometric mean | | {' | '.join(f'{number(it)}x' for it in means if it)} |"
+    return of_group("functions", "Function", columns)(results) + (last_row if any(means) else "")
 
 
 def defeats(results: Results) -> str:

@@ -199,7 +199,7 @@ class Caster {
     const auto fill = [&](int64_t* out) {
       for (int64_t i = 0, next = 0; i < count; ++i) out[i] = is_present(i) ? next++ : 0;
     };
-    return TakeAt(*elements, count, std::move(validity), fill, pool_);
+    return TakeAt(*elements, count, validity, fill, pool_);
   }
 
   template <typename Offset>
@@ -311,7 +311,7 @@ arrow::Result<ArrayPtr> StructField(const arrow::StructArray& structs, int index
   ARROW_ASSIGN_OR_RAISE(BufferPtr validity, AllocateBits(count, pool));
   simd::CopyBits(ValidityOf(*structs.data()), count, validity->mutable_data_as<uint64_t>());
   const auto fill = [count](int64_t* out) { std::iota(out, out + count, 0); };
-  return TakeAt(*child, count, std::move(validity), fill, pool);
+  return TakeAt(*child, count, validity, fill, pool);
 }
 
 }  // namespace broadhead::list
