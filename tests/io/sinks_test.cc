@@ -161,8 +161,9 @@ TEST_F(Sinks, RowGroupsEncodedAtOnceMakeTheSameFileWithTrueOffsets) {
   arrow::RecordBatchVector batches;
   for (int i = 0; i < 40; ++i) {
     const std::string n = std::to_string(i * i * i);
-    batches.push_back(
-        Rows("n: int64, l: list<string>", "[{\"n\":" + n + ",\"l\":[\"" + n + "\"]}, {}]"));
+    batches.push_back(Rows(
+        "n: int64, l: list<string>",
+        std::string(R"([{"n":)").append(n).append(R"(,"l":[")").append(n).append(R"("]}, {}])")));
   }
   options.row_group_bytes = 200;
   const Bytes bytes = Write(io::MakeParquetSink, batches);
