@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "broadhead/text.h"
+#include "json/words.h"
 #include "simd/padding.h"
 
 namespace broadhead::json {
@@ -18,6 +19,12 @@ constexpr int64_t kEdgeBytes = 8 << 10;
 arrow::Status RequireRange(std::string_view name, int64_t value, int64_t most) {
   if (value >= 1 && value <= most) return arrow::Status::OK();
   return AsUsageError(arrow::Status::Invalid(name, " must be from 1 to ", most, ", not ", value));
+}
+
+// find_first_not_of would call memchr for each byte.
+int64_t LeadingWhitespace(std::string_view text) {
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || IsLineEnd(c); };
+  return std::ranges::find_if_not(text, is_space) - text.begin();
 }
 
 std::string JoinKeys(const std::vector<std::string>& keys) {
@@ -133,7 +140,7 @@ arrow::Result<int64_t> RecordStream::Consume(std::string_view window, bool is_la
   cursor_.Open(window);
   arrow::Result<bool> went_on = true;
   while (went_on.ok() && *went_on && (is_last || !sink_.IsFull(end_offset_))) {
-    cursor_.Advance(std::min(cursor_.rest().find_first_not_of(kWhitespace), cursor_.rest().size()));
+    cursor_.Advance(LeadingWhitespace(cursor_.rest()));
     cursor_.CountLinesIfDue();
     const std::string_view rest = cursor_.rest();
     if (rest.empty()) break;

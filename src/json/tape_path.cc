@@ -86,11 +86,11 @@ bool TapePath::WriteNull(Column& column, int64_t slot, const Token& token) {
 // looked up before any value is written.
 bool TapePath::FindMembers(StructColumn& column, int64_t slot, const Token& object) {
   const size_t first = members_.size();
+  const Record record = *record_;
   int next_in_order = 0;
   bool in_order = true;
   for (const Token& key : Children(object)) {
-    std::string_view name;
-    if (!Check(strings_.Read(*record_, key, &name))) return false;
+    const std::string_view name = key.escaped ? Unescaped(key) : record.Content(key);
     const int index = column.names().Find(Key::InPaddedText(name), next_in_order);
     if (index == KeyTable::kAbsent) {
       if (options_.unknown_keys == UnknownKeys::kIgnore) continue;
@@ -101,7 +101,12 @@ bool TapePath::FindMembers(StructColumn& column, int64_t slot, const Token& obje
     if (Column* const member = column.member(index)) members_.push_back({member, &key});
   }
   if (!in_order) DropDuplicates(first, slot);
-  return true;
+  return status_.ok();
+}
+
+std::string_view TapePath::Unescaped(const Token& key) {
+  std::string_view name;
+  return Check(strings_.Read(*record_, key, &name)) ? name : record_->Content(key);
 }
 
 // Going backwards, a key finds its slot marked if it comes again.

@@ -60,6 +60,8 @@ class TapePath {
   bool WriteItems(ListColumn& column, int64_t slot, const Token& array);
   bool WriteEntries(ListColumn& column, int64_t slot, const Token& object);
   bool FindMembers(StructColumn& column, int64_t slot, const Token& object);
+  /// A failure is left in status_.
+  [[gnu::noinline]] std::string_view Unescaped(const Token& key);
   void DropDuplicates(size_t first, int64_t slot);
   bool RequireMembers(const StructColumn& column, int64_t slot, const Token& token);
   [[gnu::cold]] bool NoteMisfit(Column& column, int64_t slot, const Token& token, Fit fit);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "json/columns/column.h"
@@ -30,10 +31,17 @@ class BytesColumn : public Column {
     offsets_.SetTotal(offsets_.total() + length);
   }
 
+  /// `value` is padded.
   arrow::Status Append(int64_t slot, std::string_view value) {
     if (room() < std::ssize(value)) [[unlikely]]
       ARROW_RETURN_NOT_OK(MakeRoom(value.size()));
-    Commit(slot, value.copy(end(), value.size()));
+    // A copy of constant size takes no call.
+    if (constexpr size_t kShort = 32; value.size() <= kShort) {
+      std::memcpy(end(), value.data(), kShort);
+    } else {
+      std::memcpy(end(), value.data(), value.size());
+    }
+    Commit(slot, std::ssize(value));
     return arrow::Status::OK();
   }
 

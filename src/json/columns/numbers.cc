@@ -10,6 +10,7 @@
 #include <arrow/util/float16.h>
 
 #include "json/number_text.h"
+#include "simd/words.h"
 
 namespace broadhead::json {
 namespace {
@@ -34,6 +35,17 @@ Fit ReadScaled(const Value& value, bool conversions, int32_t scale, int most_dig
   return number->digit_count() + zeros <= most_digits ? Fit::kFits : Fit::kOutOfRange;
 }
 
+// From 1 to 19 digits in padded text: the odd ones first, and then eight at a time.
+uint64_t ValueOfDigits(std::string_view digits) {
+  constexpr simd::DigitPattern kEight("00000000");
+  size_t read = (digits.size() - 1) % 8 + 1;
+  uint64_t value = simd::EightDigits(kEight.Digits(digits.data()) << 8 * (8 - read));
+  for (; read < digits.size(); read += 8) {
+    value = value * 100'000'000 + simd::EightDigits(kEight.Digits(digits.data() + read));
+  }
+  return value;
+}
+
 template <typename Float>
 std::optional<Float> NonFinite(std::string_view text) {
   if (text == "NaN") return std::numeric_limits<Float>::quiet_NaN();
@@ -56,10 +68,9 @@ IntegerColumn::IntegerColumn(const ColumnSpec& spec, Kind kind) : FixedWidthColu
 arrow::Result<Fit> IntegerColumn::Set(int64_t slot, const Value& value) {
   if (value.kind == TokenKind::kInteger && value.text.size() < kUint64Digits) {
     const bool negative = value.text[0] == '-';
-    uint64_t magnitude = 0;
-    for (const char digit : value.text.substr(negative ? 1 : 0))
-      magnitude = magnitude * 10 + (digit - '0');
-    return PutInteger(slot, negative, magnitude) ? Fit::kFits : Fit::kOutOfRange;
+    return PutInteger(slot, negative, ValueOfDigits(value.text.substr(negative ? 1 : 0)))
+               ? Fit::kFits
+               : Fit::kOutOfRange;
   }
   NumberText number;
   const Fit fit = ReadScaled(value, conversions(), 0, kUint64Digits, &number);
