@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,16 @@ class Cli:
 
     def rows(self, *words, **options):
         return [json.loads(line) for line in self.run(*words, **options).stdout.splitlines()]
+
+    def run_for_peak_bytes(self, *words):
+        """The output and the peak memory. A peak starts at the parent's size, so that is small."""
+        parent = (
+            "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+            "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
+        )
+        command = [sys.executable, "-c", parent, PROGRAM, *words]
+        done = subprocess.run(command, capture_output=True, timeout=PATIENCE, check=True)
+        return done.stdout, int(done.stderr) * (1 if sys.platform == "darwin" else 1024)
 
     def start(self, *words, **options):
         options.setdefault("stderr", subprocess.PIPE)

@@ -7,7 +7,6 @@ import lzma
 import os
 import select
 import subprocess
-import sys
 import tarfile
 import zipfile
 import zlib
@@ -57,10 +56,9 @@ def test_a_zstd_window_past_the_limit_names_the_way_out(cli):
 def test_memory_does_not_grow_with_what_an_archive_holds(cli):
     blank_lines = CODECS["zstd"](b"\n" * (16 << 20))
     write("large.zst", blank_lines * 32 + CODECS["zstd"](TEXT.encode()))
-    with cli.start("query", "large.zst", "--schema", "id: int8", stdout=subprocess.PIPE) as process:
-        assert process.stdout.read() == b'{"id":1}\n{"id":2}\n'
-        usage = os.wait4(process.pid, 0)[2]
-    assert usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) < 400 << 20
+    output, peak = cli.run_for_peak_bytes("query", "large.zst", "--schema", "id: int8")
+    assert output == b'{"id":1}\n{"id":2}\n'
+    assert peak < 400 << 20
 
 
 def test_a_compressed_pipe_gives_rows_as_they_come(cli):
