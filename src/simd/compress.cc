@@ -21,7 +21,7 @@ namespace {
 //
 // Highway has such tables too, but under g++ version 1.0.3 copies them to the stack at each use.
 template <int kLanes, int kParts>
-constexpr auto kShuffles = [] {
+[[maybe_unused]] constexpr auto kShuffles = [] {
   std::array<std::array<uint8_t, kLanes * kParts>, 1 << kLanes> shuffles{};
   for (int mask = 0; mask < 1 << kLanes; ++mask) {
     int filled = 0;
