@@ -5,6 +5,7 @@ option(BROADHEAD_BUILD_CLI "Build the broadhead command" ON)
 option(BROADHEAD_BUILD_PYTHON "Build the Python package" OFF)
 option(BROADHEAD_BUILD_TESTS "Build the tests" OFF)
 option(BROADHEAD_BUILD_BENCH "Build the benchmark" OFF)
+option(BROADHEAD_PRECOMPILE_HEADERS "Precompile Arrow's headers, in place of using ccache" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -17,7 +18,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra -Wshadow)
 
 find_program(CCACHE ccache)
-if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER AND NOT BROADHEAD_PRECOMPILE_HEADERS)
   # With paths made relative, every checkout shares one cache.
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
@@ -30,6 +31,7 @@ else()
 endif()
 
 include(cmake/Require.cmake)
+include(cmake/Precompile.cmake)
 include(cmake/Arrow.cmake)
 include(cmake/Isal.cmake)
 broadhead_require(hwy "Highway 1.0.3 or newer" libhwy-dev libhwy 1.0.3)
@@ -45,8 +47,10 @@ target_link_libraries(broadhead
   PUBLIC Arrow::arrow_shared
   PRIVATE ArrowCompute::arrow_compute_shared Parquet::parquet_shared hwy::hwy
           $<BUILD_INTERFACE:FastFloat::fast_float> ISAL::isal ${CMAKE_DL_LIBS})
+broadhead_precompile(broadhead)
 # Sums must round alike on the vector targets that can fuse a product into them and on the others.
-set_source_files_properties(src/simd/arithmetic.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(src/simd/arithmetic.cc PROPERTIES
+  COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(src/version.cc PROPERTIES
   COMPILE_DEFINITIONS BROADHEAD_VERSION="${PROJECT_VERSION}")
 
