@@ -10,6 +10,11 @@ constexpr Splats MakeSplats() noexcept {
   splats.join_digits.fill(10 << 8 | 1);
   splats.join_pairs.fill(100 << 16 | 1);
   splats.join_fours.fill(10'000);
+  splats.split_eights.fill(3'518'437'209);
+  splats.split_fours.fill(5'243);
+  splats.split_pairs.fill(6'554);
+  splats.hundred.fill(100);
+  splats.ten.fill(10);
   return splats;
 }
 

@@ -19,6 +19,12 @@ struct Splats {
   Row<uint16_t> join_digits;
   Row<uint32_t> join_pairs;
   Row<uint32_t> join_fours;
+  /// Those that part eight, four and two digits in halves: 2^45 / 10,000, 2^19 / 100 and 2^16 / 10.
+  Row<uint32_t> split_eights;
+  Row<uint16_t> split_fours;
+  Row<uint16_t> split_pairs;
+  Row<uint16_t> hundred;
+  Row<uint16_t> ten;
 };
 
 [[gnu::visibility("hidden")]] extern const Splats kSplats;

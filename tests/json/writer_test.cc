@@ -157,6 +157,9 @@ void ExpectShortest(const Type& type) {
     add_with_neighbours(std::bit_cast<Float>(static_cast<Bits>(random())));
     add_with_neighbours(std::bit_cast<Float>(static_cast<Bits>(i)));
     add_with_neighbours(static_cast<Float>(random() >> i % 64) * std::pow(Float{10}, i % 41 - 25));
+    // Those with few bits below the point, or none, are where two decimals tie.
+    const auto significand = random() >> (64 - std::numeric_limits<Float>::digits);
+    add_with_neighbours(std::ldexp(static_cast<Float>(significand), i % 16 - 6));
   }
   const Texts texts = Encode(*ArrayOfValues(type, values));
   for (size_t i = 0; i < values.size(); ++i) {
@@ -171,8 +174,10 @@ void ExpectShortest(const Type& type) {
 }
 
 TEST(Writer, FloatsHaveTheShortestDigitsThatReadBack) {
-  ExpectShortest<double, uint64_t>(arrow::float64());
-  ExpectShortest<float, uint32_t>(arrow::float32());
+  ForEachTarget([] {
+    ExpectShortest<double, uint64_t>(arrow::float64());
+    ExpectShortest<float, uint32_t>(arrow::float32());
+  });
 }
 
 TEST(Writer, EveryFiniteHalfFloatReadsBack) {

@@ -13,8 +13,8 @@
 #include <arrow/util/bit_util.h>
 
 #include "broadhead/json/writer.h"
-#include "json/writer/digits.h"
 #include "simd/escape.h"
+#include "simd/write_digits.h"
 
 namespace broadhead::json::writer {
 
@@ -43,7 +43,7 @@ class Encoder {
 
   /// Writes one value, and returns its end.
   char* Encode(int64_t index, char* out) const {
-    return IsNull(index) ? WriteText(kNull, out) : EncodeValue(index, out);
+    return IsNull(index) ? simd::WriteText(kNull, out) : EncodeValue(index, out);
   }
 
  protected:

@@ -8,7 +8,7 @@
 #include <arrow/util/decimal.h>
 
 #include "json/writer/encoder.h"
-#include "json/writer/numbers.h"
+#include "json/writer/floats.h"
 #include "json/writer/times.h"
 
 namespace broadhead::json::writer {
@@ -60,14 +60,38 @@ std::unique_ptr<Encoder> Booleans(const arrow::ArrayData& data) {
 
 template <typename Integer>
 std::unique_ptr<Encoder> Integers(const arrow::ArrayData& data) {
-  return Values<Integer>(data, kMaxIntegerBytes, [](Integer value, char* out) {
-    return std::is_signed_v<Integer> ? WriteSigned(value, out) : WriteUnsigned(value, out);
+  return Values<Integer>(data, simd::kMaxIntegerBytes, [](Integer value, char* out) {
+    return std::is_signed_v<Integer> ? simd::WriteSigned(value, out)
+                                     : simd::WriteUnsigned(value, out);
   });
 }
 
+/// A sign, the 77 digits of 256 bits, and a point or an exponent.
+constexpr int64_t kMaxDecimalBytes = 96;
+
+/// The number `unscaled` × 10^-scale, where `unscaled` is an integer's text.
+char* WriteDecimal(std::string_view unscaled, int32_t scale, char* out) {
+  constexpr int32_t kMaxPrecision = 76;
+  if (scale == 0) return simd::WriteText(unscaled, out);
+  if (scale < 0 || scale > kMaxPrecision) {
+    return simd::WriteSigned(-int64_t{scale}, simd::WriteText("e", simd::WriteText(unscaled, out)));
+  }
+  if (unscaled.starts_with('-')) {
+    *out++ = '-';
+    unscaled.remove_prefix(1);
+  }
+  const int64_t whole_digits = std::ssize(unscaled) - scale;
+  if (whole_digits <= 0) {
+    return simd::WriteText(unscaled, std::fill_n(simd::WriteText("0.", out), -whole_digits, '0'));
+  }
+  out = simd::WriteText(unscaled.substr(0, whole_digits), out);
+  *out++ = '.';
+  return simd::WriteText(unscaled.substr(whole_digits), out);
+}
+
 char* WriteSmallDecimal(int64_t unscaled, int32_t scale, char* out) {
-  char text[kMaxIntegerBytes + kOverrun];
-  return WriteDecimal({text, WriteSigned(unscaled, text)}, scale, out);
+  char text[simd::kMaxIntegerBytes + kOverrun];
+  return WriteDecimal({text, simd::WriteSigned(unscaled, text)}, scale, out);
 }
 
 int32_t ScaleOf(const arrow::DataType& type) {
@@ -124,20 +148,20 @@ struct MonthDayNano {
 };
 
 char* WriteMonths(int32_t months, char* out) {
-  return WriteText("}", WriteSigned(months, WriteText(R"({"months":)", out)));
+  return simd::WriteText("}", simd::WriteSigned(months, simd::WriteText(R"({"months":)", out)));
 }
 
 char* WriteDayTime(DayTime value, char* out) {
-  out = WriteSigned(value.days, WriteText(R"({"days":)", out));
-  out = WriteSigned(value.milliseconds, WriteText(R"(,"milliseconds":)", out));
-  return WriteText("}", out);
+  out = simd::WriteSigned(value.days, simd::WriteText(R"({"days":)", out));
+  out = simd::WriteSigned(value.milliseconds, simd::WriteText(R"(,"milliseconds":)", out));
+  return simd::WriteText("}", out);
 }
 
 char* WriteMonthDayNano(MonthDayNano value, char* out) {
-  out = WriteSigned(value.months, WriteText(R"({"months":)", out));
-  out = WriteSigned(value.days, WriteText(R"(,"days":)", out));
-  out = WriteSigned(value.nanoseconds, WriteText(R"(,"nanoseconds":)", out));
-  return WriteText("}", out);
+  out = simd::WriteSigned(value.months, simd::WriteText(R"({"months":)", out));
+  out = simd::WriteSigned(value.days, simd::WriteText(R"(,"days":)", out));
+  out = simd::WriteSigned(value.nanoseconds, simd::WriteText(R"(,"nanoseconds":)", out));
+  return simd::WriteText("}", out);
 }
 
 }  // namespace
@@ -145,7 +169,8 @@ char* WriteMonthDayNano(MonthDayNano value, char* out) {
 EncoderResult MakeFixedWidthEncoder(const arrow::DataType& type, const arrow::ArrayData& data) {
   switch (type.id()) {
     case arrow::Type::NA:
-      return Bounded(data, kNull.size(), [](int64_t, char* out) { return WriteText(kNull, out); });
+      return Bounded(data, kNull.size(),
+                     [](int64_t, char* out) { return simd::WriteText(kNull, out); });
     case arrow::Type::BOOL:
       return Booleans(data);
     case arrow::Type::INT8:
@@ -166,11 +191,11 @@ EncoderResult MakeFixedWidthEncoder(const arrow::DataType& type, const arrow::Ar
     case arrow::Type::UINT64:
       return Integers<uint64_t>(data);
     case arrow::Type::HALF_FLOAT:
-      return Values<uint16_t>(data, kMaxFloatBytes, WriteHalfFloat);
+      return Values<uint16_t>(data, kMaxFloatBytes, ChooseWriteFloat(16));
     case arrow::Type::FLOAT:
-      return Values<uint32_t>(data, kMaxFloatBytes, WriteFloat);
+      return Values<uint32_t>(data, kMaxFloatBytes, ChooseWriteFloat(32));
     case arrow::Type::DOUBLE:
-      return Values<uint64_t>(data, kMaxFloatBytes, WriteDouble);
+      return Values<uint64_t>(data, kMaxFloatBytes, ChooseWriteFloat(64));
     case arrow::Type::DECIMAL32:
       return NarrowDecimals<int32_t>(data, ScaleOf(type));
     case arrow::Type::DECIMAL64:

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "json/writer/digits.h"
+#include "simd/write_digits.h"
 
 namespace broadhead::json::writer {
 namespace {
@@ -51,7 +51,7 @@ char* WriteOnOneLine(std::string_view json, char* out) {
   const auto is_control = [](char c) { return static_cast<uint8_t>(c) < ' '; };
   while (!json.empty()) {
     const size_t length = std::ranges::find_if(json, is_control) - json.begin();
-    out = WriteText(Trimmed(json.substr(0, length)), out);
+    out = simd::WriteText(Trimmed(json.substr(0, length)), out);
     json.remove_prefix(std::min(length + 1, json.size()));
   }
   return out;

@@ -4,10 +4,8 @@
 #include <bit>
 #include <cstddef>
 
-namespace broadhead::json::writer {
+namespace broadhead::json::writer::internal {
 namespace {
-
-using Uint128 = __uint128_t;
 
 /// Just enough of a big integer to work out the powers of ten while compiling. Lowest word first.
 using Big = std::array<uint64_t, 20>;
@@ -38,13 +36,19 @@ constexpr Uint128 LeadingBits(const Big& number) {
   return high << shift | Uint128{number[top - 2]} << shift >> 64;
 }
 
-constexpr int kLeastPower = -292;
-constexpr int kGreatestPower = 324;
+/// The top word of the product, with its last bit set if that is not all of it. So rounded, it
+/// compares with even numbers just as the exact product would.
+uint64_t MultiplyToOdd(Uint128 power, uint64_t factor) {
+  const Uint128 low = Uint128{static_cast<uint64_t>(power)} * factor;
+  const Uint128 high = (power >> 64) * factor + (low >> 64);
+  return static_cast<uint64_t>(high >> 64) | uint64_t{static_cast<uint64_t>(high) > 1};
+}
 
-/// The first 128 bits of each power of ten, rounded up.
-constexpr auto kPowersOfTen = [] {
+}  // namespace
+
+constinit const Powers kPowersOfTen = [] {
   constexpr int kGreatestExactPower = 55;  // 5^55 < 2^128 < 5^56
-  std::array<Uint128, kGreatestPower - kLeastPower + 1> powers = {};
+  Powers powers = {};
   Big number = {0, 0, 1};
   for (int power = 0; power <= kGreatestPower; ++power, MultiplyByTen(number)) {
     powers[power - kLeastPower] = LeadingBits(number) + int{power > kGreatestExactPower};
@@ -58,22 +62,10 @@ constexpr auto kPowersOfTen = [] {
   return powers;
 }();
 
-/// The top word of the product, with its last bit set if that is not all of it. So rounded, it
-/// compares with even numbers just as the exact product would.
-uint64_t MultiplyToOdd(Uint128 power, uint64_t factor) {
-  const Uint128 low = Uint128{static_cast<uint64_t>(power)} * factor;
-  const Uint128 high = (power >> 64) * factor + (low >> 64);
-  return static_cast<uint64_t>(high >> 64) | uint64_t{static_cast<uint64_t>(high) > 1};
-}
-
-}  // namespace
-
-DecimalFloat Shortest(BinaryFloat value) {
+DecimalFloat ShortestInAnyCase(BinaryFloat value) {
   // The numbers that round to the value form an interval. With 10^exponent for its unit it is 1 to
   // 10 wide, so it holds at least one whole number and at most one multiple of ten.
-  constexpr int kLog10Of2 = 1'262'611;         // × 2^22
   constexpr int kLog10OfFourThirds = 524'031;  // × 2^22
-  constexpr int kLog2Of10 = 1'741'647;         // × 2^19
   const int exponent =
       (value.exponent * kLog10Of2 - (value.lower_is_closer ? kLog10OfFourThirds : 0)) >> 22;
   const Uint128 power = kPowersOfTen[-exponent - kLeastPower];
@@ -93,9 +85,8 @@ DecimalFloat Shortest(BinaryFloat value) {
   const bool go_up = (4 * below < lowest) | (above_is_closer & (4 * below + 4 <= highest));
   const uint64_t tens = highest / 40;
   const bool has_shorter = (40 * tens >= lowest) & (below >= 10);
-  // Which one it is cannot be predicted, so it is chosen by arithmetic.
-  const uint64_t closest = below + uint64_t{go_up};
-  return {closest + (10 * tens - closest) * uint64_t{has_shorter}, exponent};
+  const uint64_t digits = has_shorter ? 10 * tens : below + uint64_t{go_up};
+  return {digits / 10, static_cast<uint32_t>(digits % 10), exponent + 1};
 }
 
-}  // namespace broadhead::json::writer
+}  // namespace broadhead::json::writer::internal

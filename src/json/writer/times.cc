@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "json/writer/digits.h"
+#include "simd/write_digits.h"
 
 namespace broadhead::json::writer {
 namespace {
@@ -48,7 +48,7 @@ bool HasFourDigitYear(int64_t day) {
 
 /// Three numbers below 100, as in 05:06:07.
 char* WriteTriple(uint32_t first, uint32_t second, uint32_t third, char separator, char* out) {
-  WritePadded(first * 1'000'000 + second * 1'000 + third, 8, out);
+  simd::WritePadded(first * 1'000'000 + second * 1'000 + third, 8, out);
   out[2] = out[5] = separator;
   return out + 8;
 }
@@ -56,7 +56,7 @@ char* WriteTriple(uint32_t first, uint32_t second, uint32_t third, char separato
 char* WriteDay(int64_t day, char* out) {
   const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(day))};
   const auto year = static_cast<uint32_t>(int{date.year()});
-  out = WritePadded(year / 100, 2, out);
+  out = simd::WritePadded(year / 100, 2, out);
   return WriteTriple(year % 100, unsigned{date.month()}, unsigned{date.day()}, '-', out);
 }
 
@@ -66,35 +66,35 @@ char* WriteClock(const Moment& moment, char* out) {
   if (fraction == 0) return out;
   *out++ = '.';
   *out = static_cast<char>('0' + fraction / 100'000'000);
-  WritePadded(fraction % 100'000'000, 8, out + 1);
+  simd::WritePadded(fraction % 100'000'000, 8, out + 1);
   return out + (fraction % 1'000'000 == 0 ? 3 : fraction % 1'000 == 0 ? 6 : 9);
 }
 
-char* WriteQuote(char* out) { return WriteText("\"", out); }
+char* WriteQuote(char* out) { return simd::WriteText("\"", out); }
 
 }  // namespace
 
 char* WriteDate32(int32_t days, char* out) {
-  if (!HasFourDigitYear(days)) return WriteSigned(days, out);
+  if (!HasFourDigitYear(days)) return simd::WriteSigned(days, out);
   return WriteQuote(WriteDay(days, WriteQuote(out)));
 }
 
 char* WriteDate64(int64_t milliseconds, char* out) {
   const Moment moment = Split(milliseconds, arrow::TimeUnit::MILLI);
   const bool midnight = moment.second == 0 && moment.nanosecond == 0;
-  if (!midnight || !HasFourDigitYear(moment.day)) return WriteSigned(milliseconds, out);
+  if (!midnight || !HasFourDigitYear(moment.day)) return simd::WriteSigned(milliseconds, out);
   return WriteQuote(WriteDay(moment.day, WriteQuote(out)));
 }
 
 char* WriteTime(int64_t ticks, arrow::TimeUnit::type unit, char* out) {
   const Moment moment = Split(ticks, unit);
-  if (moment.day != 0) return WriteSigned(ticks, out);
+  if (moment.day != 0) return simd::WriteSigned(ticks, out);
   return WriteQuote(WriteClock(moment, WriteQuote(out)));
 }
 
 char* WriteTimestamp(int64_t ticks, arrow::TimeUnit::type unit, bool utc, char* out) {
   const Moment moment = Split(ticks, unit);
-  if (!HasFourDigitYear(moment.day)) return WriteSigned(ticks, out);
+  if (!HasFourDigitYear(moment.day)) return simd::WriteSigned(ticks, out);
   out = WriteDay(moment.day, WriteQuote(out));
   *out++ = 'T';
   out = WriteClock(moment, out);

@@ -84,7 +84,7 @@ class StreamWriter final : public Writer {
 
  private:
   char* WriteRow(const Encoder& encoder, int64_t row, char* out) {
-    if (options_.layout == Layout::kLines) return writer::WriteText("\n", encoder.Encode(row, out));
+    if (options_.layout == Layout::kLines) return simd::WriteText("\n", encoder.Encode(row, out));
     *out++ = std::exchange(array_open_, true) ? ',' : '[';
     *out++ = '\n';
     return encoder.Encode(row, out);

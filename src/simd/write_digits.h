@@ -8,7 +8,7 @@
 #include <cstring>
 #include <string_view>
 
-namespace broadhead::json::writer {
+namespace broadhead::simd {
 
 static_assert(std::endian::native == std::endian::little);
 
@@ -25,7 +25,7 @@ inline char* WriteText(std::string_view text, char* out) {
 
 /// A digit a byte, first digit lowest. All lanes of the word are divided at once, by multiplying:
 ///   12345678  ->  1234 5678  ->  12 34 56 78  ->  1 2 3 4 5 6 7 8
-constexpr uint64_t EightDigits(uint32_t value) {
+constexpr uint64_t SpreadDigits(uint32_t value) {
   const uint64_t fours = value / 10'000 | uint64_t{value % 10'000} << 32;
   const uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000'007F'0000'007F;
   const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
@@ -42,12 +42,12 @@ inline char* WriteLastDigits(uint64_t digits, int count, char* out) {
 
 /// Exactly `count` digits, from 1 to 8, with leading zeros.
 inline char* WritePadded(uint32_t value, int count, char* out) {
-  return WriteLastDigits(EightDigits(value), count, out);
+  return WriteLastDigits(SpreadDigits(value), count, out);
 }
 
 /// A value of at most eight digits.
 inline char* WriteShort(uint32_t value, char* out) {
-  const uint64_t digits = EightDigits(value);
+  const uint64_t digits = SpreadDigits(value);
   constexpr uint64_t kLastDigit = uint64_t{1} << 56;  // It is written even if it is zero.
   return WriteLastDigits(digits, 8 - std::countr_zero(digits | kLastDigit) / 8, out);
 }
@@ -67,4 +67,4 @@ inline char* WriteSigned(int64_t value, char* out) {
   return WriteUnsigned(value < 0 ? 0 - bits : bits, out + int{value < 0});
 }
 
-}  // namespace broadhead::json::writer
+}  // namespace broadhead::simd
