@@ -51,14 +51,28 @@ struct Ends {
   bool are_in_list;
 };
 
+// The places on either side of the element at `position`, which counts from the end if negative.
+simd::Mark MarkBefore(int64_t position) {
+  if (position < 0) return {.is_from_end = true, .distance = -std::max(position, -INT64_MAX)};
+  return {.is_from_end = false, .distance = std::max<int64_t>(position - 1, 0)};
+}
+
+simd::Mark MarkAfter(int64_t position) {
+  return {.is_from_end = position < 0, .distance = position < 0 ? -(position + 1) : position};
+}
+
 DataResult Slice(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));
   ARROW_ASSIGN_OR_RAISE(const Integers from, Integers::Of(call, call[1], "position"));
   ARROW_ASSIGN_OR_RAISE(const Integers to, Integers::Of(call, call[2], "position"));
   ARROW_ASSIGN_OR_RAISE(const Integers strides, Integers::Of(call, call[3], "stride"));
   ARROW_ASSIGN_OR_RAISE(Validity validity, Validity::OfAll(call));
-  const auto ends_of = [&](int64_t row) { return Ends(from[row], to[row], lists.size(row)); };
   const bool are_runs = strides.is_always(1);
+  if (are_runs && call[1].rows.repeats() && call[2].rows.repeats()) {
+    return lists.Cut(MarkBefore(from[0]), MarkAfter(to[0]), std::move(validity));
+  }
+
+  const auto ends_of = [&](int64_t row) { return Ends(from[row], to[row], lists.size(row)); };
   for (int64_t row = 0; row < call.length() && !are_runs; ++row) {
     if (strides[row] == 0 && validity[row] && ends_of(row).are_in_list) {
       return arrow::Status::Invalid("the stride is 0", call.InRow(row));
@@ -79,18 +93,14 @@ DataResult Slice(const Arguments& call) {
   });
 }
 
-DataResult Pop(const Arguments& call, bool at_front) {
+DataResult FixedSlice(const Arguments& call, int64_t from, int64_t to) {
   ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));
   ARROW_ASSIGN_OR_RAISE(Validity validity, Validity::OfAll(call));
-  const auto size_of = [&](int64_t row) { return std::max<int64_t>(lists.size(row) - 1, 0); };
-  ARROW_ASSIGN_OR_RAISE(const Outline outline,
-                        Outline::Make(call, Resizable(lists.type()), std::move(validity), size_of));
-  return outline.FillWithRuns(lists.elements(),
-                              [&](int64_t row) { return lists.begin(row) + int{at_front}; });
+  return lists.Cut(MarkBefore(from), MarkAfter(to), std::move(validity));
 }
 
-DataResult PopFront(const Arguments& call) { return Pop(call, /*at_front=*/true); }
-DataResult PopBack(const Arguments& call) { return Pop(call, /*at_front=*/false); }
+DataResult PopFront(const Arguments& call) { return FixedSlice(call, 2, -1); }
+DataResult PopBack(const Arguments& call) { return FixedSlice(call, 1, -2); }
 
 DataResult Reverse(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));

@@ -23,18 +23,6 @@ std::shared_ptr<arrow::ArrayData> AsCounts(const Scratch<uint64_t>& counts,
                                 {validity.buffer(), counts.buffer()});
 }
 
-arrow::Result<Scratch<uint64_t>> SizesOf(const Lists& lists) {
-  ARROW_ASSIGN_OR_RAISE(auto sizes, Scratch<uint64_t>::Make(lists.length(), lists.batch().pool()));
-  ARROW_RETURN_NOT_OK(lists.ForEachBlock([&](const Block& block) {
-    const auto [begins, ends, count] = block.ranges;
-    uint64_t* out = sizes.data() + block.first_row;
-    for (int64_t i = 0; i < count; ++i) out[i] = ends[i] - begins[i];
-    return arrow::Status::OK();
-  }));
-  simd::ForEachClearBit(lists.validity(), lists.length(), [&](int64_t row) { sizes[row] = 0; });
-  return sizes;
-}
-
 // A row's dimensions are the lengths met by following its first element down.
 class Dimensions {
  public:
@@ -68,7 +56,7 @@ DataResult Length(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));
   ARROW_ASSIGN_OR_RAISE(const Integers wanted, Integers::Of(call, call[1], "dimension"));
   ARROW_ASSIGN_OR_RAISE(const Validity given, Validity::OfAll(call));
-  ARROW_ASSIGN_OR_RAISE(const auto sizes, SizesOf(lists));
+  ARROW_ASSIGN_OR_RAISE(const auto sizes, lists.Sizes());
   if (wanted.is_always(1)) return AsCounts(sizes, given);
 
   ARROW_ASSIGN_OR_RAISE(const Dimensions dimensions, Dimensions::Of(lists));
@@ -84,7 +72,7 @@ DataResult Length(const Arguments& call) {
 }
 
 arrow::Result<Scratch<uint64_t>> CountLeaves(const Lists& lists) {
-  ARROW_ASSIGN_OR_RAISE(auto counts, SizesOf(lists));
+  ARROW_ASSIGN_OR_RAISE(auto counts, lists.Sizes());
   if (DepthOf(lists.type()) <= 1) return counts;
   ARROW_ASSIGN_OR_RAISE(const Lists inner, lists.Inner());
   ARROW_ASSIGN_OR_RAISE(const auto sums, CountLeaves(inner));

@@ -106,6 +106,19 @@ simd::Ranges Lists::LoadRanges(int64_t first_row, int64_t* storage) const {
   return {storage, storage + count, count};
 }
 
+arrow::Result<Scratch<uint64_t>> Lists::Sizes() const {
+  ARROW_ASSIGN_OR_RAISE(auto sizes, Scratch<uint64_t>::Make(length(), batch_.pool()));
+  if (repeats()) {
+    std::ranges::fill(sizes, size(0));
+  } else if (begins_.width == ends_.width) {
+    simd::MeasureRanges(begins_, ends_, length(), sizes.data());
+  } else {
+    for (int64_t row = 0; row < length(); ++row) sizes[row] = size(row);
+  }
+  simd::ForEachClearBit(validity_, length(), [&](int64_t row) { sizes[row] = 0; });
+  return sizes;
+}
+
 arrow::Result<Lists> Lists::Inner() const {
   auto data = elements_.Slice(span_.begin, span_.size()).ToData();
   ARROW_ASSIGN_OR_RAISE(const Argument inner,
@@ -164,13 +177,30 @@ DataResult Lists::TakeOrNull(const RawView& source, const Scratch<int64_t>& indi
   return select::TakeRows(source, indices, found.buffer(), batch_.pool());
 }
 
+DataResult Lists::Cut(simd::Mark from, simd::Mark to, Validity validity) const {
+  ARROW_ASSIGN_OR_RAISE(const auto firsts, Scratch<int64_t>::Make(length(), batch_.pool()));
+  ARROW_ASSIGN_OR_RAISE(const auto sizes, Scratch<int64_t>::Make(length(), batch_.pool()));
+  ARROW_RETURN_NOT_OK(ForEachBlock([&](const Block& block) {
+    simd::CutRanges(block.ranges, from, to, &firsts[block.first_row], &sizes[block.first_row]);
+    return arrow::Status::OK();
+  }));
+  ARROW_ASSIGN_OR_RAISE(const Outline outline,
+                        Outline::Make(batch_, Resizable(type_), std::move(validity),
+                                      [size = sizes.data()](int64_t row) { return size[row]; }));
+  return outline.TakeRuns(elements_, firsts);
+}
+
 DataResult Lists::Keep(simd::Mask mask) const {
   const simd::Bitmap kept(mask.words, 0, 64 * simd::WordsFor(mask.length));
   ARROW_ASSIGN_OR_RAISE(Validity validity, Validity::WhereAll(batch_, {validity_}));
-  ARROW_ASSIGN_OR_RAISE(
-      const Outline outline,
-      Outline::Make(batch_, Resizable(type_), std::move(validity),
-                    [&](int64_t row) { return CountSetBits(kept, begin(row), end(row)); }));
+  ARROW_ASSIGN_OR_RAISE(const auto sizes, Scratch<int64_t>::Make(length(), batch_.pool()));
+  ARROW_RETURN_NOT_OK(ForEachBlock([&](const Block& block) {
+    simd::CountSetBits(kept, block.ranges, &sizes[block.first_row]);
+    return arrow::Status::OK();
+  }));
+  ARROW_ASSIGN_OR_RAISE(const Outline outline,
+                        Outline::Make(batch_, Resizable(type_), std::move(validity),
+                                      [size = sizes.data()](int64_t row) { return size[row]; }));
   if (outline.total() == mask.length) return outline.Fill(elements_.ToData());
   return outline.Fill(select::FilterRows(elements_, mask, batch_.pool()));
 }

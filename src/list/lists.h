@@ -81,6 +81,9 @@ class Lists {
     return arrow::Status::OK();
   }
 
+  /// The size of each row, and 0 for a null one.
+  arrow::Result<Scratch<uint64_t>> Sizes() const;
+
   /// The elements of span(), as lists in their turn: row 0 is element `span().begin`.
   arrow::Result<Lists> Inner() const;
 
@@ -97,6 +100,9 @@ class Lists {
 
   /// For a result of `type` whose rows are null where these are, and as long.
   arrow::Result<Outline> SameSizes(TypePtr type) const;
+
+  /// The result that has the same stretch of each list. Rows are null where `validity` says so.
+  DataResult Cut(simd::Mark from, simd::Mark to, Validity validity) const;
 
   /// For packed lists: the result that has only the elements whose bits are set.
   DataResult Keep(simd::Mask mask) const;

@@ -57,8 +57,11 @@ class Outline {
   /// type holds, the result has the same kind of list of them.
   DataResult Fill(DataResult elements) const;
 
-  /// Each row is a run of `source`, which begins at `first_of(row)`. That is asked for every row,
-  /// and may give anything for an empty one.
+  /// Each row is a run of `source`, which begins at `firsts[row]`. None lies past its end.
+  DataResult TakeRuns(const RawView& source, const Scratch<int64_t>& firsts) const;
+
+  /// The same by `first_of(row)`, which is asked for every row, and may give anything for an empty
+  /// one.
   template <typename FirstOf>
   DataResult FillWithRuns(const RawView& source, FirstOf first_of) const {
     ARROW_ASSIGN_OR_RAISE(const auto firsts, Scratch<int64_t>::Make(length(), batch_.pool()));
@@ -108,7 +111,6 @@ class Outline {
   static int64_t MaxElements(const arrow::DataType& type);
   static arrow::Status TooManyElements(const compare::Batch& batch, int64_t row, int64_t limit);
 
-  DataResult TakeRuns(const RawView& source, const Scratch<int64_t>& firsts) const;
   DataResult PadNullRows(const arrow::ArrayData& elements, int64_t list_size) const;
 
   compare::Batch batch_;

@@ -18,6 +18,7 @@
 #include "compare/order_keys.h"
 #include "kernel.h"
 #include "scratch.h"
+#include "simd/write_digits.h"
 
 namespace broadhead::list {
 namespace {
@@ -29,10 +30,12 @@ constexpr int kMostBytes = 352;
 
 template <typename T>
 char* Print(T number, char* out) {
-  char* const limit = out + kMostBytes;
-  if constexpr (std::is_integral_v<T>) {
-    return std::to_chars(out, limit, number).ptr;
+  if constexpr (std::is_unsigned_v<T>) {
+    return simd::WriteUnsigned(number, out);
+  } else if constexpr (std::is_integral_v<T>) {
+    return simd::WriteSigned(number, out);
   } else {
+    char* const limit = out + kMostBytes;
     if (std::isnan(number)) return std::ranges::copy(std::string_view("NaN"), out).out;
     if (std::isinf(number) || std::abs(number) < int64_t{1} << std::numeric_limits<T>::digits) {
       return std::to_chars(out, limit, number, std::chars_format::fixed).ptr;
@@ -48,28 +51,34 @@ char* Print(T number, char* out) {
   }
 }
 
+// Goes on from `offsets[first]` in `text`, for up to 64 numbers, with a bit in `valid` for each.
+template <typename T>
+void PrintEach(const uint8_t* numbers, int64_t first, int64_t end, uint64_t valid, char* text,
+               int64_t* offsets) {
+  char* out = text + offsets[first];
+  for (int64_t i = first; i < end; ++i, valid >>= 1) {
+    if ((valid & 1) != 0) out = Print(simd::LoadWord<T>(numbers, i), out);
+    offsets[i + 1] = out - text;
+  }
+}
+
 DataResult PrintNumbers(const simd::TypedNumbers& numbers, const simd::Bitmap& valid,
                         arrow::MemoryPool* pool) {
   const int64_t count = numbers.count;
   ARROW_ASSIGN_OR_RAISE(const auto offsets, Scratch<int64_t>::Make(count + 1, pool));
   ARROW_ASSIGN_OR_RAISE(auto validity, AllocateBits(count, pool));
   simd::CopyBits(valid, count, validity->mutable_data_as<uint64_t>());
-  char* (*print_at)(const uint8_t*, int64_t, char*) = nullptr;
-  simd::VisitType(numbers, [&]<typename T>(T) {
-    print_at = [](const uint8_t* data, int64_t i, char* out) {
-      return Print(+simd::LoadWord<T>(data, i), out);
-    };
-  });
   arrow::BufferBuilder bytes(pool);
   ARROW_RETURN_NOT_OK(bytes.Reserve(8 * count));
   offsets[0] = 0;
-  for (int64_t i = 0; i < count; ++i) {
-    if (valid[i]) {
-      ARROW_RETURN_NOT_OK(bytes.Reserve(kMostBytes));
-      char* const out = bytes.mutable_data_as<char>() + bytes.length();
-      bytes.UnsafeAdvance(print_at(numbers.data, i, out) - out);
-    }
-    offsets[i + 1] = bytes.length();
+  for (int64_t first = 0; first < count; first += 64) {
+    const int64_t end = std::min(first + 64, count);
+    ARROW_RETURN_NOT_OK(bytes.Reserve((end - first) * kMostBytes));
+    simd::VisitType(numbers, [&]<typename T>(T) {
+      PrintEach<T>(numbers.data, first, end, valid.Word(first), bytes.mutable_data_as<char>(),
+                   offsets.data());
+    });
+    bytes.UnsafeAdvance(offsets[end] - offsets[first]);
   }
   ARROW_ASSIGN_OR_RAISE(auto text, bytes.Finish(/*shrink_to_fit=*/false));
   return arrow::ArrayData::Make(arrow::large_utf8(), count,

@@ -97,13 +97,20 @@ class Joiner {
   }
 
   TextColumn::Cursor Write(int64_t row, TextColumn::Cursor out) const {
+    const Text separator = separators_[row];
+    const int64_t begin = lists_.begin(rows_[row]);
+    const int64_t end = lists_.end(rows_[row]);
+    if (valid_.is_filled_with_ones() && elements_.layout() == Layout::kBytes &&
+        separator.size <= 8) {
+      return elements_.width() == 4 ? WritePlain<int32_t>(begin, end, separator, out)
+                                    : WritePlain<int64_t>(begin, end, separator, out);
+    }
     const compare::Strings strings = strings_;
     const simd::Bitmap valid = valid_;
-    const Text separator = separators_[row];
     const bool has_null_text = null_texts_.validity()[row];
     const uint64_t short_separator = separator.Head()[0];
     int64_t gap = 0;
-    for (int64_t i = lists_.begin(rows_[row]), end = lists_.end(rows_[row]); i < end; ++i) {
+    for (int64_t i = begin; i < end; ++i) {
       if (!valid[i] && !has_null_text) continue;
       if (gap <= 8) [[likely]] {
         out.Append(short_separator, gap);
@@ -117,6 +124,24 @@ class Joiner {
   }
 
  private:
+  // Each string is followed by the separator, and the last one is then taken back.
+  template <typename Offset>
+  TextColumn::Cursor WritePlain(int64_t begin, int64_t end, Text separator,
+                                TextColumn::Cursor out) const {
+    const uint64_t word = separator.Head()[0];
+    const uint8_t* const offsets = elements_.offsets().data;
+    const uint8_t* const bytes = elements_.bytes();
+    const int64_t total = simd::LoadWord<Offset>(offsets, elements_.length());
+    for (int64_t i = begin, from = simd::LoadWord<Offset>(offsets, begin); i < end; ++i) {
+      const int64_t to = simd::LoadWord<Offset>(offsets, i + 1);
+      out.Append({bytes + from, to - from, total - from});
+      out.Append(word, separator.size);
+      from = to;
+    }
+    out.used -= begin < end ? separator.size : 0;
+    return out;
+  }
+
   const Lists& lists_;
   compare::Rows rows_;
   const ArrayView& elements_;

@@ -19,8 +19,40 @@ using Words = hn::ScalableTag<uint64_t>;
 constexpr int kLanes = kLanesOf<Words>;
 static_assert(kLanes + 2 <= kSpareWords);
 
+// The compiler vectorizes these plain loops for each target.
 void WidenOffsets(Offsets offsets, int64_t count, int64_t* HWY_RESTRICT out) {
   for (int64_t i = 0; i < count; ++i) out[i] = offsets[i];
+}
+
+void MeasureRanges(Offsets begins, Offsets ends, int64_t count, uint64_t* HWY_RESTRICT out) {
+  const auto measure = [&]<typename Offset>(Offset) BROADHEAD_INLINE_LAMBDA {
+    for (int64_t i = 0; i < count; ++i) {
+      out[i] = LoadWord<Offset>(ends.data, i) - LoadWord<Offset>(begins.data, i);
+    }
+  };
+  begins.width == 4 ? measure(uint32_t{}) : measure(uint64_t{});
+}
+
+void CutRanges(const Ranges& ranges, Mark from, Mark to, int64_t* HWY_RESTRICT begins,
+               int64_t* HWY_RESTRICT sizes) {
+  const auto place = [](Mark mark, int64_t size) BROADHEAD_INLINE_LAMBDA {
+    const int64_t distance = std::min(mark.distance, size);
+    return mark.is_from_end ? size - distance : distance;
+  };
+  for (int64_t i = 0, count = ranges.count; i < count; ++i) {
+    const int64_t size = ranges.ends[i] - ranges.begins[i];
+    begins[i] = ranges.begins[i] + place(from, size);
+    sizes[i] = std::max<int64_t>(place(to, size) - place(from, size), 0);
+  }
+}
+
+void CountSetBits(const Bitmap& bits, const Ranges& ranges, int64_t* HWY_RESTRICT counts) {
+  for (int64_t r = 0; r < ranges.count; ++r) {
+    int64_t count = 0;
+    int64_t i = ranges.begins[r];
+    for (; i + 64 <= ranges.ends[r]; i += 64) count += std::popcount(bits.Word(i));
+    counts[r] = count + std::popcount(bits.Word(i) & ((uint64_t{1} << (ranges.ends[r] - i)) - 1));
+  }
 }
 
 // One range of any length: its first word, or else the first later word that is not zero.
@@ -104,6 +136,21 @@ namespace broadhead::simd {
 HWY_EXPORT(WidenOffsets);
 void WidenOffsets(Offsets offsets, int64_t count, int64_t* out) {
   BROADHEAD_DISPATCH(WidenOffsets)(offsets, count, out);
+}
+
+HWY_EXPORT(MeasureRanges);
+void MeasureRanges(Offsets begins, Offsets ends, int64_t count, uint64_t* out) {
+  BROADHEAD_DISPATCH(MeasureRanges)(begins, ends, count, out);
+}
+
+HWY_EXPORT(CutRanges);
+void CutRanges(const Ranges& ranges, Mark from, Mark to, int64_t* begins, int64_t* sizes) {
+  BROADHEAD_DISPATCH(CutRanges)(ranges, from, to, begins, sizes);
+}
+
+HWY_EXPORT(CountSetBits);
+void CountSetBits(const Bitmap& bits, const Ranges& ranges, int64_t* counts) {
+  BROADHEAD_DISPATCH(CountSetBits)(bits, ranges, counts);
 }
 
 HWY_EXPORT(FindSetBit);

@@ -1,9 +1,10 @@
-// Ranges of a flat array, and where a set bit first comes in each.
+// Ranges of a flat array, their parts, and the bits that are set in each.
 
 #pragma once
 
 #include <cstdint>
 
+#include "simd/bitmap.h"
 #include "simd/unaligned.h"
 
 namespace broadhead::simd {
@@ -21,6 +22,21 @@ constexpr uint64_t PositionWithin(int64_t length, int64_t hit) {
 }
 
 void WidenOffsets(Offsets offsets, int64_t count, int64_t* out);
+
+/// out[i] = ends[i] - begins[i]. Both are equally wide.
+void MeasureRanges(Offsets begins, Offsets ends, int64_t count, uint64_t* out);
+
+/// A place in any range: `distance`, which is not negative, after its beginning or before its end.
+struct Mark {
+  bool is_from_end;
+  int64_t distance;
+};
+
+/// The part of each range that lies between two marks.
+void CutRanges(const Ranges& ranges, Mark from, Mark to, int64_t* begins, int64_t* sizes);
+
+/// How many bits of each range are set.
+void CountSetBits(const Bitmap& bits, const Ranges& ranges, int64_t* counts);
 
 /// How many words FindSetBit may read after the last that has a bit of a range.
 constexpr int kSpareWords = 10;
