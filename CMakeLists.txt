@@ -48,6 +48,12 @@ target_link_libraries(broadhead
   PRIVATE ArrowCompute::arrow_compute_shared Parquet::parquet_shared hwy::hwy
           $<BUILD_INTERFACE:FastFloat::fast_float> ISAL::isal ${CMAKE_DL_LIBS})
 broadhead_precompile(broadhead)
+# g++ 12 leaves out vzeroupper after a call to a function whose registers it knows. The next SSE
+# instruction and the next AVX one then stall, for 100 ns in all on Zen 3: a quarter of a small take.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  file(GLOB vector_sources src/simd/*.cc)
+  set_source_files_properties(${vector_sources} PROPERTIES COMPILE_FLAGS -fno-ipa-ra)
+endif()
 # Sums must round alike on the vector targets that can fuse a product into them and on the others.
 set_source_files_properties(src/simd/arithmetic.cc PROPERTIES
   COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
