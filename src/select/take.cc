@@ -81,7 +81,9 @@ arrow::Result<std::shared_ptr<arrow::Buffer>> ValidityFor(const arrow::ArrayData
 // Checks the indices as it follows them, which spares a pass. False if one may be out of bounds.
 bool GatherChecked(const uint8_t* values, int width, const simd::Indices& indices,
                    const arrow::Buffer* validity, uint64_t last, uint8_t* out) {
-  if (validity == nullptr) return simd::GatherIfAtMost(values, width, indices, last, out);
+  // Builders leave zeros under nulls, and then those are as good as any other index.
+  if (simd::GatherIfAtMost(values, width, indices, last, out)) return true;
+  if (validity == nullptr) return false;
   constexpr int64_t kBlock = 1024;
   alignas(64) uint8_t zeroed[kBlock * sizeof(uint64_t)];
   for (int64_t i = 0; i < indices.count; i += kBlock) {
