@@ -67,10 +67,7 @@ def install_java(folder: Path) -> Versions:
     jars = folder / "jars"
     shutil.rmtree(jars, ignore_errors=True)
     run("mvn", "-q", "-B", "-f", HERE / "java" / "pom.xml", COPY_JARS, f"-DoutputDirectory={jars}")
-    return {
-        "Jackson": re.sub(r".*-", "", next(jars.glob("jackson-core-*.jar")).stem),
-        "Java": " ".join(output(java(), "--version").split()[:2]),
-    }
+    return {"Jackson": re.sub(r".*-", "", next(jars.glob("jackson-core-*.jar")).stem)}
 
 
 def install_rust(folder: Path) -> Versions:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -45,6 +46,9 @@ class Programs:
         }
         for path in sorted(self._folder.glob("*.versions")):
             versions |= json.loads(path.read_text(encoding="utf-8"))
+        # Unlike the others, it is chosen when the race starts.
+        if shutil.which(java()):
+            versions["Java"] = " ".join(output(java(), "--version").split()[:2])
         return versions
 
 
