@@ -31,21 +31,22 @@ int64_t SpanOf(const simd::Ranges& ranges) {
   return ranges.ends[ranges.count - 1] - ranges.begins[0];
 }
 
-// Such rows are over before leaving them early can pay.
-bool AreShort(const simd::Ranges& ranges) { return SpanOf(ranges) < 48 * ranges.count; }
+// Going row by row costs as much as sweeping this many elements for each row, and a third more than
+// a sweep for each element that it does look at. Measured on lists of 10 to 500 int64.
+constexpr int64_t kRowCost = 48;
 
-// Going row by row costs a mispredicted branch at each match and breaks the stream from memory. In
-// lists of 100 and of 500 int64, sparing half the elements does not yet make up for that.
+// Such rows are over before leaving them early can pay.
+bool AreShort(const simd::Ranges& ranges) { return SpanOf(ranges) < kRowCost * ranges.count; }
+
 bool MatchesComeEarly(const simd::Ranges& ranges, const uint64_t* positions) {
-  int64_t total = 0;
-  int64_t needed = 0;
+  int64_t spared = 0;
   for (int64_t i = std::max<int64_t>(ranges.count - 32, 0); i < ranges.count; ++i) {
-    const uint64_t length = ranges.ends[i] - ranges.begins[i];
-    total += length;
+    const int64_t length = ranges.ends[i] - ranges.begins[i];
     // Less 1, a position of 0 wraps around to more than any length.
-    needed += std::min(positions[i] - 1, length);
+    const int64_t needed = std::min<uint64_t>(positions[i] - 1, length);
+    spared += length - (kRowCost + needed + needed / 3);
   }
-  return 3 * needed < total;
+  return spared > 0;
 }
 
 arrow::Result<int64_t> CountElements(const Lists& lists) {

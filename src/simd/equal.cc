@@ -234,41 +234,72 @@ bool ViewsMayEqual(const uint8_t* views, int64_t count, std::string_view needle,
   return TestAllLanes<uint64_t>(count, out, agrees);
 }
 
+// Leaves each range at its first hit. Taken one by one, each would start with a wait for memory and
+// end in a mispredicted branch. So the search goes in rounds, each a step further into all ranges
+// that are not done, and knows well ahead which memory it will read.
 template <typename Kind>
-void FindEqualAs(Numbers numbers, Bitmap valid, Ranges ranges, const uint8_t* needles,
-                 int needle_stride, uint64_t* HWY_RESTRICT positions) {
+struct RangeSearch {
   using T = typename Kind::Lane;
-  constexpr int kStep = std::min<int>(128 / sizeof(T), 64);
-  // Leaving ranges early makes jumps that the hardware's prefetcher does not follow.
-  constexpr int kRangesAhead = 8;
 
-  for (int64_t r = 0; r < ranges.count; ++r) {
-    const int64_t begin = ranges.begins[r];
-    const int64_t end = ranges.ends[r];
-    const uint8_t* ahead =
-        numbers.data + ranges.begins[std::min(r + kRangesAhead, ranges.count - 1)] * sizeof(T);
-    __builtin_prefetch(ahead);
-    __builtin_prefetch(ahead + 64);
-    const EqualsNeedle<Kind> equals{numbers.data, LoadWord<T>(needles + r * needle_stride)};
-    int64_t i = begin;
-    uint64_t hits = 0;
-    // A step may look past the range, though not past the numbers. Such hits are dropped below.
-    for (;; i += kStep) {
-      if (i + kStep > numbers.count) [[unlikely]] {
-        hits = TestFewLanes<T>(i, end - i, equals) & valid.Word(i);
-        break;
-      }
-      hits = TestLanes<T, kStep>(i, equals) & valid.Word(i);
-      if (hits != 0 || i + kStep >= end) break;
+  struct Place {
+    int64_t range;
+    int64_t at;
+  };
+
+  static constexpr int kGroup = 256;
+  static constexpr int kAhead = 8;
+
+  void Run() const {
+    for (int64_t first = 0; first < ranges.count; first += kGroup) {
+      Place places[kGroup];
+      int64_t count = std::min<int64_t>(ranges.count - first, kGroup);
+      for (int64_t i = 0; i < count; ++i) places[i] = {first + i, ranges.begins[first + i]};
+      // The first step is short, for short ranges and common needles.
+      count = Round<std::min<int>(128 / sizeof(T), 64)>(places, count);
+      while (count > 0) count = Round<64>(places, count);
     }
-    positions[r] = PositionWithin(end - begin, i - begin + std::countr_zero(hits));
   }
-}
+
+  // Moves the places of the ranges that are not done to the front, and returns their count.
+  template <int kStep>
+  HWY_INLINE int64_t Round(Place* HWY_RESTRICT places, int64_t count) const {
+    const RangeSearch own = *this;
+    int64_t left = 0;
+    for (int64_t i = 0; i < count; ++i) {
+      const int64_t ahead =
+          places[i + kAhead < count ? i + kAhead : std::min(i + kAhead - count, i)].at;
+      for (size_t byte = 0; byte <= kStep * sizeof(T); byte += 64) {
+        __builtin_prefetch(own.numbers.data + ahead * sizeof(T) + byte);
+      }
+      const auto [range, at] = places[i];
+      const int64_t begin = own.ranges.begins[range];
+      const int64_t end = own.ranges.ends[range];
+      const EqualsNeedle<Kind> equals{own.numbers.data,
+                                      LoadWord<T>(own.needles + range * own.needle_stride)};
+      // A step may look past the range, though not past the numbers. PositionWithin drops such
+      // hits.
+      const uint64_t hits = own.valid.Word(at) & (HWY_LIKELY(at + kStep <= own.numbers.count)
+                                                      ? TestLanes<T, kStep>(at, equals)
+                                                      : TestFewLanes<T>(at, end - at, equals));
+      own.positions[range] = PositionWithin(end - begin, at - begin + std::countr_zero(hits));
+      places[left] = {range, at + kStep};
+      left += int{hits == 0} & int{at + kStep < end};
+    }
+    return left;
+  }
+
+  Numbers numbers;
+  Bitmap valid;
+  Ranges ranges;
+  const uint8_t* needles;
+  int needle_stride;
+  uint64_t* positions;
+};
 
 void FindEqual(const Numbers& numbers, const Bitmap& valid, const Ranges& ranges,
                const uint8_t* needles, int needle_stride, uint64_t* positions) {
   VisitKind(numbers, needle_stride == 0 ? needles : nullptr, [&]<typename Kind>(Kind) {
-    FindEqualAs<Kind>(numbers, valid, ranges, needles, needle_stride, positions);
+    RangeSearch<Kind>{numbers, valid, ranges, needles, needle_stride, positions}.Run();
   });
 }
 
