@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include <arrow/type.h>
@@ -97,20 +98,13 @@ class Joiner {
   }
 
   TextColumn::Cursor Write(int64_t row, TextColumn::Cursor out) const {
-    const Text separator = separators_[row];
-    const int64_t begin = lists_.begin(rows_[row]);
-    const int64_t end = lists_.end(rows_[row]);
-    if (valid_.is_filled_with_ones() && elements_.layout() == Layout::kBytes &&
-        separator.size <= 8) {
-      return elements_.width() == 4 ? WritePlain<int32_t>(begin, end, separator, out)
-                                    : WritePlain<int64_t>(begin, end, separator, out);
-    }
     const compare::Strings strings = strings_;
     const simd::Bitmap valid = valid_;
+    const Text separator = separators_[row];
     const bool has_null_text = null_texts_.validity()[row];
     const uint64_t short_separator = separator.Head()[0];
     int64_t gap = 0;
-    for (int64_t i = begin; i < end; ++i) {
+    for (int64_t i = lists_.begin(rows_[row]), end = lists_.end(rows_[row]); i < end; ++i) {
       if (!valid[i] && !has_null_text) continue;
       if (gap <= 8) [[likely]] {
         out.Append(short_separator, gap);
@@ -124,24 +118,6 @@ class Joiner {
   }
 
  private:
-  // Each string is followed by the separator, and the last one is then taken back.
-  template <typename Offset>
-  TextColumn::Cursor WritePlain(int64_t begin, int64_t end, Text separator,
-                                TextColumn::Cursor out) const {
-    const uint64_t word = separator.Head()[0];
-    const uint8_t* const offsets = elements_.offsets().data;
-    const uint8_t* const bytes = elements_.bytes();
-    const int64_t total = simd::LoadWord<Offset>(offsets, elements_.length());
-    for (int64_t i = begin, from = simd::LoadWord<Offset>(offsets, begin); i < end; ++i) {
-      const int64_t to = simd::LoadWord<Offset>(offsets, i + 1);
-      out.Append({bytes + from, to - from, total - from});
-      out.Append(word, separator.size);
-      from = to;
-    }
-    out.used -= begin < end ? separator.size : 0;
-    return out;
-  }
-
   const Lists& lists_;
   compare::Rows rows_;
   const ArrayView& elements_;
@@ -150,6 +126,41 @@ class Joiner {
   const Texts& separators_;
   const Texts& null_texts_;
 };
+
+// The usual case: packed lists of strings that have offsets and no nulls, and one short separator.
+// Each string is followed by the separator, and the last one of a row is then taken back.
+template <typename Offset>
+TextColumn::Cursor JoinPlainly(const Lists& lists, const ArrayView& elements, Text separator,
+                               TextColumn::Cursor out) {
+  const uint64_t word = separator.Head()[0];
+  const uint8_t* const offsets = elements.offsets().data;
+  const uint8_t* const bytes = elements.bytes();
+  const int64_t total = simd::LoadWord<Offset>(offsets, elements.length());
+  int64_t from = simd::LoadWord<Offset>(offsets);
+  for (int64_t row = 0, i = 0; row < lists.length(); ++row) {
+    const int64_t end = lists.end(row);
+    const int64_t surplus = i < end ? separator.size : 0;
+    for (; i < end; ++i) {
+      const int64_t to = simd::LoadWord<Offset>(offsets, i + 1);
+      out.Append({bytes + from, to - from, total - from});
+      out.Append(word, separator.size);
+      from = to;
+    }
+    out.used -= surplus;
+    out.EndValue();
+  }
+  return out;
+}
+
+// No fewer bytes than JoinPlainly writes, or nothing if it cannot serve.
+std::optional<int64_t> PlainBound(const ArrayView& elements, const Texts& separators) {
+  if (elements.layout() != Layout::kBytes || !elements.validity().is_filled_with_ones() ||
+      !separators.repeats() || !separators.validity()[0] || separators[0].size > 8) {
+    return std::nullopt;
+  }
+  const int64_t count = elements.length();
+  return elements.offsets()[count] - elements.offsets()[0] + count * separators[0].size;
+}
 
 DataResult Join(const Arguments& call) {
   // A scalar is flattened and printed once.
@@ -166,10 +177,18 @@ DataResult Join(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(const ArrayView elements, ArrayView::Of(*texts, call.pool()));
   ARROW_ASSIGN_OR_RAISE(const Validity validity,
                         Validity::WhereAll(call, {call[0].validity(), separators.validity()}));
-  const Joiner joiner(lists, call[0].rows, elements, separators, null_texts);
-
   const TypePtr type = TextColumn::TypeFor(lists.elements());
   const int64_t limit = TextColumn::MostBytes(*type);
+  if (const auto bound = PlainBound(elements, separators);
+      bound && *bound <= limit && !call[0].rows.repeats()) {
+    ARROW_ASSIGN_OR_RAISE(const TextColumn column,
+                          TextColumn::Make(type, call.length(), *bound, call.pool()));
+    const auto join = elements.width() == 4 ? JoinPlainly<int32_t> : JoinPlainly<int64_t>;
+    return column.Finish(join(lists, elements, separators[0], column.Begin()).used,
+                         validity.buffer());
+  }
+
+  const Joiner joiner(lists, call[0].rows, elements, separators, null_texts);
   __int128_t bytes = 0;
   for (int64_t row = 0; row < call.length(); ++row) {
     if (validity[row]) bytes += joiner.Measure(row);
