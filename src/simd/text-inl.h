@@ -55,8 +55,11 @@ HWY_INLINE hn::Mask<Tag> SignedBelow(Tag tag, hn::Vec<Tag> bytes, uint8_t bound)
 /// One bit a lane, the first lane lowest.
 template <class Tag>
 HWY_INLINE auto Bits(Tag tag, hn::Mask<Tag> mask) {
+  // Highway may write eight bytes, however few lanes there are.
+  uint8_t bytes[8];
+  hn::StoreMaskBits(tag, mask, bytes);
   std::conditional_t<(hn::MaxLanes(Tag()) > 32), uint64_t, uint32_t> bits = 0;
-  hn::StoreMaskBits(tag, mask, reinterpret_cast<uint8_t*>(&bits));
+  hwy::CopyBytes<(hn::MaxLanes(Tag()) + 7) / 8>(bytes, &bits);
   return bits;
 }
 
