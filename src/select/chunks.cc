@@ -1,4 +1,5 @@
-// Take and Filter on chunked arrays and tables. Chunks are read where they lie, and never joined.
+// Take and Filter on chunked arrays and tables. Chunks are read where they lie, unless joining them
+// is both small beside the result and faster.
 
 #include <algorithm>
 #include <map>
@@ -50,12 +51,25 @@ class ChunkTaker {
       if (chunk->length() > 0) chunks.emplace_back(*chunk->data());
     }
     if (chunks.size() == 1) return TakeFrom(chunks, indices_.selection());
+    // Copying a number costs a fraction of finding the chunk of an index.
+    if (chunks[0].layout() == Layout::kFixed && column.length() <= 2 * length()) {
+      ARROW_ASSIGN_OR_RAISE(const auto joined, Join(chunks));
+      const RawView source(*joined);
+      return TakeFrom({&source, 1}, indices_.selection());
+    }
     return TakeFrom(chunks, ChunkSelection(chunks, indices_.raw, indices_.validity));
   }
 
  private:
   ChunkTaker(CleanIndices indices, arrow::MemoryPool* pool)
       : indices_(std::move(indices)), pool_(pool) {}
+
+  DataResult Join(const std::vector<RawView>& chunks) const {
+    std::vector<Run> runs;
+    runs.reserve(chunks.size());
+    for (int32_t i = 0; i < std::ssize(chunks); ++i) runs.push_back({i, 0, chunks[i].length()});
+    return InterleaveRuns(chunks, runs, pool_);
+  }
 
   ChunksResult TakeFrom(Sources chunks, const Selection& selection) const {
     const DataResult whole = Select(chunks, selection, pool_);

@@ -48,10 +48,13 @@ TEST(ChunkedTake, AgreesWithARowByRowCopy) {
   for (const TypePtr& type : SelectTypes()) {
     for (const double null_share : {0.0, 0.2}) {
       const ArrayPtr values = random.Make(type, 120, {.null_share = null_share, .palette = 30});
-      const Places places = RandomPlaces(random, 150, 120, random.Chance(0.5) ? 0 : 0.3);
-      ++seed;
-      ExpectChunks(values, IndicesOf(arrow::IntTypes()[seed % 8], places), places, seed,
-                   [](const auto& a, const auto& b) { return Take(a, b); });
+      // For as many indices as values, chunks of numbers are joined first.
+      for (const int64_t count : {40, 150}) {
+        const Places places = RandomPlaces(random, count, 120, random.Chance(0.5) ? 0 : 0.3);
+        ++seed;
+        ExpectChunks(values, IndicesOf(arrow::IntTypes()[seed % 8], places), places, seed,
+                     [](const auto& a, const auto& b) { return Take(a, b); });
+      }
     }
   }
 }
