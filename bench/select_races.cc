@@ -22,7 +22,7 @@ namespace {
 using ArrayPtr = std::shared_ptr<arrow::Array>;
 
 // Enough inputs that the branch predictor cannot learn them, and few enough to stay in the cache.
-constexpr int64_t kRotatedIndices = 1 << 17;
+constexpr int64_t kRotatedIndices = 1 << 16;
 constexpr int kRotatedInputs = 8;
 constexpr int64_t kRows = 1 << 16;
 constexpr double kAsFast = 1 / 1.05;
