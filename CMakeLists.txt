@@ -57,7 +57,7 @@ endif()
 # Sums must round alike on the vector targets that can fuse a product into them and on the others.
 set_source_files_properties(src/simd/arithmetic.cc PROPERTIES
   COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
-set_source_files_properties(src/version.cc PROPERTIES
+set_source_files_properties(src/core/version.cc PROPERTIES
   COMPILE_DEFINITIONS BROADHEAD_VERSION="${PROJECT_VERSION}")
 
 if(BROADHEAD_BUILD_CLI)

@@ -38,8 +38,7 @@ void RaceOn(Track& track, const DataSet& set, bool has_bars) {
   const simdjson::padded_string padded(set.text());
   const std::string_view text = padded;
   const Schema schema = Ok(ParseSchema(set.schema));
-  json::Options tape_only;
-  tape_only.force_tape = true;
+  constexpr json::DecoderMode kTapeOnly{.force_tape = true};
   simdjson::dom::parser parser;
 #ifdef SIMDJSON_THREADS_ENABLED
   parser.threaded = false;
@@ -48,7 +47,8 @@ void RaceOn(Track& track, const DataSet& set, bool has_bars) {
   {
     const auto table = Ok(json::Decode(text, schema));
     Ok(table->ValidateFull());
-    RequireAgreement(table->Equals(*Ok(json::Decode(text, schema, tape_only))), name + ", by tape");
+    const auto by_tape = Ok(json::MakeDecoder(schema, {}, kTapeOnly));
+    RequireAgreement(table->Equals(*Ok(json::Decode(text, *by_tape))), name + ", by tape");
     RequireAgreement(table->num_rows() == ParseWithSimdjson(parser, padded),
                      name + ", by simdjson");
     arrow::RecordBatchVector batches;
@@ -58,15 +58,15 @@ void RaceOn(Track& track, const DataSet& set, bool has_bars) {
     };
     DecodeWithArrow(text, schema, collect);
     RequireAgreement(table->Equals(*collected()), name + ", by Arrow");
-    DecodeWithBroadhead(text, schema, {}, collect);
+    DecodeWithBroadhead(text, schema, {}, {}, collect);
     RequireAgreement(table->Equals(*collected()), name + ", in batches");
   }
 
   const auto bar = [&](double least) { return has_bars ? std::optional(least) : std::nullopt; };
   track.Run({.name = name,
-             .contenders = {{"Broadhead", [&] { DecodeWithBroadhead(text, schema, {}); }},
+             .contenders = {{"Broadhead", [&] { DecodeWithBroadhead(text, schema, {}, {}); }},
                             {"simdjson DOM", [&] { ParseWithSimdjson(parser, padded); }},
-                            {"tape", [&] { DecodeWithBroadhead(text, schema, tape_only); }},
+                            {"tape", [&] { DecodeWithBroadhead(text, schema, {}, kTapeOnly); }},
                             {"Arrow", [&] { DecodeWithArrow(text, schema); }}},
              .ratios = {{"Broadhead", "Arrow", bar(10)},
                         {"Broadhead", "simdjson DOM", bar(1.3)},

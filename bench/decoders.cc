@@ -13,8 +13,9 @@ namespace broadhead::bench {
 void DropBatch(const std::shared_ptr<arrow::RecordBatch>& batch) { Keep(batch); }
 
 void DecodeWithBroadhead(std::string_view text, const std::shared_ptr<arrow::Schema>& schema,
-                         const json::Options& options, const BatchConsumer& consume) {
-  const auto decoder = Ok(json::Decoder::Make(schema, options));
+                         const json::Options& options, json::DecoderMode mode,
+                         const BatchConsumer& consume) {
+  const auto decoder = Ok(json::MakeDecoder(schema, options, mode));
   while (!text.empty()) {
     text.remove_prefix(Ok(decoder->Feed(text)));
     if (decoder->full()) consume(Ok(decoder->Flush()).rows);

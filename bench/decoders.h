@@ -8,7 +8,7 @@
 
 #include <arrow/type_fwd.h>
 
-#include "broadhead/json/options.h"
+#include "json/internal.h"
 
 namespace broadhead::bench {
 
@@ -18,7 +18,8 @@ using BatchConsumer = std::function<void(const std::shared_ptr<arrow::RecordBatc
 void DropBatch(const std::shared_ptr<arrow::RecordBatch>& batch);
 
 void DecodeWithBroadhead(std::string_view text, const std::shared_ptr<arrow::Schema>& schema,
-                         const json::Options& options, const BatchConsumer& consume = DropBatch);
+                         const json::Options& options, json::DecoderMode mode,
+                         const BatchConsumer& consume = DropBatch);
 
 /// On one thread. Arrow sizes its batches by bytes, and is left at its default.
 void DecodeWithArrow(std::string_view text, const std::shared_ptr<arrow::Schema>& schema,

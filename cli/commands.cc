@@ -95,7 +95,7 @@ arrow::Status RunQuery(QueryOptions options, Reporter& reporter) {
 }
 
 arrow::Status PrintSchema(const QueryOptions& options, Reporter& reporter) {
-  ARROW_ASSIGN_OR_RAISE(const auto schema, InputSchema(options));
+  ARROW_ASSIGN_OR_RAISE(const auto schema, InputSchema(options.inputs, options.read));
   reporter.EndBar();
   if (const auto text = FormatSchema(*schema); text.ok()) {
     return text->empty() ? arrow::Status::OK() : PrintLine(*text);

@@ -41,7 +41,7 @@ std::string AliasSentence(const Function& function, std::string_view quote) {
 /// Each example on a new line, with the results lined up as comments.
 void AppendExamples(std::string& text, const Function& function, std::string_view indent) {
   size_t widest = 0;
-  for (const Example& example : function.examples()) {
+  for (const Function::Example& example : function.examples()) {
     widest = std::max(widest, example.expression.size());
   }
   for (const auto& [expression, result] : function.examples()) {

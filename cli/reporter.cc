@@ -21,11 +21,7 @@ constexpr auto kLongWork = 500ms;
 constexpr auto kBetweenDrawings = 100ms;
 
 /// "1 row", "12,345 rows".
-std::string Counted(int64_t count, const std::string& noun) {
-  std::string text = std::to_string(count);
-  for (int64_t at = std::ssize(text) - 3; at > 0; at -= 3) text.insert(at, 1, ',');
-  return text + " " + noun + (count == 1 ? "" : "s");
-}
+using internal::Counted;
 
 std::string Fixed(double number, int decimals) {
   std::array<char, 64> text = {};

@@ -19,50 +19,47 @@ namespace expr {
 struct FunctionEntry;
 }  // namespace expr
 
-struct Parameter {
-  /// What the argument is to the function. It tells which type a literal should take.
-  enum class Role {
-    /// A list. All of one call have elements of a common type.
-    kList,
-    /// A value that is compared with the elements of the list, or put among them.
-    kElement,
-    kMap,
-    /// A value that is compared with the keys of the map.
-    kKey,
-    kInteger,
-    kNumber,
-    kString,
-    kAny,
-    /// `x -> ...`, which only an expression can hold.
-    kLambda,
-  };
-
-  enum class Count {
-    kOne,
-    kOptional,
-    /// Any number of arguments, or none. Only the last parameter can be so.
-    kVariadic,
-  };
-
-  std::string_view name;
-  Role role = Role::kAny;
-  Count count = Count::kOne;
-  /// The scalar that stands for an optional argument that is left out, if one does.
-  arrow::Datum default_value{};
-};
-
-struct Example {
-  /// An expression that reads no column.
-  std::string_view expression;
-  /// Its value, as JSON.
-  std::string_view result;
-};
-
 /// One of Functions(). It lives as long as the program, and any thread may use it.
 class Function {
  public:
-  Function(std::string_view family, const expr::FunctionEntry& entry)
-      : family_(family), entry_(&entry) {}
+  struct Parameter {
+    /// What the argument is to the function. It tells which type a literal should take.
+    enum class Role {
+      /// A list. All of one call have elements of a common type.
+      kList,
+      /// A value that is compared with the elements of the list, or put among them.
+      kElement,
+      kMap,
+      /// A value that is compared with the keys of the map.
+      kKey,
+      kInteger,
+      kNumber,
+      kString,
+      kAny,
+      /// `x -> ...`, which only an expression can hold.
+      kLambda,
+    };
+
+    enum class Count {
+      kOne,
+      kOptional,
+      /// Any number of arguments, or none. Only the last parameter can be so.
+      kVariadic,
+    };
+
+    std::string_view name;
+    Role role = Role::kAny;
+    Count count = Count::kOne;
+    /// The scalar that stands for an optional argument that is left out, if one does.
+    arrow::Datum default_value{};
+  };
+
+  struct Example {
+    /// An expression that reads no column.
+    std::string_view expression;
+    /// Its value, as JSON.
+    std::string_view result;
+  };
 
   std::string_view name() const;
   std::span<const std::string_view> aliases() const;
@@ -87,6 +84,11 @@ class Function {
                                    arrow::MemoryPool* pool = arrow::default_memory_pool()) const;
 
  private:
+  friend std::span<const Function> Functions();
+
+  Function(std::string_view family, const expr::FunctionEntry& entry)
+      : family_(family), entry_(&entry) {}
+
   std::string_view family_;
   const expr::FunctionEntry* entry_;
 };
@@ -96,9 +98,6 @@ std::span<const Function> Functions();
 
 /// By name or alias, in any case. Otherwise a usage error that suggests the closest name.
 arrow::Result<const Function*> FindFunction(std::string_view name);
-
-/// What comes before our names in Arrow's registry, where some of them have other meanings.
-inline constexpr std::string_view kArrowFunctionPrefix = "broadhead_";
 
 /// Adds each callable function, and its aliases, to Arrow's global registry: `broadhead_array_has`
 /// and so on. Any thread may call this, any number of times.

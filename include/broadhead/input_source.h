@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include <arrow/io/type_fwd.h>
@@ -58,9 +57,5 @@ class InputSource {
   std::shared_ptr<arrow::Buffer> buffer_;
   std::shared_ptr<arrow::io::InputStream> stream_;
 };
-
-/// A URI without its credentials and its query, as messages and the filename column show it. Any
-/// other text stays as it is.
-std::string WithoutSecrets(std::string_view path);
 
 }  // namespace broadhead

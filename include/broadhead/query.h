@@ -60,9 +60,10 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(
 arrow::Result<std::shared_ptr<arrow::Table>> ReadQuery(
     const QueryOptions& options, arrow::MemoryPool* pool = arrow::default_memory_pool());
 
-/// The schema that the query would read its inputs with: the one that they store, or
-/// for JSON the one that fits every row. It has no filename column.
+/// The schema that a query would read `inputs` with: the one that they store, or for JSON the one
+/// that fits every row. It has no filename column.
 arrow::Result<std::shared_ptr<arrow::Schema>> InputSchema(
-    QueryOptions options, arrow::MemoryPool* pool = arrow::default_memory_pool());
+    const std::vector<InputSource>& inputs, const ReadOptions& options = {},
+    arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 }  // namespace broadhead

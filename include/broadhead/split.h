@@ -18,7 +18,7 @@ namespace broadhead {
 
 /// The records in a range of a file's bytes.
 struct Split {
-  /// A URI keeps its secrets here, so show it through WithoutSecrets.
+  /// A URI keeps its secrets here, so show it through WithoutSecrets, of text.h.
   std::string path;
   int64_t begin = 0;
   /// Nothing for the end of the file.
@@ -41,14 +41,14 @@ arrow::Result<std::vector<Split>> PlanSplits(
     arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 /// Merged in the order of the plan, the summaries of all splits are that of the inputs.
-arrow::Result<std::unique_ptr<json::Summary>> SummariseSplit(
+arrow::Result<std::unique_ptr<json::Summary>> SummarizeSplit(
     const Split& split, const ReadOptions& options = {},
     arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 /// The rows of a split. The options must have a schema, so that all splits have the same; if it was
 /// inferred, pass their `json` through Inference::ForDecoding.
 ///
-/// Errors and rejects, here and in SummariseSplit, give byte offsets and no lines. A split that is
+/// Errors and rejects, here and in SummarizeSplit, give byte offsets and no lines. A split that is
 /// found not to start or end between records fails, whatever `on_bad_row` says.
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenSplit(
     const Split& split, const ReadOptions& options,

@@ -20,6 +20,7 @@
 namespace broadhead::python {
 namespace {
 
+using Parameter = Function::Parameter;
 using Role = Parameter::Role;
 using BinaryKernel = arrow::Result<arrow::Datum>(const arrow::Datum&, const arrow::Datum&,
                                                  arrow::MemoryPool*);
@@ -150,7 +151,9 @@ void BindKernels(nb::module_& module) {
       .def("family", [](const Function& self) { return ToText(self.family()); })
       .def("description", [](const Function& self) { return ToText(self.description()); })
       .def("examples",
-           [](const Function& self) { return Texts(self.examples(), &Example::expression); })
+           [](const Function& self) {
+             return Texts(self.examples(), &Function::Example::expression);
+           })
       .def("parameters", &Parameters);
   module.def("functions", [] {
     nb::list functions;

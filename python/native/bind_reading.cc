@@ -46,7 +46,7 @@ void BindReading(nb::module_& module) {
   module.def("infer_schema", [](nb::handle inputs, const nb::dict& keywords) {
     const auto session = Session::Start();
     const QueryOptions options = ToQueryOptions(inputs, keywords, session);
-    return ToPython(session->Run([&] { return InputSchema(options); }));
+    return ToPython(session->Run([&] { return InputSchema(options.inputs, options.read); }));
   });
   module.def("parse_schema",
              [](const nb::str& text) { return ToPython(OrRaise(ParseSchema(ToString(text)))); });

@@ -43,13 +43,13 @@ Split ToSplit(nb::handle parts) {
 }
 
 /// Merges the summaries of `parts` in order. With no parts, it is that of no text.
-template <typename Part, typename Summarise>
+template <typename Part, typename Summarize>
 SummaryResult Merged(const std::vector<Part>& parts, const ReadOptions& options,
-                     Summarise summarise) {
+                     Summarize summarize) {
   if (parts.empty()) return json::Summary::Make(options.json);
-  ARROW_ASSIGN_OR_RAISE(auto whole, summarise(parts.front()));
+  ARROW_ASSIGN_OR_RAISE(auto whole, summarize(parts.front()));
   for (size_t i = 1; i < parts.size(); ++i) {
-    ARROW_ASSIGN_OR_RAISE(const auto later, summarise(parts[i]));
+    ARROW_ASSIGN_OR_RAISE(const auto later, summarize(parts[i]));
     ARROW_RETURN_NOT_OK(whole->Merge(*later));
   }
   return whole;
@@ -67,14 +67,14 @@ nb::list Plan(nb::handle inputs, int64_t split_bytes, const nb::dict& keywords) 
   return splits;
 }
 
-nb::bytes Summarise(nb::handle tuples, const nb::dict& keywords) {
+nb::bytes Summarize(nb::handle tuples, const nb::dict& keywords) {
   const auto session = Session::Start();
   const ReadOptions options = ToReadOptions(keywords, session);
   std::vector<Split> splits;
   for (const nb::handle parts : tuples) splits.push_back(ToSplit(parts));
   const auto summary = session->Run([&] {
     return Merged(splits, options,
-                  [&](const Split& split) { return SummariseSplit(split, options); });
+                  [&](const Split& split) { return SummarizeSplit(split, options); });
   });
   return ToBytes(summary->Serialize());
 }
@@ -90,7 +90,7 @@ nb::tuple Infer(nb::handle serialized, const nb::dict& keywords) {
                             return json::Summary::Deserialize(bytes, options.json);
                           }));
     ARROW_ASSIGN_OR_RAISE(json::Inference chosen, whole->Infer());
-    for (const std::string& warning : chosen.warnings) options.on_notice(warning);
+    for (const auto& warning : chosen.warnings) options.on_notice(warning.message);
     return chosen;
   });
   return nb::make_tuple(ToPython(inference.schema), static_cast<int>(inference.row_shape));
@@ -150,7 +150,7 @@ nb::object Open(nb::handle parts, nb::handle fields, nb::handle inferred_row_sha
 
 void BindSplits(nb::module_& module) {
   module.def("plan_splits", &Plan);
-  module.def("summarise_splits", &Summarise);
+  module.def("summarize_splits", &Summarize);
   module.def("infer_from_summaries", &Infer);
   module.def("fields_of_condition", &FieldsOfCondition);
   module.def("open_split", &Open, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());

@@ -36,8 +36,8 @@ arrow::Status ForEachText(const arrow::ChunkedArray& texts, Session& session, Vi
   return arrow::Status::OK();
 }
 
-/// A summary reads a stream, where a broken text would run on into the next. So a decoder with no
-/// columns vets each text first, and those that fail are left for the decoding to report.
+/// What stands before the fault in a broken text, as in `5 apples`, must not shape the schema. So a
+/// decoder with no columns vets each text first, and leaves those that fail for decoding to report.
 arrow::Result<json::Inference> Infer(const arrow::ChunkedArray& texts, const json::Options& options,
                                      Session& session) {
   json::Options vetting = options;
@@ -47,15 +47,13 @@ arrow::Result<json::Inference> Infer(const arrow::ChunkedArray& texts, const jso
   const auto any_value = arrow::schema({arrow::field("value", arrow::utf8())});
   ARROW_ASSIGN_OR_RAISE(const auto vetter, json::Decoder::Make(any_value, vetting));
 
-  json::Options summarising = options;
-  summarising.on_bad_row = json::OnBadRow::kSkip;
-  ARROW_ASSIGN_OR_RAISE(const auto summary, json::Summary::Make(summarising));
+  json::Options summarizing = options;
+  summarizing.on_bad_row = json::OnBadRow::kSkip;
+  ARROW_ASSIGN_OR_RAISE(const auto summary, json::Summary::Make(summarizing));
   ARROW_RETURN_NOT_OK(ForEachText(texts, session, [&](std::string_view text) {
     if (vetter->full()) ARROW_RETURN_NOT_OK(vetter->Flush());
-    if (vetter->FeedMessage(text).ok()) ARROW_RETURN_NOT_OK(summary->Feed(text));
-    return summary->Feed("\n");
+    return summary->FeedMessage(vetter->FeedMessage(text).ok() ? text : "");
   }));
-  ARROW_RETURN_NOT_OK(summary->Finish());
   return summary->Infer();
 }
 
@@ -86,7 +84,7 @@ arrow::Result<Collector> DecodeTexts(const arrow::ChunkedArray& texts,
 
   if (schema == nullptr) {
     ARROW_ASSIGN_OR_RAISE(const json::Inference inference, Infer(texts, options, session));
-    std::ranges::for_each(inference.warnings, on_notice);
+    for (const auto& warning : inference.warnings) on_notice(warning.message);
     schema = inference.schema;
     options = inference.ForDecoding(std::move(options));
   } else if (row_a_text) {

@@ -7,8 +7,8 @@
 #include <arrow/array/util.h>
 #include <arrow/chunked_array.h>
 
-#include "kernel.h"
-#include "no_rows.h"
+#include "core/kernel.h"
+#include "core/no_rows.h"
 
 namespace broadhead::compare {
 namespace {

@@ -13,7 +13,7 @@
 #include <arrow/datum.h>
 #include <arrow/result.h>
 
-#include "array_view.h"
+#include "core/array_view.h"
 
 namespace broadhead::compare {
 

@@ -7,7 +7,7 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 
-#include "kernel.h"
+#include "core/kernel.h"
 
 namespace broadhead::compare {
 namespace {

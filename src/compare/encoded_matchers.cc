@@ -6,7 +6,7 @@
 
 #include <arrow/buffer.h>
 
-#include "kernel.h"
+#include "core/kernel.h"
 #include "simd/compress.h"
 #include "simd/equal.h"
 

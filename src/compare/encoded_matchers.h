@@ -6,8 +6,8 @@
 
 #include <arrow/result.h>
 
-#include "array_view.h"
 #include "compare/matcher.h"
+#include "core/array_view.h"
 
 namespace broadhead::compare {
 

@@ -10,7 +10,7 @@
 #include "compare/fixed_matcher.h"
 #include "compare/matcher.h"
 #include "compare/string_matcher.h"
-#include "kernel.h"
+#include "core/kernel.h"
 
 namespace broadhead::compare {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <arrow/result.h>
 
-#include "array_view.h"
 #include "compare/arguments.h"
+#include "core/array_view.h"
 #include "simd/bitmap.h"
 #include "simd/ranges.h"
 

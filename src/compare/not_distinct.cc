@@ -5,7 +5,7 @@
 #include "broadhead/compare.h"
 #include "compare/arguments.h"
 #include "compare/matcher.h"
-#include "kernel.h"
+#include "core/kernel.h"
 
 namespace broadhead {
 namespace {

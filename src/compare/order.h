@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "array_view.h"
+#include "core/array_view.h"
 
 namespace broadhead::compare {
 

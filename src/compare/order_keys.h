@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-#include "array_view.h"
+#include "core/array_view.h"
 #include "simd/numbers.h"
 
 namespace broadhead::compare {

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "array_view.h"
 #include "compare/matcher.h"
+#include "core/array_view.h"
 
 namespace broadhead::compare {
 

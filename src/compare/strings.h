@@ -7,7 +7,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "array_view.h"
+#include "core/array_view.h"
 #include "simd/unaligned.h"
 
 namespace broadhead::compare {

@@ -11,6 +11,7 @@
 #include <arrow/compute/registry.h>
 #include <arrow/type_traits.h>
 
+#include "broadhead/text.h"
 #include "expr/concat.h"
 #include "expr/functions.h"
 #include "expr/json_text.h"
@@ -59,7 +60,7 @@ std::string Advise(const std::string& name) {
   std::vector<std::string> names = arrow::compute::GetFunctionRegistry()->GetFunctionNames();
   std::erase_if(names, [](const std::string& known) { return !Obstacle(*Find(known)).empty(); });
   const std::vector<std::string_view> spellings(names.begin(), names.end());
-  const auto closest = ClosestName(name, spellings);
+  const auto closest = internal::ClosestName(name, spellings);
   return closest ? Concat("Did you mean ", *closest, "?") : ours;
 }
 

@@ -10,8 +10,8 @@
 
 #include "broadhead/error.h"
 #include "broadhead/json/writer.h"
+#include "core/no_rows.h"
 #include "expr/indices.h"
-#include "no_rows.h"
 
 namespace broadhead::expr {
 namespace {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "broadhead/error.h"
+#include "broadhead/text.h"
 #include "expr/concat.h"
 #include "expr/functions/families.h"
 #include "expr/names.h"
@@ -97,7 +98,7 @@ std::string AdviseOnFunction(std::string_view name) {
     spellings.push_back(function.name());
     spellings.insert(spellings.end(), function.aliases().begin(), function.aliases().end());
   }
-  const auto closest = ClosestName(name, spellings);
+  const auto closest = internal::ClosestName(name, spellings);
   return closest ? Concat("Did you mean ", *closest, "?") : "`broadhead functions` lists them.";
 }
 
@@ -105,9 +106,9 @@ std::string AdviseOnFunction(std::string_view name) {
 
 std::string_view Function::name() const { return entry_->name; }
 std::span<const std::string_view> Function::aliases() const { return entry_->aliases; }
-std::span<const Parameter> Function::parameters() const { return entry_->parameters; }
+std::span<const Function::Parameter> Function::parameters() const { return entry_->parameters; }
 std::string_view Function::description() const { return entry_->description; }
-std::span<const Example> Function::examples() const { return entry_->examples; }
+std::span<const Function::Example> Function::examples() const { return entry_->examples; }
 std::string Function::signature() const { return entry_->Signature(); }
 bool Function::is_callable() const { return entry_->kernel != nullptr; }
 
@@ -133,7 +134,7 @@ std::span<const Function> Functions() {
   static const std::vector<Function> functions = [] {
     std::vector<Function> all;
     for (const auto& [family, entries] : expr::Table()) {
-      for (const expr::FunctionEntry& entry : entries) all.emplace_back(family, entry);
+      for (const expr::FunctionEntry& entry : entries) all.push_back({family, entry});
     }
     return all;
   }();

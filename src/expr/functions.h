@@ -16,6 +16,8 @@ namespace broadhead::expr {
 class Binder;
 struct Syntax;
 
+using Example = Function::Example;
+using Parameter = Function::Parameter;
 using Values = std::span<const arrow::Datum>;
 
 /// What becomes of the elements that a call's arguments bring: those of its lists, and lone ones.

@@ -4,7 +4,7 @@
 #include <arrow/array/builder_binary.h>
 #include <arrow/type_traits.h>
 
-#include "array_view.h"
+#include "core/array_view.h"
 #include "expr/comparison.h"
 #include "expr/concat.h"
 #include "expr/digits.h"

@@ -11,14 +11,14 @@
 #include <arrow/extension/json.h>
 #include <arrow/record_batch.h>
 
-#include "array_view.h"
 #include "broadhead/json/decoder.h"
 #include "broadhead/json/writer.h"
+#include "core/array_view.h"
+#include "core/kernel.h"
 #include "expr/arrow_compute.h"
 #include "expr/source.h"
 #include "expr/values.h"
 #include "json/value_column.h"
-#include "kernel.h"
 
 namespace broadhead::expr {
 namespace {

@@ -1,9 +1,7 @@
-// Matching, spelling and suggesting names.
+// Matching and spelling names.
 
 #pragma once
 
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -20,9 +18,5 @@ std::string QuoteName(std::string_view name);
 
 /// `name` as it is if it has only ASCII letters, digits and underscores; otherwise quoted.
 std::string SpellName(std::string_view name);
-
-/// The candidate of which `name` is most likely a misspelling, if any is close enough.
-std::optional<std::string_view> ClosestName(std::string_view name,
-                                            std::span<const std::string_view> candidates);
 
 }  // namespace broadhead::expr

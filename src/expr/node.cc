@@ -7,9 +7,9 @@
 
 #include "broadhead/error.h"
 #include "broadhead/select.h"
+#include "core/no_rows.h"
 #include "expr/type_text.h"
 #include "expr/values.h"
-#include "no_rows.h"
 
 namespace broadhead::expr {
 namespace {

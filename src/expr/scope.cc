@@ -7,8 +7,8 @@
 #include <arrow/array/array_primitive.h>
 #include <arrow/record_batch.h>
 
-#include "array_view.h"
 #include "broadhead/select.h"
+#include "core/array_view.h"
 #include "expr/indices.h"
 #include "expr/values.h"
 #include "list/cast.h"

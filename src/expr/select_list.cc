@@ -8,13 +8,13 @@
 
 #include "broadhead/error.h"
 #include "broadhead/expression.h"
+#include "core/no_rows.h"
 #include "expr/binder.h"
 #include "expr/concat.h"
 #include "expr/names.h"
 #include "expr/scope.h"
 #include "expr/unnest.h"
 #include "expr/used_fields.h"
-#include "no_rows.h"
 
 namespace broadhead {
 namespace expr {

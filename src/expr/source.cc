@@ -4,7 +4,7 @@
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
-#include "display_width.h"
+#include "core/display_width.h"
 
 namespace broadhead::expr {
 namespace {

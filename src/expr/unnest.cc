@@ -6,14 +6,14 @@
 #include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 
-#include "array_view.h"
+#include "core/array_view.h"
+#include "core/kernel.h"
 #include "expr/indices.h"
 #include "expr/literals.h"
 #include "expr/names.h"
 #include "expr/operators/fields.h"
 #include "expr/scope.h"
 #include "expr/values.h"
-#include "kernel.h"
 #include "select/rows.h"
 
 namespace broadhead::expr {

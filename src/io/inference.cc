@@ -6,6 +6,7 @@
 
 #include "io/pipeline/pipeline.h"
 #include "io/progress.h"
+#include "json/internal.h"
 
 namespace broadhead::io {
 namespace {
@@ -48,11 +49,11 @@ arrow::Status Append(std::unique_ptr<json::Summary> later, std::unique_ptr<json:
   return arrow::Status::OK();
 }
 
-arrow::Result<std::unique_ptr<json::Summary>> Summarise(std::vector<Stretch> stretches,
+arrow::Result<std::unique_ptr<json::Summary>> Summarize(std::vector<Stretch> stretches,
                                                         const ReadOptions& options,
                                                         arrow::MemoryPool* pool) {
   ReadProgress progress = StartProgress(ReadProgress::Phase::kInferring, stretches);
-  Pipeline pipeline(std::move(stretches), Summarisers(options.json, pool), options, pool);
+  Pipeline pipeline(std::move(stretches), Summarizers(options.json, pool), options, pool);
   std::unique_ptr<json::Summary> whole;
   while (std::optional<Yield> yield = pipeline.Next()) {
     ARROW_RETURN_NOT_OK(yield->status);
@@ -70,8 +71,7 @@ arrow::Result<std::unique_ptr<json::Summary>> Sample(std::span<const Input> inpu
   for (const Input& input : inputs) {
     json::Options of_input = options.json;
     of_input.source = input.name();
-    of_input.sample_rows = size.rows;
-    ARROW_ASSIGN_OR_RAISE(auto summary, json::Summary::Make(of_input, pool));
+    ARROW_ASSIGN_OR_RAISE(auto summary, json::MakeSampler(of_input, size.rows, pool));
     const arrow::Status status = FeedSample(input, size, *summary, pieces);
     size.rows -= summary->rows();
     size.enough_rows -= summary->rows();

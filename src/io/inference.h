@@ -1,4 +1,4 @@
-// Summarises inputs: all of them on several threads, or only their start.
+// Summarizes inputs: all of them on several threads, or only their start.
 
 #pragma once
 
@@ -19,7 +19,7 @@ std::vector<Stretch> WholeInputs(std::span<const Input> inputs, Input::Pass pass
 arrow::Status Append(std::unique_ptr<json::Summary> later, std::unique_ptr<json::Summary>& whole);
 
 /// Takes in every row. There must be a stretch.
-arrow::Result<std::unique_ptr<json::Summary>> Summarise(std::vector<Stretch> stretches,
+arrow::Result<std::unique_ptr<json::Summary>> Summarize(std::vector<Stretch> stretches,
                                                         const ReadOptions& options,
                                                         arrow::MemoryPool* pool);
 

@@ -151,12 +151,12 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenJsonReader(Reading 
   if (!options.filename_column.empty() && schema->GetFieldByName(options.filename_column)) {
     ARROW_ASSIGN_OR_RAISE(decoding.projection, schema->RemoveField(schema->num_fields() - 1));
   }
-  if (reading.is_guess) {
-    decoding.misfit_is_fatal = true;
-    // The two differ only in what they do with a misfit.
-    if (decoding.on_bad_row == json::OnBadRow::kNull) decoding.on_bad_row = json::OnBadRow::kSkip;
+  // The two differ only in what they do with a misfit, which ends a guess.
+  if (reading.is_guess && decoding.on_bad_row == json::OnBadRow::kNull) {
+    decoding.on_bad_row = json::OnBadRow::kSkip;
   }
-  ARROW_ASSIGN_OR_RAISE(auto decoders, Decoders(options.schema, std::move(decoding), pool));
+  const json::DecoderMode mode{.misfit_is_fatal = reading.is_guess};
+  ARROW_ASSIGN_OR_RAISE(auto decoders, Decoders(options.schema, std::move(decoding), mode, pool));
   return std::make_shared<JsonReader>(std::move(reading), std::move(schema), std::move(decoders),
                                       pool);
 }

@@ -5,6 +5,7 @@
 
 #include <arrow/type.h>
 
+#include "broadhead/text.h"
 #include "io/inference.h"
 #include "io/partial_schema.h"
 #include "io/pipeline/pipeline.h"
@@ -15,7 +16,7 @@
 namespace broadhead::io {
 namespace {
 
-// Summarising takes a few times as long as decoding, so this costs about as much as one split.
+// Summarizing takes a few times as long as decoding, so this costs about as much as one split.
 constexpr int64_t kFirstBlockBytes = 1 << 20;
 
 constexpr int64_t kSampleRows = 1000;
@@ -35,7 +36,7 @@ bool IsPartial(const ReadOptions& options) {
 }
 
 std::string SampleAdvice(int64_t rows, std::string_view ways_out) {
-  return "; the schema came from a sample of " + Counted(rows, "row") + ", so " +
+  return "; the schema came from a sample of " + internal::Counted(rows, "row") + ", so " +
          std::string(ways_out);
 }
 
@@ -47,11 +48,11 @@ arrow::Result<json::Inference> Infer(const std::vector<Input>& inputs, Input::Pa
   ARROW_ASSIGN_OR_RAISE(const auto summary,
                         options.infer_rows.has_value()
                             ? Sample(inputs, {.rows = *options.infer_rows}, options, pool)
-                            : Summarise(WholeInputs(inputs, pass), options, pool));
+                            : Summarize(WholeInputs(inputs, pass), options, pool));
   ARROW_ASSIGN_OR_RAISE(json::Inference inference, summary->Infer());
   if (IsPartial(options)) inference = Complete(*options.schema, inference);
   if (options.on_notice) {
-    for (const std::string& warning : inference.warnings) options.on_notice(warning);
+    for (const auto& warning : inference.warnings) options.on_notice(warning.message);
   }
   return inference;
 }
@@ -101,7 +102,7 @@ arrow::Status JsonSource::Settle() {
 
 arrow::Status JsonSource::InferFromAllRows() {
   ARROW_ASSIGN_OR_RAISE(const auto summary,
-                        Summarise(WholeInputs(inputs_, Input::Pass::kMoreFollow), options_, pool_));
+                        Summarize(WholeInputs(inputs_, Input::Pass::kMoreFollow), options_, pool_));
   return Adopt(*summary, /*is_guess=*/false);
 }
 
@@ -119,7 +120,7 @@ arrow::Status JsonSource::InferLive() {
     ARROW_ASSIGN_OR_RAISE(
         auto summary, input.is_pipe()
                           ? Sample(one, kLive, options_, pool_)
-                          : Summarise(WholeInputs(one, Input::Pass::kMoreFollow), options_, pool_));
+                          : Summarize(WholeInputs(one, Input::Pass::kMoreFollow), options_, pool_));
     ARROW_RETURN_NOT_OK(Append(std::move(summary), whole));
   }
   misfit_advice_ = SampleAdvice(
@@ -190,10 +191,8 @@ std::shared_ptr<Tally> JsonSource::StartTally(const arrow::Schema& pruned) const
   tally->progress =
       StartProgress(ReadProgress::Phase::kDecoding, WholeInputs(inputs_, Input::Pass::kLast));
   if (!inference_.has_value()) return tally;
-  for (size_t i = 0; i < inference_->warnings.size(); ++i) {
-    if (Holds(pruned, inference_->warned_fields[i])) {
-      tally->warnings.push_back(inference_->warnings[i]);
-    }
+  for (const auto& warning : inference_->warnings) {
+    if (Holds(pruned, warning.field)) tally->warnings.push_back(warning.message);
   }
   return tally;
 }

@@ -2,18 +2,13 @@
 
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "broadhead/json/decoder.h"
 
 namespace broadhead::io {
-
-/// "1 row", "12,345 rows".
-std::string Counted(int64_t count, std::string_view noun);
 
 /// The rows and values that were dropped or changed.
 class Losses {

@@ -12,6 +12,7 @@
 
 #include "broadhead/output.h"
 #include "broadhead/reader.h"
+#include "broadhead/text.h"
 #include "io/input.h"
 #include "io/output_file.h"
 #include "io/output_folder.h"

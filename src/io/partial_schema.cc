@@ -92,10 +92,8 @@ json::Inference Complete(const arrow::Schema& given, const json::Inference& infe
       arrow::schema(CompleteFields(given.fields(), inference.schema->fields()), given.metadata());
   completed.row_shape = inference.row_shape;
   const arrow::StructType members(given.fields());
-  for (size_t i = 0; i < inference.warnings.size(); ++i) {
-    if (Decides(members, inference.warned_fields[i])) continue;
-    completed.warnings.push_back(inference.warnings[i]);
-    completed.warned_fields.push_back(inference.warned_fields[i]);
+  for (const auto& warning : inference.warnings) {
+    if (!Decides(members, warning.field)) completed.warnings.push_back(warning);
   }
   return completed;
 }

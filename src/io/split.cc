@@ -136,7 +136,7 @@ arrow::Result<std::vector<Split>> PlanSplits(const std::vector<InputSource>& inp
   return splits;
 }
 
-arrow::Result<std::unique_ptr<json::Summary>> SummariseSplit(const Split& split,
+arrow::Result<std::unique_ptr<json::Summary>> SummarizeSplit(const Split& split,
                                                              const ReadOptions& options,
                                                              arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(auto stretches, StretchOf(split, options, pool));
@@ -145,7 +145,7 @@ arrow::Result<std::unique_ptr<json::Summary>> SummariseSplit(const Split& split,
   if (split.begin > 0 && options.json.row_shape == json::RowShape::kAuto) {
     of_split.json.row_shape = split.row_shape;
   }
-  return io::Summarise(std::move(stretches), of_split, pool);
+  return io::Summarize(std::move(stretches), of_split, pool);
 }
 
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenSplit(const Split& split,

@@ -11,6 +11,8 @@
 
 #include "json/columns/make_column.h"
 #include "json/direct_path.h"
+#include "json/internal.h"
+#include "json/message_place.h"
 #include "json/record_stream.h"
 #include "json/tape_path.h"
 #include "json/value_column.h"
@@ -26,9 +28,10 @@ constexpr int64_t kSampleBytes = 64 << 10;
 
 class BatchDecoder final : public Decoder, private RecordSink {
  public:
-  BatchDecoder(const std::shared_ptr<arrow::Schema>& schema, Options options,
+  BatchDecoder(const std::shared_ptr<arrow::Schema>& schema, Options options, DecoderMode mode,
                std::unique_ptr<StructColumn> columns, arrow::MemoryPool* pool)
       : options_(std::move(options)),
+        mode_(mode),
         schema_(options_.projection != nullptr ? options_.projection : schema),
         pool_(pool),
         columns_(std::move(columns)),
@@ -93,7 +96,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
 
   // Only a valid record may decide the row shape, and it takes the tape to know one.
   bool TriesDirectPath() const {
-    return !options_.force_tape && (direct_path_ != nullptr || !FirstRecordDecidesShape());
+    return !mode_.force_tape && (direct_path_ != nullptr || !FirstRecordDecidesShape());
   }
 
   bool FirstRecordDecidesShape() const {
@@ -124,8 +127,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
       DataError error{cursor.PlaceAt(report.misfit->offset, options_.source),
                       std::move(report.misfit->path), std::move(report.misfit->reason),
                       Excerpt(bytes, report.misfit->offset), /*is_misfit=*/true};
-      if (options_.on_bad_row == OnBadRow::kFail || options_.misfit_is_fatal)
-        return error.ToStatus();
+      if (options_.on_bad_row == OnBadRow::kFail || mode_.misfit_is_fatal) return error.ToStatus();
       AddReject(std::move(error), bytes, !report.rejected);
     }
     if (report.rejected) return arrow::Status::OK();
@@ -149,8 +151,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
   }
 
   DataError NamingMessage(DataError error) const {
-    std::string& source = error.place.source;
-    source += (source.empty() ? "message " : ", message ") + std::to_string(message_index_);
+    error.place = InMessage(std::move(error.place), message_index_);
     return error;
   }
 
@@ -186,6 +187,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
   }
 
   const Options options_;
+  const DecoderMode mode_;
   const std::shared_ptr<arrow::Schema> schema_;
   arrow::MemoryPool* const pool_;
   const std::unique_ptr<StructColumn> columns_;
@@ -235,13 +237,19 @@ Statistics& Statistics::operator-=(const Statistics& other) {
 arrow::Result<std::unique_ptr<Decoder>> Decoder::Make(const std::shared_ptr<arrow::Schema>& schema,
                                                       const Options& options,
                                                       arrow::MemoryPool* pool) {
+  return MakeDecoder(schema, options, {}, pool);
+}
+
+arrow::Result<std::unique_ptr<Decoder>> MakeDecoder(const std::shared_ptr<arrow::Schema>& schema,
+                                                    const Options& options, DecoderMode mode,
+                                                    arrow::MemoryPool* pool) {
   ARROW_RETURN_NOT_OK(ValidateOptions(options));
   ARROW_ASSIGN_OR_RAISE(auto columns, MakeRowColumn(*schema, options, pool));
   if (options.row_shape == RowShape::kValue && !HasOnlyValueColumn(columns->names())) {
     return AsUsageError(arrow::Status::Invalid("whole records go into a schema of one column, '",
                                                kValueColumn, "'"));
   }
-  return std::make_unique<BatchDecoder>(schema, options, std::move(columns), pool);
+  return std::make_unique<BatchDecoder>(schema, options, mode, std::move(columns), pool);
 }
 
 arrow::Result<std::shared_ptr<arrow::Table>> Decode(std::string_view text,
@@ -249,16 +257,20 @@ arrow::Result<std::shared_ptr<arrow::Table>> Decode(std::string_view text,
                                                     const Options& options,
                                                     arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(const auto decoder, Decoder::Make(schema, options, pool));
+  return Decode(text, *decoder);
+}
+
+arrow::Result<std::shared_ptr<arrow::Table>> Decode(std::string_view text, Decoder& decoder) {
   arrow::RecordBatchVector batches;
   for (bool finished = false; !finished;) {
-    ARROW_ASSIGN_OR_RAISE(const int64_t used, decoder->Feed(text));
+    ARROW_ASSIGN_OR_RAISE(const int64_t used, decoder.Feed(text));
     text.remove_prefix(used);
-    finished = text.empty() && !decoder->full();
-    if (finished) ARROW_RETURN_NOT_OK(decoder->Finish());
-    ARROW_ASSIGN_OR_RAISE(Batch batch, decoder->Flush());
+    finished = text.empty() && !decoder.full();
+    if (finished) ARROW_RETURN_NOT_OK(decoder.Finish());
+    ARROW_ASSIGN_OR_RAISE(Batch batch, decoder.Flush());
     if (batch.rows->num_rows() > 0) batches.push_back(std::move(batch.rows));
   }
-  return arrow::Table::FromRecordBatches(decoder->schema(), batches);
+  return arrow::Table::FromRecordBatches(decoder.schema(), batches);
 }
 
 }  // namespace broadhead::json

@@ -14,14 +14,14 @@
 #include <arrow/scalar.h>
 #include <arrow/util/ree_util.h>
 
-#include "array_view.h"
 #include "broadhead/map.h"
 #include "broadhead/select.h"
 #include "broadhead/text.h"
 #include "compare/common_type.h"
-#include "kernel.h"
+#include "core/array_view.h"
+#include "core/kernel.h"
+#include "core/no_rows.h"
 #include "list/exact_leaves.h"
-#include "no_rows.h"
 
 namespace broadhead::list {
 namespace {

@@ -8,7 +8,7 @@
 #include <arrow/util/float16.h>
 
 #include "compare/order_keys.h"
-#include "kernel.h"
+#include "core/kernel.h"
 #include "list/strip.h"
 #include "list/workspace.h"
 

@@ -9,7 +9,7 @@
 
 #include <arrow/result.h>
 
-#include "array_view.h"
+#include "core/array_view.h"
 #include "list/lists.h"
 #include "simd/arithmetic.h"
 #include "simd/numbers.h"

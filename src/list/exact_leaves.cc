@@ -17,11 +17,11 @@
 #include <arrow/type_traits.h>
 #include <fast_float/fast_float.h>
 
-#include "array_view.h"
 #include "broadhead/text.h"
 #include "compare/common_type.h"
 #include "compare/conversion.h"
-#include "kernel.h"
+#include "core/array_view.h"
+#include "core/kernel.h"
 
 namespace broadhead::list {
 namespace {

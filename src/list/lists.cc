@@ -6,7 +6,7 @@
 #include <arrow/type.h>
 
 #include "compare/common_type.h"
-#include "kernel.h"
+#include "core/kernel.h"
 #include "list/operands.h"
 
 namespace broadhead::list {

@@ -9,13 +9,13 @@
 
 #include <arrow/result.h>
 
-#include "array_view.h"
 #include "compare/arguments.h"
+#include "core/array_view.h"
+#include "core/scratch.h"
 #include "list/bit_ranges.h"
 #include "list/list_types.h"
 #include "list/outline.h"
 #include "list/validity.h"
-#include "scratch.h"
 #include "simd/compress.h"
 #include "simd/ranges.h"
 

@@ -7,9 +7,9 @@
 #include <arrow/type_traits.h>
 
 #include "compare/common_type.h"
-#include "kernel.h"
+#include "core/kernel.h"
+#include "core/scratch.h"
 #include "list/cast.h"
-#include "scratch.h"
 
 namespace broadhead::list {
 namespace {

@@ -14,11 +14,11 @@
 
 #include <arrow/result.h>
 
-#include "array_view.h"
 #include "compare/arguments.h"
+#include "core/array_view.h"
+#include "core/scratch.h"
 #include "list/list_types.h"
 #include "list/validity.h"
-#include "scratch.h"
 #include "select/rows.h"
 
 namespace broadhead::list {

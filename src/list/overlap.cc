@@ -13,7 +13,7 @@
 #include "compare/arguments.h"
 #include "compare/common_type.h"
 #include "compare/conversion.h"
-#include "kernel.h"
+#include "core/kernel.h"
 #include "list/element_set.h"
 #include "list/lists.h"
 #include "list/searcher.h"

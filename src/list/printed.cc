@@ -16,8 +16,8 @@
 #include <arrow/util/align_util.h>
 
 #include "compare/order_keys.h"
-#include "kernel.h"
-#include "scratch.h"
+#include "core/kernel.h"
+#include "core/scratch.h"
 #include "simd/write_digits.h"
 
 namespace broadhead::list {

@@ -11,7 +11,7 @@
 #include "compare/arguments.h"
 #include "compare/order.h"
 #include "compare/order_keys.h"
-#include "kernel.h"
+#include "core/kernel.h"
 #include "list/bit_ranges.h"
 #include "list/doubles.h"
 #include "list/lists.h"

@@ -8,7 +8,7 @@
 
 #include "broadhead/list.h"
 #include "compare/arguments.h"
-#include "kernel.h"
+#include "core/kernel.h"
 #include "list/lists.h"
 #include "list/operands.h"
 #include "list/searcher.h"

@@ -18,7 +18,7 @@
 #include <arrow/buffer.h>
 #include <arrow/util/bit_util.h>
 
-#include "kernel.h"
+#include "core/kernel.h"
 
 namespace broadhead::list {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "kernel.h"
+#include "core/kernel.h"
 #include "list/bit_ranges.h"
 #include "simd/equal.h"
 

@@ -11,7 +11,7 @@
 #include "broadhead/list.h"
 #include "compare/arguments.h"
 #include "compare/common_type.h"
-#include "kernel.h"
+#include "core/kernel.h"
 #include "list/bit_ranges.h"
 #include "list/lists.h"
 #include "list/printed.h"

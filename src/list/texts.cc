@@ -3,7 +3,7 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 
-#include "kernel.h"
+#include "core/kernel.h"
 #include "list/operands.h"
 
 namespace broadhead::list {

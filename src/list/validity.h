@@ -11,7 +11,7 @@
 #include <arrow/result.h>
 
 #include "compare/arguments.h"
-#include "kernel.h"
+#include "core/kernel.h"
 #include "simd/bitmap.h"
 
 namespace broadhead::list {

@@ -14,7 +14,7 @@
 
 #include "broadhead/list.h"
 #include "compare/arguments.h"
-#include "kernel.h"
+#include "core/kernel.h"
 #include "list/bit_ranges.h"
 #include "list/doubles.h"
 #include "list/lists.h"

@@ -5,7 +5,7 @@
 #include <arrow/scalar.h>
 #include <arrow/type.h>
 
-#include "zone_years.h"
+#include "core/zone_years.h"
 
 namespace broadhead::list {
 

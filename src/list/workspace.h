@@ -9,7 +9,7 @@
 #include <arrow/buffer.h>
 #include <arrow/result.h>
 
-#include "kernel.h"
+#include "core/kernel.h"
 
 namespace broadhead::list {
 

@@ -63,7 +63,7 @@ class Job {
     ARROW_RETURN_NOT_OK(KeepRejects(inputs));
     const io::Consumer consumer = Abilities(inputs);
     ARROW_ASSIGN_OR_RAISE(source_,
-                          query::Source::Make(std::move(inputs), options_, consumer, pool_));
+                          query::Source::Make(std::move(inputs), options_.read, consumer, pool_));
 
     arrow::Result<int64_t> rows = Attempt();
     while (!rows.ok() && source_->is_guess() && !past_return_ && MayDependOnSchema(rows.status())) {
@@ -171,7 +171,7 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(const QueryOp
   ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read, pool));
   const io::Consumer consumer = {.rows_wanted = plan.drops_rows() ? std::nullopt : options.limit};
   ARROW_ASSIGN_OR_RAISE(const auto source,
-                        query::Source::Make(std::move(inputs), options, consumer, pool));
+                        query::Source::Make(std::move(inputs), options.read, consumer, pool));
   auto rows = plan.Open(*source, std::nullopt, 0, pool);
   while (!rows.ok() && source->is_guess() && MayDependOnSchema(rows.status())) {
     ARROW_RETURN_NOT_OK(source->Settle());
@@ -189,7 +189,7 @@ arrow::Result<std::shared_ptr<arrow::Table>> ReadQuery(const QueryOptions& optio
   io::HeldRejects rejects(holding.read);
   const io::Consumer consumer = {.can_restart = true, .rows_wanted = options.limit};
   ARROW_ASSIGN_OR_RAISE(const auto source,
-                        query::Source::Make(std::move(inputs), holding, consumer, pool));
+                        query::Source::Make(std::move(inputs), holding.read, consumer, pool));
   const auto attempt = [&]() -> arrow::Result<std::shared_ptr<arrow::Table>> {
     rejects.StartPass(/*hold=*/source->is_guess());
     ARROW_ASSIGN_OR_RAISE(const auto rows, plan.Open(*source, std::nullopt, 0, pool));
@@ -204,11 +204,13 @@ arrow::Result<std::shared_ptr<arrow::Table>> ReadQuery(const QueryOptions& optio
   return table;
 }
 
-arrow::Result<std::shared_ptr<arrow::Schema>> InputSchema(QueryOptions options,
+arrow::Result<std::shared_ptr<arrow::Schema>> InputSchema(const std::vector<InputSource>& inputs,
+                                                          const ReadOptions& options,
                                                           arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read, pool));
-  options.read.filename_column.clear();
-  return query::SchemaOf(std::move(inputs), options, pool);
+  ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options, pool));
+  ReadOptions unnamed = options;
+  unnamed.filename_column.clear();
+  return query::SchemaOf(std::move(found), unnamed, pool);
 }
 
 }  // namespace broadhead

@@ -84,23 +84,23 @@ arrow::Result<std::unique_ptr<Source>> MakeColumnar(std::vector<io::Input> input
 }  // namespace
 
 arrow::Result<std::unique_ptr<Source>> Source::Make(std::vector<io::Input> inputs,
-                                                    const QueryOptions& options,
+                                                    const ReadOptions& options,
                                                     const io::Consumer& consumer,
                                                     arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(const bool are_json, AreJson(inputs));
-  if (!are_json) return MakeColumnar(std::move(inputs), options.read, pool);
+  if (!are_json) return MakeColumnar(std::move(inputs), options, pool);
   ARROW_ASSIGN_OR_RAISE(auto source,
-                        io::JsonSource::Make(std::move(inputs), options.read, consumer, pool));
+                        io::JsonSource::Make(std::move(inputs), options, consumer, pool));
   return std::make_unique<JsonRows>(std::move(source));
 }
 
 arrow::Result<std::shared_ptr<arrow::Schema>> SchemaOf(std::vector<io::Input> inputs,
-                                                       const QueryOptions& options,
+                                                       const ReadOptions& options,
                                                        arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(const bool are_json, AreJson(inputs));
-  if (are_json && (options.read.schema == nullptr || options.read.schema_is_partial)) {
+  if (are_json && (options.schema == nullptr || options.schema_is_partial)) {
     ARROW_ASSIGN_OR_RAISE(const json::Inference inference,
-                          io::Infer(inputs, io::Input::Pass::kLast, options.read, pool));
+                          io::Infer(inputs, io::Input::Pass::kLast, options, pool));
     return inference.schema;
   }
   ARROW_ASSIGN_OR_RAISE(const auto source, Source::Make(std::move(inputs), options, {}, pool));

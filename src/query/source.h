@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "broadhead/query.h"
+#include "broadhead/reader.h"
 #include "io/json_source.h"
 
 namespace broadhead::query {
@@ -16,7 +16,7 @@ class Source {
  public:
   /// The inputs are either all JSON, or all Parquet and Arrow.
   static arrow::Result<std::unique_ptr<Source>> Make(std::vector<io::Input> inputs,
-                                                     const QueryOptions& options,
+                                                     const ReadOptions& options,
                                                      const io::Consumer& consumer,
                                                      arrow::MemoryPool* pool);
 
@@ -34,7 +34,7 @@ class Source {
 
 /// The schema alone, for which a pipe need not be kept.
 arrow::Result<std::shared_ptr<arrow::Schema>> SchemaOf(std::vector<io::Input> inputs,
-                                                       const QueryOptions& options,
+                                                       const ReadOptions& options,
                                                        arrow::MemoryPool* pool);
 
 }  // namespace broadhead::query

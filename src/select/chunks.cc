@@ -13,9 +13,9 @@
 #include <arrow/table.h>
 
 #include "broadhead/select.h"
-#include "kernel.h"
-#include "no_rows.h"
-#include "scratch.h"
+#include "core/kernel.h"
+#include "core/no_rows.h"
+#include "core/scratch.h"
 #include "select/chunk_selection.h"
 #include "select/filter.h"
 #include "select/interleave.h"

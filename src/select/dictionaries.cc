@@ -13,7 +13,7 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 
-#include "kernel.h"
+#include "core/kernel.h"
 #include "select/entry_set.h"
 #include "select/interleave.h"
 #include "select/job.h"

@@ -8,7 +8,7 @@
 
 #include <arrow/result.h>
 
-#include "scratch.h"
+#include "core/scratch.h"
 #include "select/selection.h"
 
 namespace broadhead::select {

@@ -6,7 +6,7 @@
 #include <arrow/type.h>
 
 #include "broadhead/select.h"
-#include "kernel.h"
+#include "core/kernel.h"
 #include "simd/indices.h"
 
 namespace broadhead {

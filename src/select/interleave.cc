@@ -7,8 +7,8 @@
 #include <arrow/buffer.h>
 #include <arrow/type.h>
 
-#include "kernel.h"
-#include "scratch.h"
+#include "core/kernel.h"
+#include "core/scratch.h"
 #include "simd/widths.h"
 
 namespace broadhead::select {

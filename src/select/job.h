@@ -10,7 +10,7 @@
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
 
-#include "scratch.h"
+#include "core/scratch.h"
 #include "select/selection.h"
 
 namespace broadhead::select {

@@ -8,7 +8,7 @@
 #include <arrow/buffer.h>
 #include <arrow/type.h>
 
-#include "kernel.h"
+#include "core/kernel.h"
 #include "select/interleave.h"
 #include "select/job.h"
 

@@ -14,7 +14,7 @@
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
 
-#include "array_view.h"
+#include "core/array_view.h"
 #include "simd/compress.h"
 #include "simd/runs.h"
 

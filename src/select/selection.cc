@@ -9,7 +9,7 @@
 #include <arrow/buffer.h>
 #include <arrow/record_batch.h>
 
-#include "kernel.h"
+#include "core/kernel.h"
 #include "select/job.h"
 
 namespace broadhead::select {

@@ -14,7 +14,7 @@
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
 
-#include "array_view.h"
+#include "core/array_view.h"
 #include "select/rows.h"
 #include "simd/bitmap.h"
 

@@ -11,10 +11,10 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 
-#include "array_view.h"
 #include "broadhead/error.h"
 #include "broadhead/select.h"
-#include "kernel.h"
+#include "core/array_view.h"
+#include "core/kernel.h"
 #include "simd/indices.h"
 
 namespace broadhead {

@@ -8,8 +8,8 @@
 
 #include "broadhead/expression.h"
 #include "broadhead/json/writer.h"
+#include "core/no_rows.h"
 #include "expr/evaluate.h"
-#include "no_rows.h"
 #include "support/check.h"
 #include "support/layouts.h"
 

@@ -13,6 +13,7 @@
 #include "broadhead/split.h"
 #include "support/check.h"
 #include "support/files.h"
+#include "support/warnings.h"
 
 namespace broadhead::test {
 namespace {
@@ -148,7 +149,7 @@ Outcome DecodeWhole(std::string_view text, const std::string& path, ReadOptions 
     const auto inference = json::InferSchema(text, options.json);
     outcome.status = inference.status();
     if (!inference.ok()) return outcome;
-    outcome.notices = inference->warnings;
+    outcome.notices = WarningsOf(*inference);
     options.schema = inference->schema;
     options.json = inference->ForDecoding(options.json);
   }
@@ -369,11 +370,11 @@ TEST_F(Splits, HoldEachRecordOnceWhereverTheyFall) {
 
     if (options.schema == nullptr) {
       if (!expected.status.ok()) continue;
-      const auto summary = Ok(SummariseSplit(splits[0], options));
+      const auto summary = Ok(SummarizeSplit(splits[0], options));
       for (size_t i = 1; i < splits.size(); ++i)
-        Ok(summary->Merge(*Ok(SummariseSplit(splits[i], options))));
+        Ok(summary->Merge(*Ok(SummarizeSplit(splits[i], options))));
       const json::Inference inference = Ok(summary->Infer());
-      EXPECT_EQ(inference.warnings, expected.notices);
+      EXPECT_EQ(WarningsOf(inference), expected.notices);
       options.schema = inference.schema;
       options.json = inference.ForDecoding(options.json);
     }
@@ -401,7 +402,7 @@ TEST_F(Splits, OneThatIsWrongFailsAndNamesTheWayOut) {
   EXPECT_TRUE(
       FailsWith(read({path, 0, 7}),
                 "byte 7: the split does not end between records; plan with split_bytes = 0"));
-  EXPECT_TRUE(FailsWith(SummariseSplit({path, 0, 7}, options), "does not end between records"));
+  EXPECT_TRUE(FailsWith(SummarizeSplit({path, 0, 7}, options), "does not end between records"));
   EXPECT_TRUE(FailsWith(read({path, 3}), "byte 3: the split does not start between records"));
   EXPECT_TRUE(FailsWith(read({path, 15}), "does not start between records"));
   EXPECT_TRUE(FailsWith(read({path, 19, 99}), "is not the file that the split was planned for"));

@@ -7,6 +7,7 @@
 
 #include "broadhead/query.h"
 #include "broadhead/schema_text.h"
+#include "broadhead/text.h"
 #include "io/remote/uri.h"
 #include "support/check.h"
 #include "support/files.h"

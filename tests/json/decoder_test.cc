@@ -7,6 +7,7 @@
 
 #include "broadhead/json/tape.h"
 #include "json/cases.h"
+#include "json/internal.h"
 #include "support/buffers.h"
 #include "support/targets.h"
 
@@ -170,8 +171,9 @@ TEST(Messages, ABrokenOneAffectsNoOther) {
       "{\n\"n\":3}", R"([{"n":4},{}])", R"({"n":300})", "{\"n\":5}\n?\n{\"n\":6}"};
   ForEachTarget([&] {
     for (const bool force_tape : {false, true}) {
-      const auto decoder = NumberDecoder(
-          {.source = "topic", .on_bad_row = OnBadRow::kSkip, .force_tape = force_tape});
+      const auto decoder = Ok(json::MakeDecoder(SchemaOf("n: int8"),
+                                                {.source = "topic", .on_bad_row = OnBadRow::kSkip},
+                                                {.force_tape = force_tape}));
       for (const std::string& message : messages) {
         Ok(decoder->FeedMessage(std::string_view(*Fenced(message))));
       }
@@ -282,10 +284,11 @@ TEST(OutOfMemory, IsAStatusAndLeaksNothing) {
       "f: fixed_size_list<int8>[2], d: dictionary<values=string, indices=int8>, "
       "v: list<string_view>, r: run_end_encoded<run_ends: int32, values: int8>");
   for (const bool force_tape : {false, true}) {
-    const json::Options options{
-        .on_bad_row = OnBadRow::kSkip, .batch_rows = 5, .force_tape = force_tape};
+    const json::Options options{.on_bad_row = OnBadRow::kSkip, .batch_rows = 5};
     ExpectCleanOutOfMemory([&](arrow::MemoryPool* pool) {
-      ARROW_ASSIGN_OR_RAISE(const auto table, json::Decode(text, schema, options, pool));
+      ARROW_ASSIGN_OR_RAISE(const auto decoder,
+                            json::MakeDecoder(schema, options, {.force_tape = force_tape}, pool));
+      ARROW_ASSIGN_OR_RAISE(const auto table, json::Decode(text, *decoder));
       EXPECT_EQ(table->num_rows(), 9);
       return table->ValidateFull();
     });

@@ -15,8 +15,10 @@
 #include "broadhead/json/writer.h"
 #include "broadhead/text.h"
 #include "broadhead/version.h"
+#include "json/internal.h"
 #include "simd/padding.h"
 #include "support/buffers.h"
+#include "support/warnings.h"
 
 namespace broadhead::test {
 namespace {
@@ -109,9 +111,8 @@ class Feeder {
 
   Reading Read(const Way& way) {
     Ok(PinSimdTarget(way.target));
-    options_.force_tape = way.force_tape;
     options_.batch_rows = way.batch_rows;
-    decoder_ = Ok(json::Decoder::Make(schema_, options_));
+    decoder_ = Ok(json::MakeDecoder(schema_, options_, {.force_tape = way.force_tape}));
     reading_ = {};
     batches_.clear();
 
@@ -343,9 +344,9 @@ testing::AssertionResult Same(const json::Inference& actual, const json::Inferen
   }
   return testing::AssertionFailure() << "got\n"
                                      << actual.schema->ToString() << '\n'
-                                     << testing::PrintToString(actual.warnings) << "\nexpected\n"
+                                     << testing::PrintToString(WarningsOf(actual)) << "\nexpected\n"
                                      << expected.schema->ToString() << '\n'
-                                     << testing::PrintToString(expected.warnings);
+                                     << testing::PrintToString(WarningsOf(expected));
 }
 
 testing::AssertionResult SameValues(const arrow::RecordBatch& actual,

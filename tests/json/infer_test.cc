@@ -10,6 +10,7 @@
 #include <parquet/arrow/writer.h>
 
 #include "json/cases.h"
+#include "support/warnings.h"
 
 namespace broadhead::test {
 namespace {
@@ -35,7 +36,7 @@ void ExpectType(const Texts& values, const std::string& type, const std::string&
   for (const std::string& value : values) text += "{\"v\":" + value + "}\n";
   const json::Inference inference = ExpectSchema(text, "v: " + type, options, caller);
   const testing::ScopedTrace trace(caller.file_name(), caller.line(), type);
-  EXPECT_EQ(inference.warnings,
+  EXPECT_EQ(WarningsOf(inference),
             warning.empty() ? Texts{} : Texts{warning + ", so it is read as JSON text"});
 }
 
@@ -120,7 +121,7 @@ TEST(Infer, MixedKindsMakeTextAtTheInnermostField) {
       ExpectSchema("{\"v\":\"a\"}\r\n\r\n{\n\"v\":[1]}", "v: string",
                    {.source = "in.json", .mixed = json::MixedType::kString});
   EXPECT_EQ(
-      inference.warnings,
+      WarningsOf(inference),
       Texts{"in.json, line 3: field v has both strings and arrays, so it is read as strings"});
 }
 
@@ -240,25 +241,42 @@ class MergedSources : public testing::TestWithParam<bool> {};
 INSTANTIATE_TEST_SUITE_P(OverTheWire, MergedSources, testing::Bool());
 
 TEST_P(MergedSources, KeepTheirNamesAndLines) {
-  const auto summarise = [](const std::string& source, int64_t offset, std::string_view text) {
+  const auto summarize = [](const std::string& source, int64_t offset, std::string_view text) {
     auto summary = Ok(json::Summary::Make({.source = source, .start_offset = offset}));
     Ok(summary->Feed(text));
     Ok(summary->Finish());
     return GetParam() ? Ok(json::Summary::Deserialize(summary->Serialize())) : std::move(summary);
   };
-  const auto all = summarise("a", 0, "");
-  Ok(all->Merge(*summarise("b", 0, "{\"x\":1,\"y\":1}\n\n")));
-  const auto later = summarise("b", 15, "{}\n");
-  Ok(later->Merge(*summarise("b", 18, "{\"x\":[]}\n")));
+  const auto all = summarize("a", 0, "");
+  Ok(all->Merge(*summarize("b", 0, "{\"x\":1,\"y\":1}\n\n")));
+  const auto later = summarize("b", 15, "{}\n");
+  Ok(later->Merge(*summarize("b", 18, "{\"x\":[]}\n")));
   Ok(all->Merge(*later));
-  Ok(all->Merge(*summarise("b", 27, "{\"z\":{}}\n")));
-  Ok(all->Merge(*summarise("c", 0, "\n{\"y\":\"\"}")));
+  Ok(all->Merge(*summarize("b", 27, "{\"z\":{}}\n")));
+  Ok(all->Merge(*summarize("c", 0, "\n{\"y\":\"\"}")));
   EXPECT_EQ(all->rows(), 5);
   const std::string so = ", so it is read as JSON text";
-  EXPECT_EQ(Ok(all->Infer()).warnings,
+  EXPECT_EQ(WarningsOf(Ok(all->Infer())),
             (Texts{"b, line 4: field x has both numbers and arrays" + so,
                    "c, line 2: field y has both numbers and strings" + so,
                    "b, line 5: field z has only empty objects" + so}));
+}
+
+TEST(Infer, MessagesStandAloneAndAreNamed) {
+  const auto summary = Ok(json::Summary::Make({.source = "topic", .on_bad_row = OnBadRow::kSkip}));
+  for (const char* message : {"{\n\"x\":1}", "{\"y\":", "", "\n{\"x\":[]}"}) {
+    Ok(summary->FeedMessage(message));
+  }
+  Ok(summary->Finish());
+  const json::Inference inference =
+      Ok(Ok(json::Summary::Deserialize(summary->Serialize()))->Infer());
+  EXPECT_TRUE(inference.schema->Equals(SchemaOf("x: json")));
+  EXPECT_EQ(WarningsOf(inference), Texts{"topic, message 3, line 2: field x has both numbers and "
+                                         "arrays, so it is read as JSON text"});
+
+  const auto strict = Ok(json::Summary::Make());
+  Ok(strict->FeedMessage("{}"));
+  EXPECT_TRUE(FailsWith(strict->FeedMessage("{"), "message 1, line 1"));
 }
 
 TEST(Infer, IsStableOnlyWhereMoreRowsCannotChangeItUnnoticed) {
@@ -325,7 +343,7 @@ TEST(Infer, TheDeepestTypesSurviveEveryExchange) {
     const json::Inference inference = Ok(json::InferSchema(text));
     ASSERT_EQ(inference.warnings.size(), is_cut ? 1U : 0U);
     if (is_cut) {
-      EXPECT_NE(inference.warnings[0].find("is nested deeper than"), std::string::npos);
+      EXPECT_NE(inference.warnings[0].message.find("is nested deeper than"), std::string::npos);
     }
     const auto batch = Ok(Ok(json::Decode(text, inference.schema, inference.ForDecoding({})))
                               ->CombineChunksToBatch());

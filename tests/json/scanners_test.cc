@@ -10,6 +10,7 @@
 #include <arrow/util/utf8.h>
 
 #include "json/cases.h"
+#include "json/internal.h"
 #include "json/random_text.h"
 #include "support/targets.h"
 
@@ -23,9 +24,9 @@ void ForEachScanner(const Texts& lines, const std::string& type, Check check) {
   ForEachTarget([&] {
     for (const bool force_tape : {false, true}) {
       SCOPED_TRACE(type + (force_tape ? " by the tape" : " by the direct path"));
-      const auto table =
-          Ok(json::Decode(text, SchemaOf("value: " + type),
-                          {.on_bad_row = OnBadRow::kSkip, .force_tape = force_tape}));
+      const auto decoder = Ok(json::MakeDecoder(
+          SchemaOf("value: " + type), {.on_bad_row = OnBadRow::kSkip}, {.force_tape = force_tape}));
+      const auto table = Ok(json::Decode(text, *decoder));
       check(*Ok(table->CombineChunksToBatch())->column(0));
     }
   });

@@ -137,6 +137,11 @@ def test_a_broken_text_spoils_neither_its_neighbour_nor_the_schema():
     assert table.to_pydict() == {"a": [1, 3], "at": [0, 3]}
 
 
+def test_a_warning_names_the_text_as_errors_do():
+    with pytest.warns(bh.DataWarning, match="^message 3, line 2: field a "):
+        bh.parse_json(['{\n"a": 1\n}', None, "{}", '\n{"a": [1]}'])
+
+
 def test_several_rows_from_one_text():
     texts = ['[{"a": 1}, {"a": 2}]', None, '[{"a": 3}]']
     table = bh.parse_json(texts, framing="array", index_column="at")

@@ -193,7 +193,7 @@ TEST_F(Queries, APartialSchemaWinsAndTheRestIsInferred) {
   options.read.schema_is_partial = true;
   options.read.on_notice = [&](const std::string& notice) { notices.push_back(notice); };
 
-  EXPECT_TRUE(Ok(InputSchema(options))
+  EXPECT_TRUE(Ok(InputSchema(options.inputs, options.read))
                   ->Equals(*Ok(ParseSchema(
                       "n: int8 not null, s: struct<a: string, b: bool>,"
                       "l: large_list<struct<k: float, j: string>>,"

@@ -94,11 +94,11 @@ Task Decoding(const Words& words) {
   const auto schema = OpenBatches(words.at(2))->schema();
   json::Options options;
   options.batch_rows = std::stoll(words.at(3));
-  options.force_tape = words[0] == "decode by tape";
+  const json::DecoderMode mode{.force_tape = words[0] == "decode by tape"};
   const auto decode = [=](const BatchConsumer& consume) {
     const std::string_view view(*text);
     by_arrow ? DecodeWithArrow(view, schema, consume)
-             : DecodeWithBroadhead(view, schema, options, consume);
+             : DecodeWithBroadhead(view, schema, options, mode, consume);
   };
   return {[=] { decode(DropBatch); },
           [=](const std::string& path) {

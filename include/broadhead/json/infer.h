@@ -18,12 +18,19 @@
 namespace broadhead::json {
 
 struct Inference {
+  struct Warning {
+    /// Lists and maps on the way to the field add no name.
+    FieldPath field;
+    /// One sentence, with the first place that caused it.
+    std::string message;
+
+    bool operator==(const Warning&) const = default;
+  };
+
   std::shared_ptr<arrow::Schema> schema;
   RowShape row_shape = RowShape::kMembers;
-  /// One sentence for each field that fell back to text, with the first place that caused it.
-  std::vector<std::string> warnings;
-  /// The field of each warning. Lists and maps on the way to it add no name.
-  std::vector<FieldPath> warned_fields;
+  /// One for each field that fell back to text.
+  std::vector<Warning> warnings;
   /// Whether this is also the inference of any longer input that decodes without a misfit or an
   /// unknown key. If so, the start of an input can stand in for the whole until proved wrong.
   bool stable = false;
@@ -50,6 +57,10 @@ class Summary {
   /// Takes in the next bytes of the stream, which may be cut anywhere.
   virtual arrow::Status Feed(std::string_view bytes) = 0;
 
+  /// Takes in a message that stands alone, as Decoder::FeedMessage does. A summary reads either
+  /// messages or a stream.
+  virtual arrow::Status FeedMessage(std::string_view message) = 0;
+
   /// Declares the end of the stream.
   virtual arrow::Status Finish() = 0;
 
@@ -60,7 +71,7 @@ class Summary {
   /// For another process with the same version of Broadhead. It is not a format to store.
   virtual std::string Serialize() const = 0;
 
-  /// The records summarised so far.
+  /// The records summarized so far.
   virtual int64_t rows() const = 0;
 
   /// As in Decoder.
@@ -73,7 +84,8 @@ class Summary {
   virtual arrow::Result<Inference> Infer() const = 0;
 };
 
-/// Summarises a whole text and decides its types.
-arrow::Result<Inference> InferSchema(std::string_view text, const Options& options = {});
+/// Summarizes a whole text and decides its types.
+arrow::Result<Inference> InferSchema(std::string_view text, const Options& options = {},
+                                     arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 }  // namespace broadhead::json

@@ -76,9 +76,6 @@ struct Options {
   BinaryEncoding binary = BinaryEncoding::kBase64;
   UnknownKeys unknown_keys = UnknownKeys::kIgnore;
   OnBadRow on_bad_row = OnBadRow::kFail;
-  /// Lets OnBadRow::kSkip pass only text that is not JSON, and fails on a record that does not fit.
-  /// It serves to try out a schema.
-  bool misfit_is_fatal = false;
 
   /// The schema less the columns and struct fields that are not wanted, which are then validated
   /// as JSON but not decoded. Null means all.
@@ -90,8 +87,6 @@ struct Options {
   /// Whether inference makes timestamps of fields whose strings are all ISO 8601 date-times.
   bool infer_timestamps = true;
   MixedType mixed = MixedType::kJson;
-  /// A summary takes in this many records, and ignores the text after them.
-  int64_t sample_rows = INT64_MAX;
 
   /// Input past one of these limits is refused.
   int32_t max_depth = 1024;
@@ -102,9 +97,6 @@ struct Options {
   /// input.
   int64_t batch_rows = 8192;
   int64_t batch_bytes = int64_t{32} << 20;
-
-  /// Sends every record through the tape. The result is the same; it serves tests and benchmarks.
-  bool force_tape = false;
 };
 
 }  // namespace broadhead::json

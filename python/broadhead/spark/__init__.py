@@ -17,7 +17,7 @@ except ModuleNotFoundError as error:
         "broadhead.spark needs pyspark. Run: pip install 'broadhead[spark]'", name=error.name
     ) from error
 
-from broadhead.spark._inference import Inference, plan_tasks, summarise
+from broadhead.spark._inference import Inference, plan_tasks, summarize
 from broadhead.spark._options import Options, absolute, to_text
 from broadhead.spark._source import BroadheadSource
 
@@ -56,7 +56,7 @@ def read(
 
 def _infer(spark: SparkSession, options: Options) -> Inference:
     tasks = plan_tasks(options)
-    summary = udf(lambda index: summarise(tasks[index], options), BinaryType(), useArrow=False)
+    summary = udf(lambda index: summarize(tasks[index], options), BinaryType(), useArrow=False)
     indices = spark.range(len(tasks), numPartitions=len(tasks))
     rows = indices.select("id", summary("id").alias("summary")).collect()
     return Inference.from_summaries([bytes(row.summary) for row in sorted(rows)], options)

@@ -1,4 +1,4 @@
-"""One schema for all splits: tasks summarise them, and the merged summary decides the types."""
+"""One schema for all splits: tasks summarize them, and the merged summary decides the types."""
 
 import base64
 import json
@@ -28,7 +28,7 @@ class Inference:
     @classmethod
     def in_this_process(cls, options: Options) -> Self:
         with ThreadPoolExecutor(pa.cpu_count()) as threads:
-            summaries = threads.map(lambda task: summarise(task, options), plan_tasks(options))
+            summaries = threads.map(lambda task: summarize(task, options), plan_tasks(options))
             return cls.from_summaries(list(summaries), options)
 
     @classmethod
@@ -47,5 +47,5 @@ def plan_tasks(options: Options) -> list[list[Split]]:
     return [splits[start : start + length] for start in range(0, len(splits), length)]
 
 
-def summarise(task: list[Split], options: Options) -> bytes:
-    return _native.summarise_splits(task, options.keywords)
+def summarize(task: list[Split], options: Options) -> bytes:
+    return _native.summarize_splits(task, options.keywords)

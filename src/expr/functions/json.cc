@@ -4,12 +4,12 @@
 
 #include <arrow/extension/json.h>
 
+#include "core/kernel.h"
 #include "expr/binder.h"
 #include "expr/comparison.h"
 #include "expr/functions/families.h"
 #include "expr/json_text.h"
 #include "expr/type_text.h"
-#include "kernel.h"
 
 namespace broadhead::expr {
 

@@ -6,6 +6,7 @@
 #include <arrow/array/concatenate.h>
 #include <arrow/record_batch.h>
 
+#include "core/no_rows.h"
 #include "expr/binder.h"
 #include "expr/fallible.h"
 #include "expr/functions/families.h"
@@ -15,7 +16,6 @@
 #include "expr/values.h"
 #include "list/budget.h"
 #include "list/elements.h"
-#include "no_rows.h"
 
 namespace broadhead::expr {
 

@@ -15,16 +15,19 @@
 #include <arrow/record_batch.h>
 
 #include "broadhead/error.h"
+#include "core/no_rows.h"
 #include "expr/concat.h"
 #include "expr/functions.h"
 #include "expr/values.h"
-#include "no_rows.h"
 
 namespace broadhead {
 namespace expr {
 namespace {
 
 namespace cp = arrow::compute;
+
+/// Some of our names have other meanings in Arrow's registry.
+constexpr std::string_view kArrowFunctionPrefix = "broadhead_";
 using arrow::Datum;
 
 constexpr std::string_view kEvaluator = "broadhead_evaluate";
@@ -165,8 +168,8 @@ arrow::Status Register(const std::string& name, cp::Arity arity, cp::FunctionDoc
 
 arrow::Status RegisterTableFunction(const Function& function) {
   std::vector<std::string> names;
-  for (const Parameter& parameter : function.parameters()) {
-    if (parameter.count == Parameter::Count::kOne) names.emplace_back(parameter.name);
+  for (const Function::Parameter& parameter : function.parameters()) {
+    if (parameter.count == Function::Parameter::Count::kOne) names.emplace_back(parameter.name);
   }
   const cp::Arity arity(static_cast<int>(names.size()),
                         /*is_varargs=*/names.size() < function.parameters().size());

@@ -2,8 +2,8 @@
 
 #include "broadhead/list.h"
 #include "broadhead/map.h"
+#include "core/kernel.h"
 #include "expr/functions/families.h"
-#include "kernel.h"
 
 namespace broadhead::expr {
 

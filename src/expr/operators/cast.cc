@@ -7,8 +7,8 @@
 #include <arrow/type_traits.h>
 #include <arrow/util/decimal.h>
 
-#include "array_view.h"
 #include "compare/common_type.h"
+#include "core/array_view.h"
 #include "expr/comparison.h"
 #include "expr/digits.h"
 #include "expr/json_text.h"

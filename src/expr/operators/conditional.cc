@@ -7,12 +7,12 @@
 #include <arrow/array/array_primitive.h>
 #include <arrow/scalar.h>
 
-#include "array_view.h"
+#include "core/array_view.h"
+#include "core/kernel.h"
 #include "expr/indices.h"
 #include "expr/operators/subject.h"
 #include "expr/operators/unify.h"
 #include "expr/values.h"
-#include "kernel.h"
 #include "select/rows.h"
 
 namespace broadhead::expr {

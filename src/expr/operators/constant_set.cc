@@ -5,8 +5,8 @@
 #include <arrow/scalar.h>
 #include <arrow/type_traits.h>
 
-#include "array_view.h"
 #include "broadhead/list.h"
+#include "core/array_view.h"
 #include "expr/comparison.h"
 #include "expr/json_text.h"
 #include "expr/operators/answers.h"

@@ -8,6 +8,7 @@
 #include <arrow/scalar.h>
 
 #include "broadhead/list.h"
+#include "broadhead/text.h"
 #include "expr/comparison.h"
 #include "expr/concat.h"
 #include "expr/json_text.h"
@@ -59,8 +60,9 @@ std::string Advise(const Source& source, std::span<const Name> path,
       std::ranges::count(names, whole) > 0) {
     return Concat(". A name with a hyphen needs double quotes: ", Abridged(SpellName(whole)));
   }
-  const auto closest = std::ranges::count(names, dotted) > 0 ? std::string_view(dotted)
-                                                             : ClosestName(path[0].text, names);
+  const auto closest = std::ranges::count(names, dotted) > 0
+                           ? std::string_view(dotted)
+                           : internal::ClosestName(path[0].text, names);
   if (closest) return Concat(". Did you mean ", Abridged(SpellName(*closest)), "?");
   if (source.text(path[0].span).starts_with('"') && path.size() == 1) {
     return ". Double quotes make a name; a string takes single quotes";

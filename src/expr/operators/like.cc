@@ -7,7 +7,7 @@
 #include <arrow/array/array_binary.h>
 #include <arrow/scalar.h>
 
-#include "array_view.h"
+#include "core/array_view.h"
 #include "expr/comparison.h"
 #include "expr/json_text.h"
 #include "expr/operators/answers.h"

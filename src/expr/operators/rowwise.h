@@ -12,10 +12,10 @@
 #include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
 
-#include "array_view.h"
+#include "core/array_view.h"
+#include "core/kernel.h"
 #include "expr/arrow_compute.h"
 #include "expr/values.h"
-#include "kernel.h"
 
 namespace broadhead::expr {
 

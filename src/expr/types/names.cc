@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "broadhead/text.h"
 #include "expr/names.h"
 
 namespace broadhead::expr {
@@ -147,7 +148,7 @@ std::optional<std::string_view> SuggestType(std::string_view name) {
   std::vector<std::string_view> names;
   for (const PlainType& plain : PlainTypes()) names.push_back(plain.name);
   for (const TypeFamily& family : kFamilies) names.push_back(family.name);
-  if (const auto closest = ClosestName(name, names)) return closest;
+  if (const auto closest = internal::ClosestName(name, names)) return closest;
   const auto longer = std::ranges::find_if(names, [&](auto n) { return n.starts_with(name); });
   return longer != names.end() ? std::optional(*longer) : std::nullopt;
 }

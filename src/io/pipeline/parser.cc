@@ -112,8 +112,8 @@ class DecodingParser final : public Parser {
 class DecoderFactory final : public ParserFactory {
  public:
   DecoderFactory(std::shared_ptr<arrow::Schema> schema, json::Options options,
-                 arrow::MemoryPool* pool)
-      : schema_(std::move(schema)), options_(std::move(options)), pool_(pool) {
+                 json::DecoderMode mode, arrow::MemoryPool* pool)
+      : schema_(std::move(schema)), options_(std::move(options)), mode_(mode), pool_(pool) {
     options_.start_offset = 0;
   }
 
@@ -122,7 +122,7 @@ class DecoderFactory final : public ParserFactory {
     std::unique_ptr<json::Decoder> decoder = shelf != nullptr ? shelf->Take() : nullptr;
     if (decoder == nullptr) {
       const json::Options options = offset > 0 ? ForLaterPart(options_) : options_;
-      ARROW_ASSIGN_OR_RAISE(decoder, json::Decoder::Make(schema_, options, pool_));
+      ARROW_ASSIGN_OR_RAISE(decoder, json::MakeDecoder(schema_, options, mode_, pool_));
     }
     return std::make_unique<DecodingParser>(std::move(decoder), source, offset, shelf);
   }
@@ -130,13 +130,14 @@ class DecoderFactory final : public ParserFactory {
  private:
   std::shared_ptr<arrow::Schema> schema_;
   json::Options options_;
+  json::DecoderMode mode_;
   arrow::MemoryPool* pool_;
   DecoderShelf shelf_;
 };
 
-class SummarisingParser final : public Parser {
+class SummarizingParser final : public Parser {
  public:
-  explicit SummarisingParser(std::unique_ptr<json::Summary> summary)
+  explicit SummarizingParser(std::unique_ptr<json::Summary> summary)
       : summary_(std::move(summary)) {}
 
   arrow::Result<int64_t> Feed(std::string_view bytes) override {
@@ -179,9 +180,8 @@ class SummaryFactory final : public ParserFactory {
     json::Options options = offset > 0 ? ForLaterPart(options_) : options_;
     options.source = source;
     options.start_offset = offset;
-    options.sample_rows = INT64_MAX;
     ARROW_ASSIGN_OR_RAISE(auto summary, json::Summary::Make(options, pool_));
-    return std::make_unique<SummarisingParser>(std::move(summary));
+    return std::make_unique<SummarizingParser>(std::move(summary));
   }
 
  private:
@@ -193,12 +193,13 @@ class SummaryFactory final : public ParserFactory {
 
 arrow::Result<std::unique_ptr<ParserFactory>> Decoders(std::shared_ptr<arrow::Schema> schema,
                                                        json::Options options,
+                                                       json::DecoderMode mode,
                                                        arrow::MemoryPool* pool) {
   ARROW_RETURN_NOT_OK(json::Decoder::Make(schema, options, pool));
-  return std::make_unique<DecoderFactory>(std::move(schema), std::move(options), pool);
+  return std::make_unique<DecoderFactory>(std::move(schema), std::move(options), mode, pool);
 }
 
-std::unique_ptr<ParserFactory> Summarisers(json::Options options, arrow::MemoryPool* pool) {
+std::unique_ptr<ParserFactory> Summarizers(json::Options options, arrow::MemoryPool* pool) {
   return std::make_unique<SummaryFactory>(std::move(options), pool);
 }
 

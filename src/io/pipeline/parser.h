@@ -1,4 +1,4 @@
-// Decoding and summarising behind one face, so that one pipeline runs either.
+// Decoding and summarizing behind one face, so that one pipeline runs either.
 
 #pragma once
 
@@ -13,6 +13,7 @@
 
 #include "broadhead/json/decoder.h"
 #include "broadhead/json/infer.h"
+#include "json/internal.h"
 
 namespace broadhead::io {
 
@@ -69,8 +70,9 @@ class ParserFactory {
 /// Fails if the schema or an option is bad.
 arrow::Result<std::unique_ptr<ParserFactory>> Decoders(std::shared_ptr<arrow::Schema> schema,
                                                        json::Options options,
+                                                       json::DecoderMode mode,
                                                        arrow::MemoryPool* pool);
 
-std::unique_ptr<ParserFactory> Summarisers(json::Options options, arrow::MemoryPool* pool);
+std::unique_ptr<ParserFactory> Summarizers(json::Options options, arrow::MemoryPool* pool);
 
 }  // namespace broadhead::io

@@ -9,6 +9,7 @@
 #include <arrow/util/uri.h>
 
 #include "broadhead/input_source.h"
+#include "broadhead/text.h"
 
 namespace broadhead::io {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string_view>
 
-#include "array_view.h"
+#include "core/array_view.h"
 
 namespace broadhead::io {
 namespace {

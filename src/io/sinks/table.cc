@@ -21,7 +21,7 @@
 #include <arrow/type_traits.h>
 
 #include "broadhead/text.h"
-#include "display_width.h"
+#include "core/display_width.h"
 #include "io/notices.h"
 #include "io/sinks/sink.h"
 
@@ -114,10 +114,10 @@ class TableSink final : public Sink {
 
   arrow::Status Finish() override {
     ARROW_RETURN_NOT_OK(WritePage());
-    std::string footer = Counted(rows_, "row");
+    std::string footer = internal::Counted(rows_, "row");
     if (widths_.size() < columns_.size()) {
       footer += ", " + std::to_string(widths_.size()) + " of " +
-                Counted(std::ssize(columns_), "column") + " shown";
+                internal::Counted(std::ssize(columns_), "column") + " shown";
     }
     return setup_.stream->Write(footer + "\n");
   }

@@ -8,8 +8,8 @@
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
+#include "core/zone_years.h"
 #include "json/date_time.h"
-#include "zone_years.h"
 
 namespace broadhead::json {
 namespace {

@@ -9,6 +9,7 @@
 #include <arrow/type.h>
 
 #include "broadhead/text.h"
+#include "json/message_place.h"
 #include "json/value_column.h"
 
 namespace broadhead::json {
@@ -178,14 +179,16 @@ class TypeChooser {
 
   Type FallBack(const std::string& path, const std::string& why, const Origin& origin) {
     const bool as_json = options_.mixed == MixedType::kJson;
-    inference_.warnings.push_back(PlaceOf(origin).ToString() + ": field " + Printable(path) + " " +
-                                  why + ", so it is read as " +
-                                  (as_json ? "JSON text" : "strings"));
-    inference_.warned_fields.push_back(names_);
+    inference_.warnings.push_back({names_, PlaceOf(origin).ToString() + ": field " +
+                                               Printable(path) + " " + why + ", so it is read as " +
+                                               (as_json ? "JSON text" : "strings")});
     return Leaf(as_json ? arrow::extension::json() : arrow::utf8());
   }
 
-  Place PlaceOf(const Origin& origin) const { return {sources_[origin.source], origin.line}; }
+  Place PlaceOf(const Origin& origin) const {
+    const Place place{sources_[origin.source], origin.line};
+    return origin.message > 0 ? InMessage(place, origin.message - 1) : place;
+  }
 
   static Origin FirstSighting(const FieldSummary& field, Traits any) {
     return std::ranges::find_if(field.sightings,

@@ -15,7 +15,7 @@ namespace broadhead::json {
 /// Arrow's C data interface carries no more levels than this. A column is the first.
 constexpr int kDeepestType = 62;
 
-/// `records` summarises whole records, which become rows as `row_shape` says. `sources` names the
+/// `records` summarizes whole records, which become rows as `row_shape` says. `sources` names the
 /// sources of its origins.
 arrow::Result<Inference> ChooseTypes(const FieldSummary& records, RowShape row_shape,
                                      const std::vector<std::string>& sources,

@@ -46,6 +46,8 @@ struct Origin {
   /// An index into the summary's sources, and the line there on which the record starts.
   int32_t source = 0;
   int64_t line = 0;
+  /// Counts from 1; 0 in a stream.
+  int64_t message = 0;
 
   auto operator<=>(const Origin&) const = default;
 };
@@ -59,7 +61,7 @@ struct OriginShift {
 
   Origin operator()(const Origin& origin) const {
     return {origin.record + records, origin.offset, origin.source + sources,
-            origin.line + (origin.source == 0 ? lines : 0)};
+            origin.line + (origin.source == 0 ? lines : 0), origin.message};
   }
 };
 

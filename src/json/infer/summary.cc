@@ -7,6 +7,8 @@
 #include "json/infer/field_summary.h"
 #include "json/infer/value_traits.h"
 #include "json/infer/wire.h"
+#include "json/internal.h"
+#include "json/message_place.h"
 #include "json/null_values.h"
 #include "json/record_stream.h"
 
@@ -15,15 +17,29 @@ namespace {
 
 class StreamSummary final : public Summary, private RecordSink {
  public:
-  StreamSummary(Options options, arrow::MemoryPool* pool)
+  StreamSummary(Options options, int64_t most_rows, arrow::MemoryPool* pool)
       : options_(std::move(options)),
+        most_rows_(most_rows),
         stream_(options_, *this, pool),
         strings_(pool),
         row_shape_(options_.row_shape),
         sources_{options_.source} {}
 
   arrow::Status Feed(std::string_view bytes) override { return stream_.Feed(bytes).status(); }
-  arrow::Status Finish() override { return HasSample() ? arrow::Status::OK() : stream_.Finish(); }
+
+  arrow::Status FeedMessage(std::string_view message) override {
+    ++messages_;
+    const arrow::Status status = stream_.FeedWhole(message);
+    const DataError* const found = FindDataError(status);
+    if (found == nullptr) return status;
+    DataError error = *found;
+    error.place = InMessage(std::move(error.place), messages_ - 1);
+    return error.ToStatus();
+  }
+
+  arrow::Status Finish() override {
+    return HasSample() || messages_ > 0 ? arrow::Status::OK() : stream_.Finish();
+  }
 
   arrow::Status Merge(const Summary& summary) override {
     const auto& later = static_cast<const StreamSummary&>(summary);
@@ -81,7 +97,7 @@ class StreamSummary final : public Summary, private RecordSink {
     const Token* value;
   };
 
-  bool HasSample() const { return rows_ >= options_.sample_rows; }
+  bool HasSample() const { return rows_ >= most_rows_; }
   bool IsFull(int64_t /*end_offset*/) const override { return HasSample(); }
 
   arrow::Status Take(const Record& record, Cursor& cursor, bool /*was_cut*/) override {
@@ -187,17 +203,19 @@ class StreamSummary final : public Summary, private RecordSink {
 
   Origin OriginOf(const Token& token) {
     if (line_ == 0) line_ = cursor_->PlaceAt(0, "").line;
-    return {rows_, token.offset, 0, line_};
+    return {rows_, token.offset, 0, line_, messages_};
   }
 
   int64_t LineEndsInLastSource() const { return merged_line_ends_.value_or(place().line - 1); }
 
   const Options options_;
+  const int64_t most_rows_;
   RecordStream stream_;
   StringReader strings_;
 
   FieldSummary records_;
   int64_t rows_ = 0;
+  int64_t messages_ = 0;
   /// kAuto until the first record.
   RowShape row_shape_;
   /// This summary's own, and those merged into it.
@@ -223,8 +241,13 @@ Options Inference::ForDecoding(Options options) const {
 
 arrow::Result<std::unique_ptr<Summary>> Summary::Make(const Options& options,
                                                       arrow::MemoryPool* pool) {
+  return MakeSampler(options, INT64_MAX, pool);
+}
+
+arrow::Result<std::unique_ptr<Summary>> MakeSampler(const Options& options, int64_t rows,
+                                                    arrow::MemoryPool* pool) {
   ARROW_RETURN_NOT_OK(ValidateOptions(options));
-  return std::make_unique<StreamSummary>(options, pool);
+  return std::make_unique<StreamSummary>(options, rows, pool);
 }
 
 arrow::Result<std::unique_ptr<Summary>> Summary::Deserialize(std::string_view bytes,
@@ -235,13 +258,14 @@ arrow::Result<std::unique_ptr<Summary>> Summary::Deserialize(std::string_view by
   ARROW_ASSIGN_OR_RAISE(SummaryHeader header, FromWire(bytes, records));
   Options of_part = options;
   of_part.start_offset = header.start_offset;
-  auto summary = std::make_unique<StreamSummary>(std::move(of_part), pool);
+  auto summary = std::make_unique<StreamSummary>(std::move(of_part), INT64_MAX, pool);
   summary->Restore(std::move(header), std::move(records));
   return summary;
 }
 
-arrow::Result<Inference> InferSchema(std::string_view text, const Options& options) {
-  ARROW_ASSIGN_OR_RAISE(const auto summary, Summary::Make(options));
+arrow::Result<Inference> InferSchema(std::string_view text, const Options& options,
+                                     arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(const auto summary, Summary::Make(options, pool));
   ARROW_RETURN_NOT_OK(summary->Feed(text));
   ARROW_RETURN_NOT_OK(summary->Finish());
   return summary->Infer();

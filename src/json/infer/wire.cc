@@ -35,6 +35,7 @@ struct Packer {
     Number(origin.offset);
     Number(origin.source);
     Number(origin.line);
+    Number(origin.message);
   }
 
   void Field(const FieldSummary& field) {
@@ -88,7 +89,7 @@ struct Unpacker {
 
   Origin Place() {
     return {Number(), static_cast<uint32_t>(Number(UINT32_MAX)),
-            static_cast<int32_t>(Number(sources - 1)), Number()};
+            static_cast<int32_t>(Number(sources - 1)), Number(), Number()};
   }
 
   void Field(FieldSummary& field, int depth) {

@@ -1,4 +1,4 @@
-#include "no_rows.h"
+#include "core/no_rows.h"
 
 #include <array>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "array_view.h"
+#include "core/array_view.h"
 
 #include <algorithm>
 #include <ranges>
@@ -8,7 +8,7 @@
 #include <arrow/type.h>
 #include <arrow/util/bit_util.h>
 
-#include "kernel.h"
+#include "core/kernel.h"
 
 namespace broadhead {
 namespace {

@@ -1,4 +1,4 @@
-#include "display_width.h"
+#include "core/display_width.h"
 
 #include <clocale>
 #include <cwchar>

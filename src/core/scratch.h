@@ -11,7 +11,7 @@
 #include <arrow/buffer.h>
 #include <arrow/result.h>
 
-#include "kernel.h"
+#include "core/kernel.h"
 
 namespace broadhead {
 

@@ -1,4 +1,4 @@
-#include "kernel.h"
+#include "core/kernel.h"
 
 #include <atomic>
 

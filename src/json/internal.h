@@ -1,0 +1,37 @@
+// Ways to decode and summarize that the reader, the tests and the benchmark need, and users do not.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+
+#include "broadhead/json/decoder.h"
+#include "broadhead/json/infer.h"
+
+namespace broadhead::json {
+
+struct DecoderMode {
+  /// Sends every record through the tape. The result is the same.
+  bool force_tape = false;
+  /// Lets OnBadRow::kSkip pass only text that is not JSON, and fails on a record that does not fit.
+  /// It serves to try out a schema.
+  bool misfit_is_fatal = false;
+};
+
+/// As Decoder::Make.
+arrow::Result<std::unique_ptr<Decoder>> MakeDecoder(
+    const std::shared_ptr<arrow::Schema>& schema, const Options& options, DecoderMode mode,
+    arrow::MemoryPool* pool = arrow::default_memory_pool());
+
+/// As the public Decode, with a fresh `decoder`.
+arrow::Result<std::shared_ptr<arrow::Table>> Decode(std::string_view text, Decoder& decoder);
+
+/// A summary that takes in `rows` records, and ignores the text after them.
+arrow::Result<std::unique_ptr<Summary>> MakeSampler(const Options& options, int64_t rows,
+                                                    arrow::MemoryPool* pool);
+
+}  // namespace broadhead::json
