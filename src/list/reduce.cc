@@ -106,6 +106,19 @@ void RedoOutOfRange(Fold fold, const simd::Operands& rows, double* totals) {
   }
 }
 
+// A mean is in range even where its sum is not. Such rows are added up again at a smaller scale.
+void RedoInfiniteMeans(const simd::Operands& rows, const int64_t* counts, double* means) {
+  constexpr double kScale = 0x1p64;
+  for (int64_t row = 0; row < rows.count; ++row) {
+    if (std::isfinite(means[row])) continue;
+    double sum = 0;
+    for (int64_t i = 0; i < rows.lengths[row]; ++i) {
+      sum += simd::LoadWord<double>(rows.left[row], i) / kScale;
+    }
+    means[row] = sum / static_cast<double>(std::max<int64_t>(counts[row], 1)) * kScale;
+  }
+}
+
 enum class Total { kSum, kMean, kProduct };
 
 DataResult Totals(Total total, const Arguments& call) {
@@ -132,6 +145,7 @@ DataResult Totals(Total total, const Arguments& call) {
     for (int64_t i = 0; i < rows.count && total == Total::kMean; ++i) {
       out[i] /= static_cast<double>(std::max<int64_t>(counts[i], 1));
     }
+    if (total == Total::kMean) RedoInfiniteMeans(rows, counts, out);
     uint64_t words[kBlockRows / 64];
     simd::MarkFound(reinterpret_cast<const uint64_t*>(counts), rows.count, words);
     has_any.Append({words, 0, rows.count}, rows.count);

@@ -260,6 +260,13 @@ TEST(Arithmetic, TakesEveryTypeOfNumber) {
                "[null, null]");
 }
 
+TEST(Arithmetic, AMeanOutlivesItsSum) {
+  const auto lists = ArrayOf(arrow::list(arrow::float64()),
+                             "[[1e308, null, 1e308], [-1.7976931348623157e308, "
+                             "-1.7976931348623157e308], [1e308, 1e308, -Inf], [Inf, 1]]");
+  ExpectResult(ArrayAvg, {lists}, arrow::float64(), "[1e308, -1.7976931348623157e308, -Inf, Inf]");
+}
+
 TEST(Arithmetic, RefusesOtherTypesAndUnequalLengths) {
   const auto pairs = Doubles("[[1, 2], [3, null]]");
   EXPECT_TRUE(FailsWith(ArrayDistance(pairs, Doubles("[[1, 2], [3]]")),
