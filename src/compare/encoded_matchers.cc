@@ -109,8 +109,8 @@ class KnownEntriesMatcher final : public Matcher {
   }
 
  private:
-  simd::Numbers indices() const {
-    return {values().values(), values().width(), /*is_float=*/false, values().length()};
+  simd::TypedNumbers indices() const {
+    return {values().values(), values().width(), simd::NumberKind::kUnsigned, values().length()};
   }
 
   // Its low bytes come first, so it can be read at the width of any index.

@@ -20,7 +20,9 @@ class FixedMatcher final : public Matcher {
   FixedMatcher(const ArrayView& values, const ArrayView& needles,
                std::optional<Conversion> conversion)
       : Matcher(values, needles),
-        values_{values.values(), values.width(), arrow::is_floating(values.storage_type().id()),
+        values_{values.values(), values.width(),
+                arrow::is_floating(values.storage_type().id()) ? simd::NumberKind::kFloat
+                                                               : simd::NumberKind::kUnsigned,
                 values.length()},
         needles_(needles.values()),
         needle_width_(needles.width()),
@@ -53,7 +55,7 @@ class FixedMatcher final : public Matcher {
         right[k] = simd::LoadWord<T>(needles_, needle_rows[k]);
       });
       uint64_t equal = 0;
-      simd::EqualInPairs({reinterpret_cast<uint8_t*>(left), sizeof(T), values_.is_float, 64},
+      simd::EqualInPairs({reinterpret_cast<uint8_t*>(left), sizeof(T), values_.kind, 64},
                          reinterpret_cast<uint8_t*>(right), &equal);
       return equal & wanted;
     });
@@ -75,7 +77,7 @@ class FixedMatcher final : public Matcher {
     return any;
   }
 
-  static bool CompareAlike(const simd::Numbers& values, const uint8_t* needles, int step,
+  static bool CompareAlike(const simd::TypedNumbers& values, const uint8_t* needles, int step,
                            uint64_t* out) {
     if (simd::IsLaneWidth(values.width)) {
       return (step == 0 ? simd::EqualToOne : simd::EqualInPairs)(values, needles, out);
@@ -113,7 +115,7 @@ class FixedMatcher final : public Matcher {
     }
   }
 
-  simd::Numbers values_;
+  simd::TypedNumbers values_;
   const uint8_t* needles_;
   int needle_width_;
   std::optional<Conversion> conversion_;

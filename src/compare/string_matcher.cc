@@ -9,7 +9,8 @@
 namespace broadhead::compare {
 namespace {
 
-// Strings with offsets, read without a look at the layout for each.
+// Strings with offsets, read without a look at the layout for each. compare::Strings, which takes
+// any layout, makes a search with a needle a row about a fifth slower.
 struct PlainStrings {
   explicit PlainStrings(const RawView& view)
       : bytes(reinterpret_cast<const char*>(view.bytes())), offsets(view.offsets()) {}

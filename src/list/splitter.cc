@@ -21,7 +21,8 @@ void MarkStarts(const compare::Text& bytes, const compare::Text& separator, uint
   for (int64_t first = 0; first < places; first += kPiece) {
     const int64_t count = std::min(kPiece, places - first);
     const auto sweep = [&](int64_t k, uint64_t* words) {
-      return simd::EqualToOne({bytes.data + first + k, 1, false, count}, separator.data + k, words);
+      return simd::EqualToOne({bytes.data + first + k, 1, simd::NumberKind::kUnsigned, count},
+                              separator.data + k, words);
     };
     if (!sweep(0, out + first / 64)) continue;
     for (int64_t k = 1; k < separator.size; ++k) {

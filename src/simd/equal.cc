@@ -55,11 +55,11 @@ struct Float {
 // Calls `visit` with the kind of `numbers`. If all are compared with `sole_needle`, and that has no
 // twin, floats need no more work than integers.
 template <typename Visitor>
-auto VisitKind(const Numbers& numbers, const uint8_t* sole_needle, Visitor visit) {
+auto VisitKind(const TypedNumbers& numbers, const uint8_t* sole_needle, Visitor visit) {
   return VisitUnsigned(numbers.width, [&]<typename Unsigned>(Unsigned) {
     using T = std::make_signed_t<Unsigned>;
     if constexpr (sizeof(T) > 1) {
-      if (numbers.is_float &&
+      if (numbers.kind == NumberKind::kFloat &&
           (sole_needle == nullptr || Float<T>::HasTwin(LoadWord<T>(sole_needle)))) {
         return visit(Float<T>());
       }
@@ -101,7 +101,7 @@ struct HasLength {
   Offset length;
 };
 
-bool EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out) {
+bool EqualToOne(const TypedNumbers& numbers, const uint8_t* needle, uint64_t* out) {
   return VisitKind(numbers, needle, [&]<typename Kind>(Kind) HWY_ATTR {
     using T = typename Kind::Lane;
     return TestAllLanes<T>(numbers.count, out,
@@ -109,7 +109,7 @@ bool EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out) {
   });
 }
 
-bool EqualInPairs(const Numbers& numbers, const uint8_t* others, uint64_t* out) {
+bool EqualInPairs(const TypedNumbers& numbers, const uint8_t* others, uint64_t* out) {
   return VisitKind(numbers, nullptr, [&]<typename Kind>(Kind) HWY_ATTR {
     return TestAllLanes<typename Kind::Lane>(numbers.count, out,
                                              EqualsCounterpart<Kind>{numbers.data, others});
@@ -288,7 +288,7 @@ struct RangeSearch {
     return left;
   }
 
-  Numbers numbers;
+  TypedNumbers numbers;
   Bitmap valid;
   Ranges ranges;
   const uint8_t* needles;
@@ -296,7 +296,7 @@ struct RangeSearch {
   uint64_t* positions;
 };
 
-void FindEqual(const Numbers& numbers, const Bitmap& valid, const Ranges& ranges,
+void FindEqual(const TypedNumbers& numbers, const Bitmap& valid, const Ranges& ranges,
                const uint8_t* needles, int needle_stride, uint64_t* positions) {
   VisitKind(numbers, needle_stride == 0 ? needles : nullptr, [&]<typename Kind>(Kind) {
     RangeSearch<Kind>{numbers, valid, ranges, needles, needle_stride, positions}.Run();
@@ -311,12 +311,12 @@ HWY_AFTER_NAMESPACE();
 namespace broadhead::simd {
 
 HWY_EXPORT(EqualToOne);
-bool EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out) {
+bool EqualToOne(const TypedNumbers& numbers, const uint8_t* needle, uint64_t* out) {
   return BROADHEAD_DISPATCH(EqualToOne)(numbers, needle, out);
 }
 
 HWY_EXPORT(EqualInPairs);
-bool EqualInPairs(const Numbers& numbers, const uint8_t* others, uint64_t* out) {
+bool EqualInPairs(const TypedNumbers& numbers, const uint8_t* others, uint64_t* out) {
   return BROADHEAD_DISPATCH(EqualInPairs)(numbers, others, out);
 }
 
@@ -342,7 +342,7 @@ void SameHeads(const uint8_t* views, const uint8_t* others, int64_t count, uint6
 }
 
 HWY_EXPORT(FindEqual);
-void FindEqual(const Numbers& numbers, const Bitmap& valid, const Ranges& ranges,
+void FindEqual(const TypedNumbers& numbers, const Bitmap& valid, const Ranges& ranges,
                const uint8_t* needles, int needle_stride, uint64_t* positions) {
   BROADHEAD_DISPATCH(FindEqual)(numbers, valid, ranges, needles, needle_stride, positions);
 }

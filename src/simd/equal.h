@@ -6,31 +6,22 @@
 #include <string_view>
 
 #include "simd/bitmap.h"
+#include "simd/numbers.h"
 #include "simd/ranges.h"
 #include "simd/unaligned.h"
 
 namespace broadhead::simd {
 
-/// Numbers of 1, 2, 4 or 8 bytes. They are equal if their bits are, except that among floats all
-/// NaNs are equal and so are both zeros.
-struct Numbers {
-  const uint8_t* data;
-  int width;
-  bool is_float;
-  int64_t count;
-
-  Numbers Slice(int64_t first, int64_t length) const {
-    return {data + first * width, width, is_float, length};
-  }
-};
+// Numbers are equal if their bits are, except that among floats all NaNs are equal and so are both
+// zeros.
 
 // The next four also tell whether they set any bit.
 
 /// Writes a bit for each number: whether it equals the one at `needle`.
-bool EqualToOne(const Numbers& numbers, const uint8_t* needle, uint64_t* out);
+bool EqualToOne(const TypedNumbers& numbers, const uint8_t* needle, uint64_t* out);
 
 /// Writes a bit for each number: whether it equals its counterpart in `others`.
-bool EqualInPairs(const Numbers& numbers, const uint8_t* others, uint64_t* out);
+bool EqualInPairs(const TypedNumbers& numbers, const uint8_t* others, uint64_t* out);
 
 /// Writes a bit for each of `count` strings within `bytes`: whether it equals `needle`.
 bool EqualToString(const char* bytes, Offsets offsets, int64_t count, std::string_view needle,
@@ -52,7 +43,7 @@ void SameHeads(const uint8_t* views, const uint8_t* others, int64_t count, uint6
 
 /// For each range, the position of the first valid number that equals the range's needle, counting
 /// from 1, or 0. Needles lie `needle_stride` bytes apart. Leaves each range at its first match.
-void FindEqual(const Numbers& numbers, const Bitmap& valid, const Ranges& ranges,
+void FindEqual(const TypedNumbers& numbers, const Bitmap& valid, const Ranges& ranges,
                const uint8_t* needles, int needle_stride, uint64_t* positions);
 
 }  // namespace broadhead::simd

@@ -46,7 +46,7 @@ TEST(Registers, KernelsLeaveTheUpperHalvesClear) {
         EXPECT_FALSE(UpperHalvesAreInUse()) << "a gather of width " << width;
         simd::Compress(zeros.data(), width, {mask.data(), count}, out);
         EXPECT_FALSE(UpperHalvesAreInUse()) << "a filter of width " << width;
-        simd::EqualToOne({zeros.data(), width, false, count}, zeros.data(),
+        simd::EqualToOne({zeros.data(), width, simd::NumberKind::kUnsigned, count}, zeros.data(),
                          words.data());
         EXPECT_FALSE(UpperHalvesAreInUse()) << "a comparison of width " << width;
       }
