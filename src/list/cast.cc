@@ -1,7 +1,6 @@
 #include "list/cast.h"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -22,6 +21,7 @@
 #include "core/kernel.h"
 #include "core/no_rows.h"
 #include "list/exact_leaves.h"
+#include "list/lists.h"
 
 namespace broadhead::list {
 namespace {
@@ -30,7 +30,6 @@ using arrow::Status;
 using arrow::Type;
 using ArrayPtr = std::shared_ptr<arrow::Array>;
 using BufferPtr = std::shared_ptr<arrow::Buffer>;
-using TypePtr = std::shared_ptr<arrow::DataType>;
 
 /// Takes `count` values at the indices that `fill` writes.
 template <typename Fill>
@@ -58,42 +57,14 @@ arrow::Result<ArrayPtr> ExpandRuns(const arrow::RunEndEncodedArray& runs, arrow:
   return TakeAt(*runs.values(), runs.length(), nullptr, fill, pool);
 }
 
-/// The rows of a list or a map of any layout.
-class Ranges {
- public:
-  explicit Ranges(const arrow::ArrayData& lists) : lists_(&lists), validity_(ValidityOf(lists)) {
-    const Type::type id = lists.type->id();
-    width_ = id == Type::LARGE_LIST || id == Type::LARGE_LIST_VIEW ? 8 : 4;
-    if (id == Type::FIXED_SIZE_LIST) {
-      fixed_size_ = static_cast<const arrow::FixedSizeListType&>(*lists.type).list_size();
-    }
+arrow::Status CheckSizes(const Lists& lists, int64_t size) {
+  for (int64_t row = 0; row < lists.length(); ++row) {
+    if (!lists.validity()[row] || lists.size(row) == size) continue;
+    return Status::Invalid("expected a list of length ", size, ", found one of length ",
+                           lists.size(row));
   }
-
-  int64_t rows() const { return lists_->length; }
-  bool is_valid(int64_t row) const { return validity_[row]; }
-  ArrayPtr elements() const { return arrow::MakeArray(lists_->child_data[0]); }
-
-  int64_t begin(int64_t row) const {
-    return fixed_size_ >= 0 ? (lists_->offset + row) * fixed_size_ : Read(1, row);
-  }
-
-  /// 0 for a null row.
-  int64_t length(int64_t row) const {
-    if (!is_valid(row)) return 0;
-    if (fixed_size_ >= 0) return fixed_size_;
-    return arrow::is_list_view(lists_->type->id()) ? Read(2, row) : begin(row + 1) - begin(row);
-  }
-
- private:
-  int64_t Read(int buffer, int64_t row) const {
-    return simd::Offsets{lists_->buffers[buffer]->data(), width_}[lists_->offset + row];
-  }
-
-  const arrow::ArrayData* lists_;
-  simd::Bitmap validity_;
-  int width_;
-  int64_t fixed_size_ = -1;
-};
+  return Status::OK();
+}
 
 class Caster {
  public:
@@ -163,87 +134,29 @@ class Caster {
                                                    std::move(children), structs.null_count()));
   }
 
-  /// The elements of the rows that are not null, end to end.
-  arrow::Result<ArrayPtr> Elements(const Ranges& ranges) const {
-    int64_t first = 0;
-    int64_t count = 0;
-    bool adjacent = true;
-    for (int64_t row = 0; row < ranges.rows(); ++row) {
-      const int64_t length = ranges.length(row);
-      if (length == 0) continue;
-      if (count == 0) first = ranges.begin(row);
-      adjacent = adjacent && ranges.begin(row) == first + count;
-      count += length;
-    }
-    if (adjacent) return ranges.elements()->Slice(first, count);
-    const auto fill = [&](int64_t* out) {
-      for (int64_t row = 0; row < ranges.rows(); out += ranges.length(row++)) {
-        std::iota(out, out + ranges.length(row), ranges.begin(row));
-      }
-    };
-    return TakeAt(*ranges.elements(), count, nullptr, fill, pool_);
-  }
-
-  /// Makes room among `elements` for the null rows, which in a fixed-size list are not empty.
-  arrow::Result<ArrayPtr> Pad(const ArrayPtr& elements, const Ranges& ranges, int64_t size) const {
-    for (int64_t row = 0; row < ranges.rows(); ++row) {
-      if (!ranges.is_valid(row) || ranges.length(row) == size) continue;
-      return Status::Invalid("expected a list of length ", size, ", found one of length ",
-                             ranges.length(row));
-    }
-    const int64_t count = ranges.rows() * size;
-    if (elements->length() == count) return elements;
-    ARROW_ASSIGN_OR_RAISE(BufferPtr validity, AllocateBits(count, pool_));
-    const auto is_present = [&](int64_t i) { return ranges.is_valid(i / size); };
-    simd::GenerateBits(count, validity->mutable_data_as<uint64_t>(), is_present);
-    const auto fill = [&](int64_t* out) {
-      for (int64_t i = 0, next = 0; i < count; ++i) out[i] = is_present(i) ? next++ : 0;
-    };
-    return TakeAt(*elements, count, validity, fill, pool_);
-  }
-
-  template <typename Offset>
-  Status AddOffsets(const Ranges& ranges, arrow::ArrayData& out) const {
-    if (out.child_data[0]->length > std::numeric_limits<Offset>::max()) {
-      return Status::CapacityError("the lists hold more elements than ", NameOf(*out.type), " can");
-    }
-    ARROW_ASSIGN_OR_RAISE(BufferPtr offsets,
-                          AllocateValues(ranges.rows() + 1, sizeof(Offset), pool_));
-    auto* ends = offsets->mutable_data_as<Offset>();
-    ends[0] = 0;
-    for (int64_t row = 0; row < ranges.rows(); ++row) {
-      ends[row + 1] = ends[row] + static_cast<Offset>(ranges.length(row));
-    }
-    out.buffers.push_back(std::move(offsets));
-    if (!arrow::is_list_view(out.type->id())) return Status::OK();
-    ARROW_ASSIGN_OR_RAISE(BufferPtr sizes, AllocateValues(ranges.rows(), sizeof(Offset), pool_));
-    std::adjacent_difference(ends + 1, ends + 1 + ranges.rows(), sizes->mutable_data_as<Offset>());
-    out.buffers.push_back(std::move(sizes));
-    return Status::OK();
-  }
-
-  arrow::Result<ArrayPtr> CastLists(const arrow::Array& lists, const TypePtr& type) const {
-    const Ranges ranges(*lists.data());
-    ARROW_ASSIGN_OR_RAISE(ArrayPtr elements, Elements(ranges));
-    if (type->id() == Type::MAP) {
+  arrow::Result<ArrayPtr> CastLists(const arrow::Array& values, const TypePtr& type) const {
+    const bool are_maps = type->id() == Type::MAP;
+    // These may be elements of other lists, so a message must not give their row numbers.
+    const compare::Batch batch(0, values.length(), /*rows_of_call=*/1, pool_);
+    ARROW_ASSIGN_OR_RAISE(const auto argument,
+                          compare::Argument::Of(values.data(), /*repeats=*/false, pool_));
+    ARROW_ASSIGN_OR_RAISE(Lists lists,
+                          are_maps ? Lists::OfMaps(batch, argument) : Lists::Of(batch, argument));
+    ARROW_ASSIGN_OR_RAISE(lists, lists.Pack());
+    ArrayPtr elements = arrow::MakeArray(lists.elements().ToData());
+    if (are_maps) {
       ARROW_ASSIGN_OR_RAISE(elements, CastStructs(static_cast<const arrow::StructArray&>(*elements),
                                                   type->field(0)->type(), /*by_name=*/false));
     } else {
       ARROW_ASSIGN_OR_RAISE(elements, CastChild(std::move(elements), *type->field(0), 0));
     }
-    ARROW_ASSIGN_OR_RAISE(BufferPtr validity, CopyValidity(lists));
-    const auto out = arrow::ArrayData::Make(type, lists.length(), {std::move(validity)},
-                                            {elements->data()}, lists.null_count());
     if (type->id() == Type::FIXED_SIZE_LIST) {
-      const int64_t size = static_cast<const arrow::FixedSizeListType&>(*type).list_size();
-      ARROW_ASSIGN_OR_RAISE(elements, Pad(elements, ranges, size));
-      out->child_data[0] = elements->data();
-    } else if (type->id() == Type::LARGE_LIST || type->id() == Type::LARGE_LIST_VIEW) {
-      ARROW_RETURN_NOT_OK(AddOffsets<int64_t>(ranges, *out));
-    } else {
-      ARROW_RETURN_NOT_OK(AddOffsets<int32_t>(ranges, *out));
+      ARROW_RETURN_NOT_OK(
+          CheckSizes(lists, static_cast<const arrow::FixedSizeListType&>(*type).list_size()));
     }
-    if (type->id() == Type::MAP) ARROW_RETURN_NOT_OK(CheckKeysStayDistinct(*lists.type(), out));
+    ARROW_ASSIGN_OR_RAISE(const Outline outline, lists.SameSizes(type));
+    ARROW_ASSIGN_OR_RAISE(const auto out, outline.Fill(elements->data()));
+    if (are_maps) ARROW_RETURN_NOT_OK(CheckKeysStayDistinct(*values.type(), out));
     return arrow::MakeArray(out);
   }
 
