@@ -314,7 +314,7 @@ list_extract = array_element
 def array_slice(lists: Argument, first: Argument, last: Argument, stride: Argument = 1) -> Value:
     """The elements from `first` to `last`, both included. Negative positions count from the back,
     and those past an end stop there. A negative `stride` walks backwards, and one of 0 is an error.
-    Also written `list[first:last]`.
+    Also written `list[first:last]`, where either end may be left out.
 
     >>> bh.array_slice([1, 2, 3, 4, 5], 2, -2).as_py()
     [2, 3, 4]
@@ -322,6 +322,8 @@ def array_slice(lists: Argument, first: Argument, last: Argument, stride: Argume
     [5, 3, 1]
     >>> bh.array_slice([1, 2], 3, 9).as_py()
     []
+    >>> bh.evaluate('[1, 2, 3][2:]').as_py()
+    [2, 3]
     """
     return call("array_slice", lists, first, last, stride)
 

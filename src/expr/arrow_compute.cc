@@ -3,6 +3,7 @@
 #include <arrow/compute/cast.h>
 #include <arrow/compute/exec.h>
 #include <arrow/compute/initialize.h>
+#include <arrow/scalar.h>
 
 #include "expr/values.h"
 #include "list/cast.h"
@@ -31,6 +32,11 @@ arrow::Result<arrow::Datum> Unencoded(arrow::Datum values, arrow::MemoryPool* po
   if (Unencoded(values.type()) == values.type()) return values;
   ARROW_ASSIGN_OR_RAISE(const ArrayPtr encoded, AsArray(values, pool));
   return ScalarIf(values.is_scalar(), list::Unencoded(encoded, pool));
+}
+
+arrow::Result<arrow::Datum> TrueOrNull(const arrow::Datum& values, arrow::MemoryPool* pool) {
+  ARROW_ASSIGN_OR_RAISE(const arrow::Datum valid, CallArrow("is_valid", {values}, pool));
+  return CallArrow("or_kleene", {valid, arrow::MakeNullScalar(arrow::boolean())}, pool);
 }
 
 }  // namespace broadhead::expr

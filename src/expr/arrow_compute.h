@@ -25,6 +25,9 @@ arrow::Result<arrow::Datum> CallArrow(const std::string& function,
 arrow::Result<arrow::Datum> Cast(const arrow::Datum& values, const TypePtr& type,
                                  arrow::MemoryPool* pool);
 
+/// TRUE, or NULL where the value is null.
+arrow::Result<arrow::Datum> TrueOrNull(const arrow::Datum& values, arrow::MemoryPool* pool);
+
 /// The values that dictionary or run-end encoding stands for. Others stay as they are.
 arrow::Result<arrow::Datum> Unencoded(arrow::Datum values, arrow::MemoryPool* pool);
 using compare::Unencoded;

@@ -10,6 +10,7 @@
 #include <arrow/compute/initialize.h>
 #include <arrow/compute/registry.h>
 #include <arrow/type_traits.h>
+#include <arrow/util/string.h>
 
 #include "broadhead/text.h"
 #include "expr/concat.h"
@@ -17,6 +18,7 @@
 #include "expr/json_text.h"
 #include "expr/names.h"
 #include "expr/operators/cast.h"
+#include "expr/operators/zones.h"
 
 namespace broadhead::expr {
 namespace {
@@ -27,6 +29,8 @@ using ArrowFunction = arrow::compute::Function;
 constexpr auto kUnchecked = std::to_array<std::string_view>(
     {"abs", "add", "divide", "modulo", "multiply", "negate", "power", "remainder", "shift_left",
      "shift_right", "subtract"});
+
+constexpr const char* kRoundToDigits = "round_binary";
 
 /// What SQL calls some of Arrow's functions. They differ in details, so these are only suggested.
 constexpr auto kSqlNames = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -98,17 +102,25 @@ arrow::Status RetypeLiterals(const Binder& binder, const Syntax& call,
   return arrow::Status::OK();
 }
 
-arrow::Result<NodePtr> BindKnown(const Binder& binder, const Syntax& call, std::string name) {
+arrow::Result<std::vector<NodePtr>> BindArguments(const Binder& binder, const Syntax& call) {
   std::vector<NodePtr> nodes;
   for (const auto& operand : call.operands) {
     ARROW_RETURN_NOT_OK(BindArgument(binder, *operand).Value(&nodes.emplace_back()));
   }
+  ARROW_RETURN_NOT_OK(ShareZone(binder, call.span, nodes));
+  return nodes;
+}
+
+arrow::Result<NodePtr> BindKnown(const Binder& binder, const Syntax& call, std::string name,
+                                 std::vector<NodePtr> nodes) {
+  // A count of digits does not meet the number.
+  const bool retypes = name != kRoundToDigits;
   const Kernel kernel = [name = std::move(name)](const Arguments& in, arrow::MemoryPool* pool) {
     return CallArrow(name, in, pool);
   };
   // Arrow would make a uint64 meet a literal as an int64, and then fail on the large ones.
   const auto is_uint64 = [](const NodePtr& it) { return it->type()->id() == arrow::Type::UINT64; };
-  if (std::ranges::any_of(nodes, is_uint64) || !CheckTypes(kernel, nodes).ok()) {
+  if (retypes && (std::ranges::any_of(nodes, is_uint64) || !CheckTypes(kernel, nodes).ok())) {
     ARROW_RETURN_NOT_OK(RetypeLiterals(binder, call, nodes));
   }
   if (CheckTypes(kernel, nodes).ok()) return binder.FallibleCall(call, kernel, std::move(nodes));
@@ -126,13 +138,26 @@ arrow::Result<NodePtr> BindKnown(const Binder& binder, const Syntax& call, std::
                                        has_json ? ". CAST reads a value out of JSON text" : ""));
 }
 
+/// SQL's round(x, digits), which Arrow has under another name, and for int32 alone.
+arrow::Result<NodePtr> BindRoundToDigits(const Binder& binder, const Syntax& call) {
+  const Syntax& count = *call.operands[1];
+  ARROW_ASSIGN_OR_RAISE(std::vector<NodePtr> nodes, BindArguments(binder, call));
+  const arrow::Type::type id = nodes[1]->type()->id();
+  if (!arrow::is_integer(id) && id != arrow::Type::NA) {
+    return binder.WrongType(count, *nodes[1], "an integer count of digits");
+  }
+  ARROW_ASSIGN_OR_RAISE(nodes[1], CastNode(binder, count, nodes[1], arrow::int32()));
+  return BindKnown(binder, call, kRoundToDigits, std::move(nodes));
+}
+
 }  // namespace
 
 arrow::Result<NodePtr> BindArrowFunction(const Binder& binder, const Syntax& call) {
   ARROW_RETURN_NOT_OK(arrow::compute::Initialize());
   const Source& source = *binder.source();
-  std::string name = call.text;
-  for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  std::string name = arrow::internal::AsciiToLower(call.text);
+  if ((name == "round" || name == kRoundToDigits) && call.operands.size() == 2)
+    return BindRoundToDigits(binder, call);
   const std::shared_ptr<ArrowFunction> function = Find(name);
   if (function == nullptr) {
     return source.Error(call.span,
@@ -143,7 +168,8 @@ arrow::Result<NodePtr> BindArrowFunction(const Binder& binder, const Syntax& cal
   }
   ARROW_RETURN_NOT_OK(CheckArity(source, *function, call));
   if (std::ranges::count(kUnchecked, name) > 0) name += "_checked";
-  return BindKnown(binder, call, std::move(name));
+  ARROW_ASSIGN_OR_RAISE(std::vector<NodePtr> nodes, BindArguments(binder, call));
+  return BindKnown(binder, call, std::move(name), std::move(nodes));
 }
 
 }  // namespace broadhead::expr

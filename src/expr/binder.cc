@@ -18,6 +18,7 @@
 #include "expr/operators/logic.h"
 #include "expr/operators/membership.h"
 #include "expr/operators/sequences.h"
+#include "expr/operators/zones.h"
 #include "expr/scope.h"
 #include "expr/type_text.h"
 
@@ -51,7 +52,11 @@ bool Binder::ReadsScope(const Syntax& syntax) const {
 
 arrow::Result<NodePtr> Binder::Bind(const Syntax& syntax, const TypePtr& wanted) const {
   if (syntax.is_literal()) return LiteralValue(*source_, syntax, wanted).Map(MakeConstant);
-  if (outer_ != nullptr && !ReadsScope(syntax)) return outer_->Bind(syntax).Map(MakeOuter);
+  if (outer_ != nullptr && !ReadsScope(syntax)) {
+    ARROW_ASSIGN_OR_RAISE(NodePtr node, outer_->Bind(syntax));
+    reaches_out_ = reaches_out_ || node->constant() == nullptr;
+    return MakeOuter(std::move(node));
+  }
   switch (syntax.kind) {
     case Kind::kField:
       return BindField(*source_, syntax.path, *schema_);
@@ -145,9 +150,11 @@ arrow::Result<NodePtr> Binder::Compare(Comparison comparison, const Operand& lef
   const Kernel compare = [comparison](const Arguments& sides, arrow::MemoryPool* pool) {
     return expr::Compare(comparison, sides[0], sides[1], pool);
   };
-  const arrow::Status status = CheckTypes(compare, {left.node, right.node});
+  std::vector<NodePtr> nodes = {left.node, right.node};
+  ARROW_RETURN_NOT_OK(ShareZone(*this, span, nodes));
+  const arrow::Status status = CheckTypes(compare, nodes);
   if (!status.ok()) return source_->Error(span, status.message());
-  return MakeCall(arrow::boolean(), compare, {left.node, right.node});
+  return MakeCall(arrow::boolean(), compare, std::move(nodes));
 }
 
 arrow::Result<NodePtr> Binder::BindUnnest(const Syntax& call) const {

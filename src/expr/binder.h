@@ -73,6 +73,9 @@ class Binder {
   /// An error at `syntax`, which was bound to `node`: "expected `what`, but x is int64".
   arrow::Status WrongType(const Syntax& syntax, const Node& node, std::string_view what) const;
 
+  /// Whether anything bound so far needs the rows around this scope.
+  bool reaches_out() const { return reaches_out_; }
+
   const std::shared_ptr<const Source>& source() const { return source_; }
 
  private:
@@ -86,6 +89,7 @@ class Binder {
   const arrow::Schema* schema_;
   /// Null unless this binds a nested scope.
   const Binder* outer_ = nullptr;
+  mutable bool reaches_out_ = false;
   std::span<const Syntax* const> unnests_;
 };
 

@@ -83,6 +83,15 @@ Family FamilyOf(const TypePtr& type) {
   return IsJson(*plain) ? Family::kJson : Family::kOther;
 }
 
+Ticks TicksOf(const TypePtr& type) {
+  using arrow::TimeUnit;
+  if (arrow::is_date(type->id())) return {arrow::timestamp(TimeUnit::MILLI), TimeUnit::MILLI};
+  if (arrow::is_time(type->id())) return {arrow::time64(TimeUnit::NANO), TimeUnit::NANO};
+  if (type->id() == Type::DURATION)
+    return {type, static_cast<const arrow::DurationType&>(*type).unit()};
+  return {type, static_cast<const arrow::TimestampType&>(*type).unit()};
+}
+
 bool Comparable(const TypePtr& left, const TypePtr& right) {
   const Family a = FamilyOf(left);
   const Family b = FamilyOf(right);

@@ -17,7 +17,7 @@ enum class Family {
   kNumber,
   kString,
   kBinary,
-  /// Timestamps and dates. One that has no zone counts as UTC.
+  /// Timestamps and dates. One that has no zone counts as UTC, but see ShareZone.
   kInstant,
   kTimeOfDay,
   kDuration,
@@ -29,6 +29,15 @@ enum class Family {
 
 /// Looks through dictionary and run-end encoding.
 Family FamilyOf(const TypePtr& type);
+
+/// A type that holds every time of another in an int64, and its unit.
+struct Ticks {
+  TypePtr type;
+  arrow::TimeUnit::type unit;
+};
+
+/// For instants, times of day and durations.
+Ticks TicksOf(const TypePtr& type);
 
 bool Comparable(const TypePtr& left, const TypePtr& right);
 

@@ -26,6 +26,8 @@ enum class Meeting {
   kJoined,
   /// Those of the second argument are only compared with those of the first.
   kSought,
+  /// The same, but those of the first make the result, and are joined by any of a third.
+  kEdited,
   /// Each argument keeps its type, and lends it to no literal.
   kApart,
 };
@@ -44,10 +46,13 @@ struct FunctionEntry {
   /// Gets the defaults of arguments that were left out. Null if only an expression can call it.
   arrow::Result<arrow::Datum> (*kernel)(Values arguments, arrow::MemoryPool* pool) = nullptr;
   Meeting meeting = Meeting::kJoined;
-  /// Stands in for `kernel` where JSON text is involved, or types that only `=` compares. Without
-  /// it, values that meet JSON text become that too, and are compared as text.
+  /// Stands in for `kernel` where JSON text is involved, or types that only `=` compares. Values
+  /// that are joined with JSON text have become that too.
   arrow::Result<arrow::Datum> (*by_value)(const FunctionEntry& function, Values arguments,
                                           arrow::MemoryPool* pool) = nullptr;
+  /// Stands in for `kernel` where a lambda would copy the first argument for each element. It gets
+  /// that as SpreadAsViews gives it, and no defaults. It may give another kind of list.
+  arrow::Result<arrow::Datum> (*on_views)(Values arguments, arrow::MemoryPool* pool) = nullptr;
   Fails fails = Fails::kNever;
   /// For a call that the roles of the parameters do not describe. Gets the arguments unbound, but
   /// in a number that CheckArgumentCount takes.

@@ -7,12 +7,13 @@
 #include <arrow/array/concatenate.h>
 #include <arrow/scalar.h>
 
-#include "broadhead/list.h"
 #include "broadhead/select.h"
 #include "expr/comparison.h"
-#include "expr/json_keys.h"
 #include "expr/literals.h"
+#include "expr/match_keys.h"
 #include "expr/values.h"
+#include "list/cast.h"
+#include "list/edit.h"
 #include "list/elements.h"
 
 namespace broadhead::expr {
@@ -24,12 +25,6 @@ using list::Elements;
 // The places of the arguments.
 constexpr size_t kLists = 0;
 constexpr size_t kSought = 1;
-
-/// TRUE, or NULL where the value is null.
-arrow::Result<Datum> TrueOrNull(const Datum& values, arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(const Datum valid, CallArrow("is_valid", {values}, pool));
-  return CallArrow("or_kleene", {valid, arrow::MakeNullScalar(arrow::boolean())}, pool);
-}
 
 /// The values at `rows`. A scalar serves them all.
 arrow::Result<Datum> Spread(const Datum& values, const arrow::Array& rows,
@@ -86,44 +81,18 @@ arrow::Result<Datum> SearchForTrue(Values arguments, arrow::MemoryPool* pool,
   return InPieces(arguments, RowsAtOnce(arguments[kLists]), pool, step);
 }
 
-/// Whether, for some wanted element, being in the list is `found`.
-arrow::Result<Datum> AnyWantedIs(bool found, Values arguments, arrow::MemoryPool* pool) {
-  // A list is copied for each element that is sought in it.
-  constexpr int64_t kCopiesAtOnce = 1 << 10;
-  const auto position = [pool](const Arguments& in) {
-    return ArrayPosition(in[kLists], in[kSought], Datum(int64_t{1}), pool);
-  };
-  const auto step = [&](const Arguments& in, int64_t rows) -> arrow::Result<Datum> {
-    const auto seek = [&](const Arguments& some, int64_t /*count*/) -> arrow::Result<Datum> {
-      ARROW_ASSIGN_OR_RAISE(const Datum lists, Spread(in[kLists], *some[0].make_array(), pool));
-      return SearchForTrue(Arguments{lists, some[1]}, pool, position);
-    };
-    ARROW_ASSIGN_OR_RAISE(const Elements wanted, Elements::Of(in[kSought], rows, pool));
-    ARROW_ASSIGN_OR_RAISE(const Datum values, Unencoded(Datum(wanted.values()), pool));
-    ARROW_ASSIGN_OR_RAISE(const ArrayPtr owners, wanted.Rows());
-    ARROW_ASSIGN_OR_RAISE(const Datum positions,
-                          InPieces(Arguments{owners, values}, kCopiesAtOnce, pool, seek));
-    ARROW_ASSIGN_OR_RAISE(const Datum tests,
-                          CallArrow(found ? "is_valid" : "is_null", {positions}, pool));
-    ARROW_ASSIGN_OR_RAISE(const ArrayPtr any, wanted.AnyMatch(tests));
-    ARROW_ASSIGN_OR_RAISE(const Datum present, TrueOrNull(in[kLists], pool));
-    return CallArrow("and", {any, present}, pool);
-  };
-  return InPieces(arguments, RowsAtOnce(arguments[kSought]), pool, step);
+/// How many matches a form of array_remove or array_replace takes: the first, `_n` or `_all`.
+Datum CountOf(const FunctionEntry& function, Values arguments) {
+  if (function.name.ends_with("_n")) return arguments.back();
+  return Datum(function.name.ends_with("_all") ? INT64_MAX : int64_t{1});
 }
 
-bool BothHaveJsonKeys(Values lists) {
-  return std::ranges::all_of(lists,
-                             [](const Datum& it) { return HasJsonKeys(ElementType(*it.type())); });
-}
-
-/// The kernel hashes the keys, where AnyWantedIs compares each element with each.
-arrow::Result<Datum> RunOnJsonKeys(const FunctionEntry& function, Values lists,
-                                   arrow::MemoryPool* pool) {
-  Arguments keys;
-  for (const Datum& it : lists)
-    ARROW_RETURN_NOT_OK(JsonKeysOf(it, pool).Value(&keys.emplace_back()));
-  return function.Run(keys, pool);
+/// SearchForTrue for a function that needs the elements themselves too. It gets their lists last.
+template <typename Edit>
+arrow::Result<Datum> EditWhereTrue(Values arguments, arrow::MemoryPool* pool, const Edit& edit) {
+  Arguments extended(arguments.begin(), arguments.end());
+  extended.push_back(arguments[kLists]);
+  return SearchForTrue(extended, pool, edit);
 }
 
 }  // namespace
@@ -133,17 +102,48 @@ arrow::Result<Datum> SearchByValue(const FunctionEntry& search, Values arguments
   return SearchForTrue(arguments, pool, [&](const Arguments& in) { return search.Run(in, pool); });
 }
 
-arrow::Result<Datum> HasAnyByValue(const FunctionEntry& function, Values arguments,
-                                   arrow::MemoryPool* pool) {
-  if (BothHaveJsonKeys(arguments)) return RunOnJsonKeys(function, arguments, pool);
-  return AnyWantedIs(/*found=*/true, arguments, pool);
+arrow::Result<Datum> OverlapByValue(const FunctionEntry& function, Values arguments,
+                                    arrow::MemoryPool* pool) {
+  const auto has_plain_elements = [](const Datum& it) {
+    const bool is_list = IsList(*it.type()) || it.type()->id() == arrow::Type::NA;
+    return is_list && FamilyOf(ElementType(*it.type())) != Family::kOther;
+  };
+  // The kernel words the refusal.
+  if (!std::ranges::all_of(arguments, has_plain_elements)) return function.Run(arguments, pool);
+  const KeyMaker make_keys =
+      KeysFor(ElementType(*arguments[kLists].type()), ElementType(*arguments[kSought].type()));
+  // Binary values are their own keys, and CastLeaves passes them by.
+  const auto leaf = [make_keys](const ArrayPtr& values, const TypePtr& type,
+                                arrow::MemoryPool* from) -> arrow::Result<ArrayPtr> {
+    if (FamilyOf(values->type()) != Family::kBinary) return make_keys(values, from);
+    ARROW_ASSIGN_OR_RAISE(const Datum bytes, Cast(values, type, from));
+    return bytes.make_array();
+  };
+  Arguments keys;
+  for (const Datum& lists : arguments) {
+    ARROW_RETURN_NOT_OK(
+        list::CastLeaves(lists, arrow::large_list(arrow::large_binary()), leaf, pool)
+            .Value(&keys.emplace_back()));
+  }
+  return function.Run(keys, pool);
 }
 
-arrow::Result<Datum> HasAllByValue(const FunctionEntry& function, Values arguments,
+arrow::Result<Datum> RemoveByValue(const FunctionEntry& function, Values arguments,
                                    arrow::MemoryPool* pool) {
-  if (BothHaveJsonKeys(arguments)) return RunOnJsonKeys(function, arguments, pool);
-  ARROW_ASSIGN_OR_RAISE(const Datum lacks, AnyWantedIs(/*found=*/false, arguments, pool));
-  return CallArrow("invert", {lacks}, pool);
+  const Arguments all = {arguments[kLists], arguments[kSought], CountOf(function, arguments)};
+  return EditWhereTrue(all, pool, [&](const Arguments& in) {
+    return list::RemoveMatching(function.name, in.back(), {in[kLists], in[kSought], in[2]}, pool);
+  });
+}
+
+arrow::Result<Datum> ReplaceByValue(const FunctionEntry& function, Values arguments,
+                                    arrow::MemoryPool* pool) {
+  const Arguments all = {arguments[kLists], arguments[kSought], CountOf(function, arguments),
+                         arguments[2]};
+  return EditWhereTrue(all, pool, [&](const Arguments& in) {
+    return list::ReplaceMatching(function.name, in.back(), {in[kLists], in[kSought], in[2]}, in[3],
+                                 pool);
+  });
 }
 
 }  // namespace broadhead::expr

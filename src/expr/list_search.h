@@ -11,9 +11,14 @@ namespace broadhead::expr {
 arrow::Result<arrow::Datum> SearchByValue(const FunctionEntry& search, Values arguments,
                                           arrow::MemoryPool* pool);
 
-arrow::Result<arrow::Datum> HasAnyByValue(const FunctionEntry& function, Values arguments,
+/// Runs array_has_any or array_has_all.
+arrow::Result<arrow::Datum> OverlapByValue(const FunctionEntry& function, Values arguments,
+                                           arrow::MemoryPool* pool);
+
+/// Each runs any of its function's three forms.
+arrow::Result<arrow::Datum> RemoveByValue(const FunctionEntry& function, Values arguments,
                                           arrow::MemoryPool* pool);
-arrow::Result<arrow::Datum> HasAllByValue(const FunctionEntry& function, Values arguments,
-                                          arrow::MemoryPool* pool);
+arrow::Result<arrow::Datum> ReplaceByValue(const FunctionEntry& function, Values arguments,
+                                           arrow::MemoryPool* pool);
 
 }  // namespace broadhead::expr

@@ -254,8 +254,7 @@ arrow::Result<ScalarPtr> LiteralBeside(const Source& source, const Syntax& liter
     ScalarPtr exact = arrow::is_decimal(met->id()) ? NarrowestDecimal(literal.text) : nullptr;
     return exact != nullptr ? exact : LiteralValue(source, literal, nullptr);
   }
-  TypePtr leaf = met;
-  while (IsList(*leaf)) leaf = Unencoded(ElementType(*leaf));
+  const TypePtr leaf = LeafType(met);
   const bool leaf_guides = !arrow::is_numeric(leaf->id()) && !IsJson(*leaf);
   return LiteralValue(source, literal, leaf_guides ? met : nullptr);
 }
@@ -273,6 +272,12 @@ ScalarPtr NarrowestDecimal(const std::string& text) {
 
 TypePtr ElementType(const arrow::DataType& type) {
   return IsList(type) ? type.field(0)->type() : arrow::null();
+}
+
+TypePtr LeafType(const TypePtr& type) {
+  TypePtr leaf = Unencoded(type);
+  while (IsList(*leaf)) leaf = Unencoded(ElementType(*leaf));
+  return leaf;
 }
 
 }  // namespace broadhead::expr

@@ -36,4 +36,7 @@ using compare::IsList;
 /// The null type if `type` is not a list.
 TypePtr ElementType(const arrow::DataType& type);
 
+/// What is left of `type` without the lists and encodings around it.
+TypePtr LeafType(const TypePtr& type);
+
 }  // namespace broadhead::expr

@@ -115,12 +115,7 @@ class Side {
   }
 
   arrow::Status PrepareTimes(arrow::MemoryPool* pool) {
-    TypePtr type = values_->type();
-    if (arrow::is_date(type->id())) type = arrow::timestamp(arrow::TimeUnit::MILLI);
-    if (arrow::is_time(type->id())) type = arrow::time64(arrow::TimeUnit::NANO);
-    arrow::TimeUnit::type unit = arrow::TimeUnit::NANO;
-    if (family_ == Family::kInstant) unit = static_cast<const arrow::TimestampType&>(*type).unit();
-    if (family_ == Family::kDuration) unit = static_cast<const arrow::DurationType&>(*type).unit();
+    const auto [type, unit] = TicksOf(values_->type());
     exponent_ = -3 * static_cast<int>(unit);
     factor_ = std::pow(10.0, exponent_);
     ARROW_ASSIGN_OR_RAISE(const Datum times, Cast(values_, type, pool));

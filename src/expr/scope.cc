@@ -7,6 +7,7 @@
 #include <arrow/array/array_primitive.h>
 #include <arrow/record_batch.h>
 
+#include "broadhead/map.h"
 #include "broadhead/select.h"
 #include "core/array_view.h"
 #include "expr/indices.h"
@@ -15,34 +16,6 @@
 
 namespace broadhead::expr {
 namespace {
-
-/// What the copies of one outer value may take in all.
-constexpr int64_t kMaxSpreadBytes = int64_t{32} << 20;
-
-/// About how many bytes a copy of `rows` takes. What a copy shares with them counts as a word.
-int64_t Weigh(const RawView& rows) {
-  constexpr int64_t kWord = 8;
-  const int64_t count = rows.length();
-  if (count == 0) return 0;
-  switch (rows.layout()) {
-    case Layout::kFixed:
-      return count * rows.width();
-    case Layout::kBytes:
-      return count * kWord + rows.offsets()[count] - rows.offsets()[0];
-    case Layout::kList:
-    case Layout::kFixedList: {
-      const int64_t first = rows.range(0).begin;
-      return count * kWord + Weigh(rows.elements().Slice(first, rows.range(count - 1).end - first));
-    }
-    case Layout::kStruct: {
-      int64_t bytes = count;
-      for (int i = 0; i < rows.storage_type().num_fields(); ++i) bytes += Weigh(rows.field(i));
-      return bytes;
-    }
-    default:
-      return count * kWord;
-  }
-}
 
 /// Whether taking `values` at `places`, which never descend, adds too many bytes to them.
 bool SpreadsTooFar(const arrow::Array& values, const arrow::Int64Array& places) {
@@ -60,7 +33,7 @@ bool SpreadsTooFar(const arrow::Array& values, const arrow::Int64Array& places) 
   return bytes > kMaxSpreadBytes;
 }
 
-class TooManyCopies final : public arrow::StatusDetail {
+class TooManyCopiesDetail final : public arrow::StatusDetail {
  public:
   const char* type_id() const override { return "broadhead::expr::TooManyCopies"; }
   std::string ToString() const override { return "too many copies of a value at once"; }
@@ -93,8 +66,7 @@ class Outer final : public Node {
     const ArrayPtr distinct = values.make_array();
     const auto places = way_back.ToArray();
     if (!arrow::is_primitive(type()->id()) && SpreadsTooFar(*distinct, *places)) {
-      const auto detail = std::make_shared<TooManyCopies>();
-      return arrow::Status(arrow::StatusCode::CapacityError, detail->ToString(), detail);
+      return TooManyCopies();
     }
     return Take(*distinct, *places, rows.pool);
   }
@@ -136,22 +108,67 @@ NodePtr MakeOuter(NodePtr node) {
   return std::make_shared<Outer>(std::move(node));
 }
 
+arrow::Status TooManyCopies() {
+  const auto detail = std::make_shared<TooManyCopiesDetail>();
+  return {arrow::StatusCode::CapacityError, detail->ToString(), detail};
+}
+
 bool IsTooManyCopies(const arrow::Status& status) {
-  return dynamic_cast<const TooManyCopies*>(status.detail().get()) != nullptr;
+  return dynamic_cast<const TooManyCopiesDetail*>(status.detail().get()) != nullptr;
 }
 
-NodePtr SpreadAsViews(NodePtr node) {
+NodePtr BeforeSpreading(const NodePtr& node, const std::function<NodePtr(NodePtr)>& step) {
   const auto* outer = dynamic_cast<const Outer*>(node.get());
-  if (outer == nullptr || !compare::IsList(*node->type())) return node;
-  const TypePtr views = arrow::large_list_view(node->type()->field(0));
-  const auto view = [views](const Arguments& in, arrow::MemoryPool* pool) {
-    return list::CastExactly(in[0], views, pool);
-  };
-  const NodePtr lists = SpreadAsViews(outer->node());
-  return MakeOuter(MakeCall(views, view, {lists}));
+  return outer != nullptr ? MakeOuter(BeforeSpreading(outer->node(), step)) : step(node);
 }
 
-int64_t Weigh(const arrow::Array& values) { return Weigh(RawView(*values.data())); }
+bool CanSpreadAsViews(const Node& node) {
+  return dynamic_cast<const Outer*>(&node) != nullptr &&
+         (compare::IsList(*node.type()) || node.type()->id() == arrow::Type::MAP);
+}
+
+NodePtr SpreadAsViews(const NodePtr& node) {
+  const bool is_map = node->type()->id() == arrow::Type::MAP;
+  TypePtr views = arrow::large_list_view(node->type()->field(0));
+  if (is_map) {
+    const auto& map = static_cast<const arrow::MapType&>(*node->type());
+    views = arrow::large_list_view(
+        arrow::struct_({arrow::field("key", map.key_type(), /*nullable=*/false),
+                        arrow::field("value", map.item_type())}));
+  }
+  const auto view = [=](const Arguments& in,
+                        arrow::MemoryPool* pool) -> arrow::Result<arrow::Datum> {
+    ARROW_ASSIGN_OR_RAISE(const arrow::Datum lists, is_map ? MapEntries(in[0], pool) : in[0]);
+    return list::CastExactly(lists, views, pool);
+  };
+  return BeforeSpreading(node,
+                         [&](NodePtr lists) { return MakeCall(views, view, {std::move(lists)}); });
+}
+
+int64_t Weigh(const RawView& values) {
+  constexpr int64_t kWord = 8;
+  const int64_t count = values.length();
+  if (count == 0) return 0;
+  switch (values.layout()) {
+    case Layout::kFixed:
+      return count * values.width();
+    case Layout::kBytes:
+      return count * kWord + values.offsets()[count] - values.offsets()[0];
+    case Layout::kList:
+    case Layout::kFixedList: {
+      const int64_t first = values.range(0).begin;
+      return count * kWord +
+             Weigh(values.elements().Slice(first, values.range(count - 1).end - first));
+    }
+    case Layout::kStruct: {
+      int64_t bytes = count;
+      for (int i = 0; i < values.storage_type().num_fields(); ++i) bytes += Weigh(values.field(i));
+      return bytes;
+    }
+    default:
+      return count * kWord;
+  }
+}
 
 NodePtr MakeLet(std::shared_ptr<arrow::Schema> scope, NodePtr value, NodePtr body) {
   return std::make_shared<Let>(std::move(scope), std::move(value), std::move(body));

@@ -8,6 +8,7 @@
 
 #include <arrow/status.h>
 
+#include "core/array_view.h"
 #include "expr/node.h"
 
 namespace broadhead::expr {
@@ -18,15 +19,26 @@ namespace broadhead::expr {
 /// CapacityError if the copies would take much memory, so that PieceSizes asks for fewer.
 NodePtr MakeOuter(NodePtr node);
 
-/// Whether `status` is that failure.
+/// What the copies of one outer value may take in all.
+constexpr int64_t kMaxSpreadBytes = int64_t{32} << 20;
+
+/// That failure, and whether `status` is it.
+arrow::Status TooManyCopies();
 bool IsTooManyCopies(const arrow::Status& status);
 
-/// If `node` spreads lists from an outer scope, a node that spreads views of them, which copies no
-/// element. Otherwise `node`.
-NodePtr SpreadAsViews(NodePtr node);
+/// What `step` makes of `node`. If that spreads an outer value, the step comes before the
+/// spreading.
+NodePtr BeforeSpreading(const NodePtr& node, const std::function<NodePtr(NodePtr)>& step);
 
-/// About how many bytes a copy of `values` takes.
-int64_t Weigh(const arrow::Array& values);
+/// Whether `node` spreads lists or maps from an outer scope.
+bool CanSpreadAsViews(const Node& node);
+
+/// In place of such a node, one that spreads large list views, and so copies no element. Those of a
+/// map hold its entries.
+NodePtr SpreadAsViews(const NodePtr& node);
+
+/// About how many bytes a copy of `values` takes. What a copy shares with them counts as a word.
+int64_t Weigh(const RawView& values);
 
 /// Runs `body` in a scope whose one column holds `value`, which thus runs only once.
 NodePtr MakeLet(std::shared_ptr<arrow::Schema> scope, NodePtr value, NodePtr body);

@@ -33,6 +33,8 @@ arrow::Result<json::Instant> Read(std::string_view text, bool is_time_of_day) {
   return instant;
 }
 
+}  // namespace
+
 arrow::Result<int64_t> OffsetAt(int64_t local_seconds, const std::string& zone) {
   ARROW_ASSIGN_OR_RAISE(const std::optional<int64_t> offset,
                         json::TimeZone(zone).OffsetAt(local_seconds));
@@ -41,7 +43,10 @@ arrow::Result<int64_t> OffsetAt(int64_t local_seconds, const std::string& zone) 
                          " skips or repeats this time. Give it an offset");
 }
 
-}  // namespace
+bool HasOffset(std::string_view text) {
+  const arrow::Result<json::Instant> instant = Read(text, /*is_time_of_day=*/false);
+  return instant.ok() && instant->has_zone;
+}
 
 std::string ZoneOf(const arrow::DataType& type) {
   if (type.id() != arrow::Type::TIMESTAMP) return "";

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,6 +12,12 @@
 #include <arrow/type_fwd.h>
 
 namespace broadhead::expr {
+
+/// The seconds by which a local time is ahead of UTC. Fails if the clocks skip or repeat it.
+arrow::Result<int64_t> OffsetAt(int64_t local_seconds, const std::string& zone);
+
+/// Whether `text` is a date and a time with an offset, or with `Z`.
+bool HasOffset(std::string_view text);
 
 /// Empty for a timestamp without a zone, and for any other type.
 std::string ZoneOf(const arrow::DataType& type);

@@ -1,6 +1,8 @@
 // Dropping and swapping elements: array_remove and array_replace, in three forms each, and
 // array_compact.
 
+#include "list/edit.h"
+
 #include <utility>
 
 #include <arrow/buffer.h>
@@ -32,13 +34,22 @@ arrow::Result<Matches> FindSome(const Lists& lists, const Argument& needles,
   return matches;
 }
 
+// FindSome in `lists`, or in the argument at `stand_in` if the call has one.
+arrow::Result<Matches> FindMatches(const Arguments& call, const Lists& lists,
+                                   const Integers& counts, int stand_in) {
+  if (call.size() == stand_in) return FindSome(lists, call[1], counts);
+  ARROW_ASSIGN_OR_RAISE(Lists searched, Lists::Of(call, call[stand_in]));
+  ARROW_ASSIGN_OR_RAISE(searched, searched.Pack(lists.validity()));
+  return FindSome(searched, call[1], counts);
+}
+
 DataResult Remove(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(Lists lists, Lists::Of(call, call[0]));
   ARROW_ASSIGN_OR_RAISE(const Integers counts, Integers::Of(call, call[2], "count"));
   ARROW_ASSIGN_OR_RAISE(const Validity given,
                         Validity::WhereAll(call, {call[1].validity(), counts.validity()}));
   ARROW_ASSIGN_OR_RAISE(lists, lists.Pack(given.bits()));
-  ARROW_ASSIGN_OR_RAISE(const Matches matches, FindSome(lists, call[1], counts));
+  ARROW_ASSIGN_OR_RAISE(const Matches matches, FindMatches(call, lists, counts, 3));
   auto* words = matches.words->mutable_data_as<uint64_t>();
   for (int64_t i = 0; i < matches.length; i += 64) {
     words[i / 64] ^= simd::FirstBits(matches.length - i);
@@ -72,7 +83,7 @@ DataResult Replace(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(Lists lists, Lists::Of(call, call[0]));
   ARROW_ASSIGN_OR_RAISE(const Integers counts, Integers::Of(call, call[3], "count"));
   ARROW_ASSIGN_OR_RAISE(lists, lists.Pack(counts.validity()));
-  ARROW_ASSIGN_OR_RAISE(const Matches matches, FindSome(lists, call[1], counts));
+  ARROW_ASSIGN_OR_RAISE(const Matches matches, FindMatches(call, lists, counts, 4));
   ARROW_ASSIGN_OR_RAISE(const Argument values, lists.WidenWith(call[2]));
   ARROW_ASSIGN_OR_RAISE(const Outline outline,
                         lists.SameSizes(WithElements(lists.type(), values.view.type())));
@@ -89,6 +100,19 @@ DataResult Compact(const Arguments& call) {
 }
 
 }  // namespace
+
+arrow::Result<arrow::Datum> RemoveMatching(std::string_view name, const arrow::Datum& lists,
+                                           const Search& search, arrow::MemoryPool* pool) {
+  return compare::Apply(name, Remove, {lists, search.needle, search.count, search.lists}, pool);
+}
+
+arrow::Result<arrow::Datum> ReplaceMatching(std::string_view name, const arrow::Datum& lists,
+                                            const Search& search, const arrow::Datum& to,
+                                            arrow::MemoryPool* pool) {
+  return compare::Apply(name, Replace, {lists, search.needle, to, search.count, search.lists},
+                        pool);
+}
+
 }  // namespace list
 
 arrow::Result<arrow::Datum> ArrayRemove(const arrow::Datum& lists, const arrow::Datum& needle,

@@ -154,6 +154,27 @@ TEST(Comparison, ReadsStringsAsTimes) {
   EXPECT_TRUE(sample.Refuses("s > 5", "s is timestamp[s], and 5 is a number"));
 }
 
+TEST(Comparison, AConstantWithoutAZoneIsLocalBesideOneThatHasIt) {
+  // Midnight on 2024-07-01 in Oslo, which is 22:00 of the day before in UTC.
+  const Sample sample("at: timestamp[ms, tz=Europe/Oslo], l: list<timestamp[s, tz=+02:00]>",
+                      R"([{"at": 1719784800000, "l": [1719784800]}])");
+  for (const char* local :
+       {"DATE '2024-07-01'", "TIMESTAMP '2024-07-01 00:00'", "'2024-07-01'::date",
+        "(DATE '2024-06-30' + INTERVAL '1 day')", "TIMESTAMP '2024-06-30T22:00Z'"}) {
+    for (const std::string& condition :
+         {Concat("at = ", local), Concat(local, " <= at"), Concat(local, " BETWEEN at AND at"),
+          Concat("at IN (", test::Repeat("NULL, ", 9), local, ")"),
+          Concat(local, " IN (", test::Repeat("NULL, ", 9), "at)"),
+          Concat("at - ", local, " = INTERVAL '0 days'"), Concat("[at, ", local, "][2] = at"),
+          Concat("(l || ", local, ")[2] = at"), Concat("array_has(l, ", local, ")"),
+          Concat("l @> [", local, "]"), Concat("nullif(at, ", local, ") IS NULL")}) {
+      EXPECT_EQ(sample.Truth(condition), "T") << condition;
+    }
+  }
+  EXPECT_EQ(sample.Truth("at = TIMESTAMPTZ '2024-07-01 00:00'"), "F");
+  EXPECT_TRUE(sample.Refuses("at < TIMESTAMP '2024-03-31 02:30'", "skips or repeats this time"));
+}
+
 TEST(Comparison, ReadsATimeAsTheDecoderDoes) {
   for (const char* type : {"timestamp[ns]", "timestamp[us, tz=UTC]", "timestamp[ms, tz=-03:30]",
                            "timestamp[ms, tz=Europe/Oslo]"}) {

@@ -2,9 +2,11 @@
 #include <regex>
 #include <string>
 
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
+#include "broadhead/expression.h"
 #include "expr/evaluate.h"
 #include "support/check.h"
 #include "support/random_arrays.h"
@@ -151,6 +153,29 @@ TEST(Case, PicksValuesOfEveryType) {
       EXPECT_TRUE(Same(**result, *Ok(sample.Run("TRUE")))) << type->ToString();
     }
   }
+}
+
+TEST(In, LooksStructsAndDatesUpInOneSet) {
+  const Sample sample(
+      "s: struct<a: int8, b: string>, at: timestamp[ms]",
+      R"([{"s": {"a": 9, "b": "x"}, "at": 777600000}, {"s": {"a": 9}, "at": 1}, {}])");
+  std::string structs;
+  std::string dates;
+  for (int i = 1; i <= 200; ++i) {
+    structs += R"('{"a": )" + std::to_string(i) + R"(, "b": "x"}'::struct<a: int64, b: string>, )";
+    dates += std::to_string(i) + "::date, ";
+  }
+  EXPECT_EQ(sample.Truth("s IN (" + structs + "'{}'::struct<a: int8, b: string>)"), "TFN");
+  EXPECT_EQ(sample.Truth("at IN (" + dates + "NULL)"), "TNN");
+
+  const auto allocations = [&](int count) {
+    const std::string one = R"('{"a": 1}'::struct<a: int64, b: string>)";
+    const Expression test = Ok(ParseExpression("s IN (" + Repeat(one + ", ", count) + one + ")"));
+    arrow::ProxyMemoryPool pool(arrow::default_memory_pool());
+    Ok(Ok(test.Bind(*sample.batch().schema())).Evaluate(sample.batch(), &pool));
+    return pool.num_allocations();
+  };
+  EXPECT_LT(allocations(1000), 2 * allocations(10));
 }
 
 }  // namespace

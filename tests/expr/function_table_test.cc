@@ -144,10 +144,87 @@ TEST(FunctionTable, JsonTextMeetsOtherValues) {
   EXPECT_EQ(sample.Json("array_length(v)"), "3 2 null 0");
   EXPECT_EQ(sample.Json("array_append(v, 'z')[-1]"), R"("z" "z" "z" "z")");
   EXPECT_EQ(sample.Json("array_length(array_remove(v, 'b'))"), "3 1 null 0");
-  EXPECT_EQ(sample.Json("array_length(array_union(v, w))"), "4 3 null null");
+  EXPECT_EQ(sample.Json("array_length(array_union(v, w))"), "3 3 null null");
   for (const char* call : {"array_max(v)", "array_min(v)", "array_sort(v)"}) {
     EXPECT_TRUE(sample.Refuses(call, "JSON text, which has no order")) << call;
   }
+}
+
+TEST(FunctionTable, EditsAndSetsCompareJsonTextByValueAndKeepItsSpelling) {
+  const Sample sample = Sample("v: string, n: int8",
+                               R"([{"v": "[1.0, 2.50, 1, \"1\", 2.5, 1e0, null]", "n": 2},
+                                   {"v": "[1, 25e-1]"}, {"v": "7", "n": 1}, {"v": "[]", "n": 1}])")
+                            .AsJson({"v"});
+  const auto expect = [&](const char* call, std::string_view first, std::string_view second) {
+    EXPECT_EQ(sample.Json(call), Concat(first, " ", second, " null []")) << call;
+  };
+  expect("array_remove(v, 1)", R"([2.50,1,"1",2.5,1e0,null])", "[25e-1]");
+  expect("array_remove_n(v, 1, n)", R"([2.50,"1",2.5,1e0,null])", "null");
+  expect("array_remove_all(v, 2.5::double)", R"([1.0,1,"1",1e0,null])", "[1]");
+  expect("array_replace(v, 2.5, 'x')", R"([1.0,"x",1,"1",2.5,1e0,null])", R"([1,"x"])");
+  expect("array_replace_n(v, 1, n, 2)", R"([2,2.50,2,"1",2.5,1e0,null])", "[null,25e-1]");
+  expect("array_replace_all(v, NULL, 0)", R"([1.0,2.50,1,"1",2.5,1e0,0])", "[1,25e-1]");
+  expect("array_distinct(v)", R"([1.0,2.50,"1",null])", "[1,25e-1]");
+  expect("array_except(v, [1, NULL])", R"([2.50,"1"])", "[25e-1]");
+  expect("array_intersect(v, [2.5])", "[2.50]", "[25e-1]");
+  EXPECT_EQ(sample.Json("array_union([1, 3], v)"), R"([1,3,2.50,"1",null] [1,3,25e-1] null [1,3])");
+  EXPECT_EQ(Sample().Json("array_remove([1, 2], '1.0'::json)"), "[2]");
+  EXPECT_EQ(Sample().Json("array_remove([DATE '2024-01-01'], TIMESTAMP '2024-01-01 00:00')"), "[]");
+}
+
+TEST(FunctionTable, ListsOverlapWhereTheirElementsAreNotDistinct) {
+  const Sample one;
+  const std::vector<std::vector<std::string>> families = {
+      {"'0.1'::json", "'0.10000000000000001'::json", "'-0'::json", "'9007199254740993'::json",
+       "'9007199254740993.0'::json", "'1e999'::json", R"('"NaN"'::json)", "0.1::double",
+       "0.1::real", "0::double", "9007199254740992::double", "'NaN'::double", "'Infinity'::double",
+       "0.1::decimal256(50, 2)", "0::decimal256(50, 2)", "NULL::double"},
+      {"DATE '1969-12-31'", "DATE '9999-01-01'", "TIMESTAMP '1969-12-31 00:00'",
+       "TIMESTAMP '9999-01-01 00:00'", "'1969-12-31T00:00:00.000000001'::timestamp[ns]",
+       "'1969-12-31'::date64", "NULL::date"}};
+  for (const auto& values : families) {
+    for (const std::string& a : values) {
+      for (const std::string& b : values) {
+        const std::string expected = one.Truth(Concat("not_distinct(", a, ", ", b, ")"));
+        for (const char* function : {"array_has_any", "array_has_all"}) {
+          const std::string call = Concat(function, "([", a, "], [", b, "])");
+          EXPECT_EQ(one.Truth(call), expected) << call;
+        }
+      }
+    }
+  }
+  EXPECT_EQ(one.Truth("array_has_all(range(100000)::json, range(100000)::double[])"), "T");
+  EXPECT_EQ(one.Truth("array_has_all(range(100000)::date[], range(100000)::date[]::timestamp[])"),
+            "T");
+}
+
+TEST(FunctionTable, NullIfGivesNullForAnEqualValue) {
+  const Sample sample("n: int8, s: string", R"([{"n": 0, "s": ""}, {"n": 2, "s": "a"}, {}])");
+  EXPECT_TRUE(sample.Gives("nullif(n, 0.0)", "int8", "[null, 2, null]"));
+  EXPECT_TRUE(sample.Gives("nullif(2, n)", "int64", "[2, null, 2]"));
+  EXPECT_EQ(sample.Json("[10 / nullif(n, 0), nullif(n, NULL)]"), "[null,0] [5,2] [null,null]");
+  EXPECT_EQ(sample.Json("nullif(s, '')"), R"(null "a" null)");
+  EXPECT_TRUE(sample.Refuses("nullif(n, s)", "cannot compare"));
+}
+
+TEST(FunctionTable, RoundTakesACountOfDigits) {
+  const Sample sample("x: double, n: int64, u: uint64", R"([{"x": 1.256, "n": 1, "u": 1250}, {}])");
+  EXPECT_TRUE(sample.Gives("round(x, 2)", "double", "[1.26, null]"));
+  EXPECT_TRUE(sample.Gives("ROUND(x, n)", "double", "[1.3, null]"));
+  EXPECT_TRUE(sample.Gives("round(u, -2)", "uint64", "[1200, null]"));
+  EXPECT_EQ(sample.Json("round(x::decimal(4, 3), 2)"), "1.260 null");
+  EXPECT_EQ(sample.Json("round(x, NULL)"), "null null");
+  EXPECT_TRUE(sample.Refuses("round(x, 0.5)", "column 10: expected an integer count of digits"));
+}
+
+TEST(FunctionTable, ASliceMayLeaveOutAnEnd) {
+  const Sample sample("l: list<int8>", R"([{"l": [1, 2, 3]}, {"l": []}, {}])");
+  EXPECT_EQ(sample.Json("l[2:]"), "[2,3] [] null");
+  EXPECT_EQ(sample.Json("l[:-2]"), "[1,2] [] null");
+  EXPECT_EQ(sample.Json("l[:]"), "[1,2,3] [] null");
+  EXPECT_EQ(sample.Json("l[3:1:-2]"), "[3,1] [] null");
+  EXPECT_TRUE(sample.Refuses("l[:1:-1]", "expected `]`"));
+  EXPECT_TRUE(sample.Refuses("l[]", "expected a value"));
 }
 
 TEST(FunctionTable, ListsOfJsonTextOverlapByValueAtAnyLength) {

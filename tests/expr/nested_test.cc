@@ -183,6 +183,58 @@ TEST(Scopes, ASubscriptCopiesNoOuterList) {
             "[[2,1]] [[null,null]] [[null,null]] [[8,null]]");
 }
 
+/// At these lengths, a copy or a scan of the outer value for each element would not end.
+TEST(Scopes, ReadALongOuterListOrMapInOnePass) {
+  const Sample row("n: int64", R"([{"n": 200000}])");
+  for (const char* read :
+       {"array_element(range(n), i + 1)", "range(n)[i + 1:i + 2][1]",
+        "array_position(range(n), i::int) - 1", "CASE WHEN array_has(range(n), i) THEN i END",
+        "map(range(n)::text[], range(n))[i::text]", "map_extract(map(range(n), range(n)), i)[1]",
+        "(map(range(n)::text[], range(n))::json)[i::text]::bigint"}) {
+    const std::string text = "array_transform(range(n), i -> " + std::string(read) + ") = range(n)";
+    EXPECT_EQ(row.Truth(text), "T") << read;
+  }
+}
+
+TEST(Scopes, AnOuterListReadsAsItsCopyDoes) {
+  const Sample rows("n: int64", R"([{"n": 3}, {"n": 500}, {}, {"n": 0}, {"n": 400}])");
+  const std::string list = "array_transform(range(n), k -> nullif(k % 300, 7))";
+  const std::string map = "map(range(n), range(n)::text[])";
+  for (const auto& [outer, read] :
+       std::vector<std::pair<std::string, std::string>>{{list, "array_element(#, i)"},
+                                                        {list, "#[i:i + 2]"},
+                                                        {list, "#[i:-3:-100]"},
+                                                        {list, "array_position(#, i)"},
+                                                        {list, "array_position(#, i / 2.0)"},
+                                                        {list, "array_has(#, i)"},
+                                                        {list, "array_position(#, i, 1)"},
+                                                        {map, "#[i]"},
+                                                        {map, "map_extract(#, i)"}}) {
+    const auto with = [&read = read](const std::string& value) {
+      return "array_transform(range(-5, 600) || [NULL], i -> " +
+             std::string(read).replace(read.find('#'), 1, value) + ")";
+    };
+    // What reads the parameter is computed in the lambda.
+    const std::string copied =
+        rows.Json(with("(CASE WHEN i IS NULL OR TRUE THEN " + outer + " END)"));
+    EXPECT_TRUE(copied.starts_with('[')) << copied;
+    EXPECT_EQ(rows.Json(with(outer)), copied) << read;
+  }
+}
+
+TEST(Scopes, CopyFromAnOuterListInLittleMemory) {
+  const Sample row("text: string, n: int64",
+                   R"([{"n": 300, "text": ")" + Repeat("x", 1 << 20) + "\"}]");
+  for (const char* read : {"[text][i - i + 1]", "[text, ''][1:i + 1][1]", "MAP {0: text}[i - i]"}) {
+    arrow::ProxyMemoryPool pool(arrow::default_memory_pool());
+    const std::string select =
+        "array_sum(array_transform(range(n), i -> binary_length(" + std::string(read) + ")))";
+    const auto batches = Ok(Stream(select, row.batch(), INT64_MAX, &pool)->ToRecordBatches());
+    EXPECT_TRUE(Same(*batches.at(0)->column(0), *ArrayOf(arrow::float64(), "[314572800]")));
+    EXPECT_LT(pool.max_memory(), 100 << 20) << read;
+  }
+}
+
 TEST(Scopes, ALambdaIsNoWayAroundTheLimitOnResults) {
   const Sample row("n: int64", R"([{"n": 40000}])");
   EXPECT_TRUE(FailsWith(row.Run("array_transform(range(n), i -> range(n + i))"),

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include <arrow/array/array_base.h>
 #include <arrow/extension/json.h>
 #include <arrow/type_traits.h>
 
+#include "broadhead/compare.h"
+#include "core/no_rows.h"
 #include "expr/binder.h"
 #include "expr/comparison.h"
 #include "expr/concat.h"
@@ -14,6 +17,8 @@
 #include "expr/json_text.h"
 #include "expr/literals.h"
 #include "expr/operators/fields.h"
+#include "expr/operators/zones.h"
+#include "expr/scope.h"
 #include "expr/type_text.h"
 #include "list/cast.h"
 
@@ -55,22 +60,40 @@ class CallBinder {
     Kernel kernel = [&function = function_](const Arguments& in, arrow::MemoryPool* pool) {
       return function.Run(in, pool);
     };
-    if (function_.meeting == Meeting::kSought) ARROW_RETURN_NOT_OK(CheckSought());
-    if (function_.by_value != nullptr && (MeetsJson() || !CheckTypes(kernel, nodes_).ok())) {
+    if (function_.meeting != Meeting::kApart) {
+      ARROW_RETURN_NOT_OK(ShareZone(binder_, call_.span, nodes_));
+    }
+    if (seeks()) ARROW_RETURN_NOT_OK(CheckSought());
+    const bool by_value = function_.by_value != nullptr && (MeetsJson() || SeeksAcrossTypes());
+    if (by_value) {
       kernel = [&function = function_](const Arguments& in, arrow::MemoryPool* pool) {
         return function.by_value(function, in, pool);
       };
-    } else if (MeetsJson()) {
-      ARROW_RETURN_NOT_OK(EncodeOthersAsJson());
     }
+    if (JoinsJson()) ARROW_RETURN_NOT_OK(EncodeOthersAsJson());
     const arrow::Result<TypePtr> type = ResultType(kernel, nodes_);
     if (!type.ok()) return Explain(type.status());
+    const bool can_fail = CanFail();
+    if (!by_value && function_.on_views != nullptr && CanSpreadAsViews(*nodes_[0])) {
+      nodes_[0] = SpreadAsViews(nodes_[0]);
+      kernel = [run = function_.on_views, type = *type](
+                   const Arguments& in, arrow::MemoryPool* pool) -> arrow::Result<arrow::Datum> {
+        ARROW_ASSIGN_OR_RAISE(const arrow::Datum result, run(in, pool));
+        return list::CastExactly(result, type, pool);
+      };
+    }
     NodePtr node = MakeCall(*type, std::move(kernel), nodes_);
-    return CanFail() ? MakeFallible(std::move(node), binder_.source(), call_.span) : node;
+    return can_fail ? MakeFallible(std::move(node), binder_.source(), call_.span) : node;
   }
 
  private:
   const Syntax& syntax(size_t place) const { return *call_.operands[place]; }
+
+  bool seeks() const {
+    return function_.meeting == Meeting::kSought || function_.meeting == Meeting::kEdited;
+  }
+
+  bool IsSought(size_t place) const { return seeks() && place == kSought; }
 
   const Parameter& parameter(size_t place) const {
     return function_.parameters[std::min(place, function_.parameters.size() - 1)];
@@ -114,14 +137,13 @@ class CallBinder {
   arrow::Result<NodePtr> BindArgument(size_t place, const TypePtr& met) const {
     const Syntax& argument = syntax(place);
     const Role role = parameter(place).role;
-    const bool is_compared =
-        role == Role::kKey || (function_.meeting == Meeting::kSought && place <= kSought);
+    const bool is_compared = role == Role::kKey || IsSought(place);
     if (role == Role::kElement || role == Role::kKey) {
       return is_compared ? BindNeedle(argument, met) : binder_.BindBeside(argument, met);
     }
     if (role != Role::kList) return binder_.BindBeside(argument, nullptr);
     const TypePtr wanted = IsNull(met) ? nullptr : arrow::list(met);
-    ARROW_ASSIGN_OR_RAISE(NodePtr lists, function_.by_value != nullptr
+    ARROW_ASSIGN_OR_RAISE(NodePtr lists, function_.meeting == Meeting::kSought
                                              ? binder_.Bind(argument, wanted).Map(MakeUnencoded)
                                              : binder_.BindBeside(argument, wanted));
     if (IsJson(*lists->type())) return AsLists(binder_, {&argument, std::move(lists)});
@@ -147,17 +169,24 @@ class CallBinder {
                                     " with ", Abridged(FormatType(*elements))));
   }
 
-  bool MeetsJson() const {
+  bool JoinsJson() const {
     for (size_t place = 0; place < nodes_.size(); ++place) {
-      if (IsJson(*Brought(place))) return true;
+      if (!IsSought(place) && IsJson(*Brought(place))) return true;
     }
     return false;
+  }
+
+  bool MeetsJson() const { return JoinsJson() || (seeks() && IsJson(*Brought(kSought))); }
+
+  /// Whether the kernels know no exact comparison with what is sought, as of dates with timestamps.
+  bool SeeksAcrossTypes() const {
+    return seeks() && !NotDistinct(NoRows(Brought(0)), NoRows(Brought(kSought))).ok();
   }
 
   arrow::Status EncodeOthersAsJson() {
     for (size_t place = 0; place < nodes_.size(); ++place) {
       const Role role = parameter(place).role;
-      if (role != Role::kList && role != Role::kElement) continue;
+      if ((role != Role::kList && role != Role::kElement) || IsSought(place)) continue;
       if (IsNull(Brought(place)) || IsJson(*Brought(place))) continue;
       const TypePtr json = arrow::extension::json();
       const auto encode = [type = role == Role::kList ? arrow::list(json) : json](
@@ -181,8 +210,7 @@ class CallBinder {
     }
     TypePtr first = arrow::null();
     for (size_t place = 0; place < nodes_.size(); ++place) {
-      const bool is_needle = function_.meeting == Meeting::kSought && place == kSought &&
-                             parameter(place).role == Role::kElement;
+      const bool is_needle = IsSought(place) && parameter(place).role == Role::kElement;
       const TypePtr type = Brought(place);
       if (is_needle || IsNull(type)) continue;
       if (IsNull(first)) first = type;

@@ -2,6 +2,7 @@
 
 #include "broadhead/list.h"
 #include "expr/functions/families.h"
+#include "expr/list_search.h"
 #include "expr/operators/sequences.h"
 
 namespace broadhead::expr {
@@ -57,7 +58,8 @@ Entries EditFunctions() {
           .examples = {{"array_remove([1, 2, 1], 1)", "[2,1]"},
                        {"array_remove([1, NULL], NULL)", "null"}},
           .kernel = Forward<ArrayRemove>,
-          .meeting = Meeting::kSought,
+          .meeting = Meeting::kEdited,
+          .by_value = RemoveByValue,
       },
       {
           .name = "array_remove_n",
@@ -67,7 +69,8 @@ Entries EditFunctions() {
                          "the count is NULL.",
           .examples = {{"array_remove_n([1, 2, 1, 1], 1, 2)", "[2,1]"}},
           .kernel = Forward<ArrayRemoveN>,
-          .meeting = Meeting::kSought,
+          .meeting = Meeting::kEdited,
+          .by_value = RemoveByValue,
       },
       {
           .name = "array_remove_all",
@@ -76,7 +79,8 @@ Entries EditFunctions() {
           .description = "The list without any match of the value. NULL if the value is NULL.",
           .examples = {{"array_remove_all([1, 2, 1, NULL], 1)", "[2,null]"}},
           .kernel = Forward<ArrayRemoveAll>,
-          .meeting = Meeting::kSought,
+          .meeting = Meeting::kEdited,
+          .by_value = RemoveByValue,
       },
       {
           .name = "array_replace",
@@ -86,7 +90,8 @@ Entries EditFunctions() {
                          "NULL, it matches NULL elements.",
           .examples = {{"array_replace([1, 2, 1], 1, 9)", "[9,2,1]"}},
           .kernel = Forward<ArrayReplace>,
-          .meeting = Meeting::kSought,
+          .meeting = Meeting::kEdited,
+          .by_value = ReplaceByValue,
       },
       {
           .name = "array_replace_n",
@@ -96,7 +101,8 @@ Entries EditFunctions() {
                          "if the count is NULL.",
           .examples = {{"array_replace_n([1, 1, 1], 1, 9, 2)", "[9,9,1]"}},
           .kernel = Forward<ArrayReplaceN>,
-          .meeting = Meeting::kSought,
+          .meeting = Meeting::kEdited,
+          .by_value = ReplaceByValue,
       },
       {
           .name = "array_replace_all",
@@ -106,7 +112,8 @@ Entries EditFunctions() {
                          "it matches NULL elements.",
           .examples = {{"array_replace_all([NULL, 2, NULL], NULL, 0)", "[0,2,0]"}},
           .kernel = Forward<ArrayReplaceAll>,
-          .meeting = Meeting::kSought,
+          .meeting = Meeting::kEdited,
+          .by_value = ReplaceByValue,
       },
       {
           .name = "array_resize",

@@ -53,6 +53,13 @@ Entries GeneralFunctions() {
           .bind = BindCoalesce,
       },
       {
+          .name = "nullif",
+          .parameters = {Any("value"), Any("other")},
+          .description = "NULL if `value = other`, and else the value.",
+          .examples = {{"nullif(0, 0)", "null"}, {"nullif('a', '')", R"("a")"}},
+          .bind = BindNullIf,
+      },
+      {
           .name = "unnest",
           .parameters = {List()},
           .description = "In a select list, a row for each element. A list that is empty or NULL "

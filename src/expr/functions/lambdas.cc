@@ -32,6 +32,8 @@ struct Body {
   /// One column: the parameter.
   std::shared_ptr<arrow::Schema> scope;
   NodePtr node;
+  /// Whether it reads outer values, or may have to quote an outer row in an error.
+  bool needs_owners = true;
 };
 
 class LambdaCall final : public Node {
@@ -54,17 +56,21 @@ class LambdaCall final : public Node {
   arrow::Result<ArrayPtr> RunBody(const Elements& elements, const Rows& outer) const {
     const ArrayPtr values = elements.values();
     if (values->length() == 0) return NoRows(body_.node->type());
-    ARROW_ASSIGN_OR_RAISE(const ArrayPtr owners, elements.Rows());
+    ArrayPtr owners;
+    if (body_.needs_owners) ARROW_RETURN_NOT_OK(elements.Rows().Value(&owners));
     arrow::ArrayVector pieces;
     int64_t first = 0;
     int64_t bytes = 0;
     const auto run = [&](int64_t count) -> arrow::Status {
       const auto batch =
           arrow::RecordBatch::Make(body_.scope, count, {values->Slice(first, count)});
-      const Rows rows = {batch.get(), nullptr, outer.pool, &outer,
-                         std::static_pointer_cast<arrow::Int64Array>(owners->Slice(first, count))};
+      Rows rows = {batch.get(), nullptr, outer.pool};
+      if (owners != nullptr) {
+        rows.outer = &outer;
+        rows.owners = std::static_pointer_cast<arrow::Int64Array>(owners->Slice(first, count));
+      }
       ARROW_ASSIGN_OR_RAISE(ArrayPtr piece, EvaluateToArray(*body_.node, rows));
-      if (count < values->length()) bytes += Weigh(*piece);
+      if (count < values->length()) bytes += Weigh(RawView(*piece->data()));
       if (bytes > list::Budget::kGibibytes << 30) {
         return arrow::Status::CapacityError("the values of a lambda would pass the limit of ",
                                             list::Budget::kGibibytes, " GiB");
@@ -101,6 +107,7 @@ arrow::Result<NodePtr> BindLambdaCall(const Binder& binder, const Syntax& call, 
   ARROW_ASSIGN_OR_RAISE(body.node, finish == &Elements::Transform
                                        ? inner.Bind(body_syntax)
                                        : inner.BindCondition(body_syntax));
+  body.needs_owners = inner.reaches_out() || body.node->can_fail();
   const ArrayPtr no_results = NoRows(body.node->type());
   ARROW_ASSIGN_OR_RAISE(const ArrayPtr result, (none.*finish)(no_results));
 

@@ -3,6 +3,7 @@
 #include "broadhead/list.h"
 #include "expr/functions/families.h"
 #include "expr/list_search.h"
+#include "expr/outer_lists.h"
 
 namespace broadhead::expr {
 
@@ -21,6 +22,7 @@ Entries SearchFunctions() {
           .kernel = Forward<ArrayHas>,
           .meeting = Meeting::kSought,
           .by_value = SearchByValue,
+          .on_views = HasInViews,
       },
       {
           .name = "array_has_any",
@@ -33,7 +35,7 @@ Entries SearchFunctions() {
                        {"array_has_any([1, 2], [])", "false"}},
           .kernel = Forward<ArrayHasAny>,
           .meeting = Meeting::kSought,
-          .by_value = HasAnyByValue,
+          .by_value = OverlapByValue,
       },
       {
           .name = "array_has_all",
@@ -47,7 +49,7 @@ Entries SearchFunctions() {
                        {"array_has_all([1, 2], [])", "true"}},
           .kernel = Forward<ArrayHasAll>,
           .meeting = Meeting::kSought,
-          .by_value = HasAllByValue,
+          .by_value = OverlapByValue,
       },
       {
           .name = "array_position",
@@ -62,6 +64,7 @@ Entries SearchFunctions() {
           .kernel = Forward<ArrayPosition>,
           .meeting = Meeting::kSought,
           .by_value = SearchByValue,
+          .on_views = PositionInViews,
           .fails = Fails::kOnOptions,
       },
       {
@@ -139,6 +142,7 @@ Entries ExtractFunctions() {
           .examples = {{"array_element([5, 6, 7], -1)", "7"},
                        {"array_element([5, 6, 7], 0)", "null"}},
           .kernel = Forward<ArrayElement>,
+          .on_views = ElementOfViews,
       },
       {
           .name = "array_slice",
@@ -148,11 +152,14 @@ Entries ExtractFunctions() {
           .description =
               "The elements from `first` to `last`, both included. Negative positions count from "
               "the back, and those past an end stop there. A negative `stride` walks backwards, "
-              "and one of 0 is an error. Also written `list[first:last]`.",
+              "and one of 0 is an error. Also written `list[first:last]`, where either "
+              "end may be left out.",
           .examples = {{"array_slice([1, 2, 3, 4, 5], 2, -2)", "[2,3,4]"},
                        {"array_slice([1, 2, 3, 4, 5], 5, 1, -2)", "[5,3,1]"},
-                       {"array_slice([1, 2], 3, 9)", "[]"}},
+                       {"array_slice([1, 2], 3, 9)", "[]"},
+                       {"[1, 2, 3][2:]", "[2,3]"}},
           .kernel = Forward<ArraySlice>,
+          .on_views = SliceOfViews,
           .fails = Fails::kOnOptions,
       },
       {

@@ -2,6 +2,7 @@
 
 #include "broadhead/list.h"
 #include "expr/functions/families.h"
+#include "expr/json_sets.h"
 
 namespace broadhead::expr {
 
@@ -17,6 +18,7 @@ Entries SetFunctions() {
                          "NULL is kept once.",
           .examples = {{"array_distinct([3, NULL, 1, 3, NULL])", "[3,null,1]"}},
           .kernel = Forward<ArrayDistinct>,
+          .by_value = SetByValue,
       },
       {
           .name = "array_union",
@@ -25,6 +27,7 @@ Entries SetFunctions() {
           .description = "The elements of `a` and then those of `b`, without repeats.",
           .examples = {{"array_union([2, 1, 2], [3, 1])", "[2,1,3]"}},
           .kernel = Forward<ArrayUnion>,
+          .by_value = SetByValue,
       },
       {
           .name = "array_intersect",
@@ -34,6 +37,7 @@ Entries SetFunctions() {
                          "order of the longer list, or of `a` if neither is longer.",
           .examples = {{"array_intersect([1, 2], [3, 2, 1])", "[2,1]"}},
           .kernel = Forward<ArrayIntersect>,
+          .by_value = SetByValue,
       },
       {
           .name = "array_except",
@@ -42,6 +46,7 @@ Entries SetFunctions() {
           .description = "The elements of `a` that are not in `b`, without repeats.",
           .examples = {{"array_except([3, 1, 3, 2], [1])", "[3,2]"}},
           .kernel = Forward<ArrayExcept>,
+          .by_value = SetByValue,
       },
   };
 }

@@ -4,6 +4,7 @@
 #include "broadhead/map.h"
 #include "core/kernel.h"
 #include "expr/functions/families.h"
+#include "expr/outer_lists.h"
 
 namespace broadhead::expr {
 
@@ -95,6 +96,7 @@ Entries MapFunctions() {
           .examples = {{"map_extract(MAP {'a': 1}, 'a')", "[1]"},
                        {"map_extract(MAP {'a': 1}, 'b')", "[]"}},
           .kernel = Forward<MapExtract>,
+          .on_views = ExtractFromViews,
       },
       {
           .name = "map_keys",

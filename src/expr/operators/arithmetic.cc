@@ -14,6 +14,7 @@
 #include "expr/operators/cast.h"
 #include "expr/operators/number_arithmetic.h"
 #include "expr/operators/time_arithmetic.h"
+#include "expr/operators/zones.h"
 
 namespace broadhead::expr {
 namespace {
@@ -77,6 +78,7 @@ arrow::Result<NodePtr> BindArithmetic(const Binder& binder, const Syntax& syntax
     sides[i] = MakeNull(other);
   }
 
+  ARROW_RETURN_NOT_OK(ShareZone(binder, syntax.span, sides));
   const Family left = FamilyOf(sides[0]->type());
   const Family right = FamilyOf(sides[1]->type());
   arrow::Result<Kernel> kernel =

@@ -192,4 +192,14 @@ arrow::Result<NodePtr> BindCoalesce(const Binder& binder, const Syntax& call) {
   return std::make_shared<Coalesce>(std::move(operands));
 }
 
+arrow::Result<NodePtr> BindNullIf(const Binder& binder, const Syntax& call) {
+  ARROW_ASSIGN_OR_RAISE(const Subject subject, Subject::Bind(binder, *call.operands[0]));
+  ARROW_ASSIGN_OR_RAISE(NodePtr equal, subject.Compare(Comparison::kEqual, *call.operands[1]));
+  ARROW_ASSIGN_OR_RAISE(
+      NodePtr value, subject.node() != nullptr ? subject.node() : binder.Bind(*call.operands[0]));
+  NodePtr null = MakeNull(value->type());
+  return subject.Leave(std::make_shared<Case>(std::vector{std::move(equal)},
+                                              std::vector{std::move(null), std::move(value)}));
+}
+
 }  // namespace broadhead::expr

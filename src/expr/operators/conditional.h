@@ -8,5 +8,6 @@ namespace broadhead::expr {
 
 arrow::Result<NodePtr> BindCase(const Binder& binder, const Syntax& syntax);
 arrow::Result<NodePtr> BindCoalesce(const Binder& binder, const Syntax& call);
+arrow::Result<NodePtr> BindNullIf(const Binder& binder, const Syntax& call);
 
 }  // namespace broadhead::expr

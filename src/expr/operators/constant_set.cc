@@ -11,25 +11,51 @@
 #include "expr/json_text.h"
 #include "expr/operators/answers.h"
 #include "expr/values.h"
+#include "list/cast.h"
+
+#include <optional>
 
 namespace broadhead::expr {
 
 using Kind = Syntax::Kind;
 
+namespace {
+
+/// `value` as `type`, if that holds the very same value.
+std::optional<arrow::Datum> Restated(const arrow::Datum& value, const TypePtr& type) {
+  if (value.type()->Equals(*type)) return value;
+  const auto cast_leaf = [](const ArrayPtr& leaves, const TypePtr& to, arrow::MemoryPool* pool) {
+    return Cast(leaves, to, pool).Map(std::mem_fn(&arrow::Datum::make_array));
+  };
+  arrow::MemoryPool* const pool = arrow::default_memory_pool();
+  const auto cast = list::CastLeaves(value, type, cast_leaf, pool);
+  if (!cast.ok()) return std::nullopt;
+  const auto same = Compare(Comparison::kNotDistinct, *cast, value, pool);
+  return same.ok() && *same == arrow::Datum(true) ? std::optional(*cast) : std::nullopt;
+}
+
+}  // namespace
+
 arrow::Result<bool> ConstantSet::Add(const Operand& candidate) {
   const Family family = FamilyOf(type_);
-  const arrow::Datum* value = candidate.node->constant();
-  if (value == nullptr || value->null_count() > 0 || !Comparable(type_, value->type()))
+  const arrow::Datum* given = candidate.node->constant();
+  if (given == nullptr || given->null_count() > 0 || !Comparable(type_, given->type())) {
     return false;
+  }
   if (family == Family::kJson) return AddForJson(*candidate.syntax);
-  if (compare::IsList(*type_) && value->type()->Equals(*type_)) {
-    ARROW_RETURN_NOT_OK(
-        AsArray(*value, arrow::default_memory_pool()).Value(&lists_.emplace_back()));
+  if (family == Family::kNull || family == Family::kBool) return false;
+  // A literal that the type cannot hold equals none of its values.
+  if (family != Family::kOther && candidate.syntax->is_literal() &&
+      !given->type()->Equals(*type_)) {
     return true;
   }
-  if (family == Family::kNull || family == Family::kBool || family == Family::kOther) return false;
-  // A literal that the type cannot hold equals none of its values.
-  if (!value->type()->Equals(*type_)) return candidate.syntax->is_literal();
+  const std::optional<arrow::Datum> value = Restated(*given, type_);
+  if (!value.has_value()) return false;
+  if (family == Family::kOther) {
+    ARROW_RETURN_NOT_OK(
+        AsArray(*value, arrow::default_memory_pool()).Value(&nested_.emplace_back()));
+    return true;
+  }
   // Any other float may be a NaN, which does not equal itself.
   const bool is_float = arrow::is_floating(type_->id());
   if (is_float && candidate.syntax->kind != Kind::kNumber) return false;
@@ -47,9 +73,9 @@ arrow::Result<bool> ConstantSet::Add(const Operand& candidate) {
 }
 
 arrow::Status ConstantSet::Finish() {
-  if (lists_.empty()) return arrow::Status::OK();
-  ARROW_ASSIGN_OR_RAISE(ArrayPtr all, arrow::Concatenate(std::exchange(lists_, {})));
-  all_lists_ = std::make_shared<arrow::ListScalar>(std::move(all));
+  if (nested_.empty()) return arrow::Status::OK();
+  ARROW_ASSIGN_OR_RAISE(ArrayPtr all, arrow::Concatenate(std::exchange(nested_, {})));
+  all_nested_ = std::make_shared<arrow::ListScalar>(std::move(all));
   return arrow::Status::OK();
 }
 
@@ -62,10 +88,10 @@ bool ConstantSet::AddForJson(const Syntax& literal) {
 arrow::Result<arrow::Datum> ConstantSet::Contains(const arrow::Datum& values,
                                                   arrow::MemoryPool* pool) const {
   if (IsJson(*type_)) return ContainsJson(*values.make_array(), pool);
-  if (all_lists_.is_scalar()) {
+  if (all_nested_.is_scalar()) {
     ARROW_ASSIGN_OR_RAISE(const arrow::Datum each_alone, MakeList({values}, pool));
-    ARROW_ASSIGN_OR_RAISE(const arrow::Datum found, ArrayHasAny(all_lists_, each_alone, pool));
-    ARROW_ASSIGN_OR_RAISE(const arrow::Datum known, CallArrow("true_unless_null", {values}, pool));
+    ARROW_ASSIGN_OR_RAISE(const arrow::Datum found, ArrayHasAny(all_nested_, each_alone, pool));
+    ARROW_ASSIGN_OR_RAISE(const arrow::Datum known, TrueOrNull(values, pool));
     return CallArrow("and", {found, known}, pool);
   }
   const RawView view(*values.array());

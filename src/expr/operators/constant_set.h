@@ -42,9 +42,9 @@ class ConstantSet {
   std::unordered_set<std::string, Hash, std::equal_to<>> bytes_;
   /// For JSON text.
   std::set<Digits> numbers_;
-  /// For lists: the members one by one, until Finish makes them one list.
-  arrow::ArrayVector lists_;
-  arrow::Datum all_lists_;
+  /// For lists, structs and the like: the members one by one, until Finish makes them one list.
+  arrow::ArrayVector nested_;
+  arrow::Datum all_nested_;
 };
 
 }  // namespace broadhead::expr

@@ -14,6 +14,7 @@
 #include "expr/json_text.h"
 #include "expr/literals.h"
 #include "expr/names.h"
+#include "expr/outer_lists.h"
 #include "expr/scope.h"
 #include "expr/type_text.h"
 #include "list/cast.h"
@@ -30,8 +31,11 @@ TypePtr MemberType(const TypePtr& type) {
 }
 
 /// A node that applies `step` to an array of the values of `parent`.
-NodePtr MakeStep(TypePtr type, NodePtr parent, ArrayStep step) {
-  return MakeCall(std::move(type), KernelOf(std::move(step)), {MakeUnencoded(std::move(parent))});
+NodePtr MakeStep(const TypePtr& type, const NodePtr& parent, ArrayStep step) {
+  const Kernel kernel = KernelOf(std::move(step));
+  return BeforeSpreading(parent, [&](NodePtr values) {
+    return MakeCall(type, kernel, {MakeUnencoded(std::move(values))});
+  });
 }
 
 arrow::Result<arrow::Datum> LookUp(const Arguments& in, arrow::MemoryPool* pool) {
@@ -93,14 +97,14 @@ arrow::Result<NodePtr> BindStep(const Source& source, NodePtr parent, std::span<
   if (type->id() == arrow::Type::STRUCT) {
     const auto matches = static_cast<const arrow::StructType&>(*type).GetAllFieldIndices(name);
     ARROW_ASSIGN_OR_RAISE(const int index, Find(source, path, type->fields(), matches, "field"));
-    return MakeStep(MemberType(type->field(index)->type()), std::move(parent),
+    return MakeStep(MemberType(type->field(index)->type()), parent,
                     [index](const arrow::Array& in, auto* pool) {
                       return list::StructField(static_cast<const arrow::StructArray&>(in), index,
                                                pool);
                     });
   }
   if (IsJson(*type)) {
-    return MakeStep(arrow::extension::json(), std::move(parent),
+    return MakeStep(arrow::extension::json(), parent,
                     [name](const auto& in, auto* pool) { return JsonMember(in, name, pool); });
   }
   if (type->id() == arrow::Type::MAP) {
@@ -132,7 +136,9 @@ arrow::Result<NodePtr> BindKey(const Binder& binder, const Syntax& syntax, NodeP
     return binder.WrongType(*syntax.operands[1], *key,
                             Concat("a key of type ", Abridged(FormatType(*type.key_type()))));
   }
-  return binder.Call(syntax, item_type, LookUp, {std::move(maps), std::move(key)});
+  if (!CanSpreadAsViews(*maps))
+    return binder.Call(syntax, item_type, LookUp, {std::move(maps), std::move(key)});
+  return binder.Call(syntax, item_type, LookUpInViews, {SpreadAsViews(maps), std::move(key)});
 }
 
 }  // namespace
@@ -169,26 +175,28 @@ arrow::Result<NodePtr> BindSubscript(const Binder& binder, const Syntax& syntax)
   }
   if (IsJson(*type) && FamilyOf(key->type()) == Family::kString) {
     const TypePtr members = arrow::map(arrow::utf8(), arrow::extension::json());
-    return BindKey(binder, syntax, MakeStep(members, std::move(parent), JsonMembers),
-                   std::move(key));
+    return BindKey(binder, syntax, MakeStep(members, parent, JsonMembers), std::move(key));
   }
   ARROW_ASSIGN_OR_RAISE(parent, AsLists(binder, {syntax.operands[0].get(), parent}));
   const TypePtr element_type = ElementType(*parent->type());
   if (key->type()->id() == arrow::Type::NA) return MakeNull(element_type);
   if (!arrow::is_integer(key->type()->id()))
     return binder.WrongType(key_syntax, *key, "an integer");
+  if (CanSpreadAsViews(*parent)) {
+    return binder.Call(syntax, element_type, ElementOfViews,
+                       {SpreadAsViews(parent), std::move(key)});
+  }
   const auto element = [](const Arguments& in, auto* pool) {
     return ArrayElement(in[0], in[1], pool);
   };
-  return binder.Call(syntax, element_type, element,
-                     {SpreadAsViews(std::move(parent)), std::move(key)});
+  return binder.Call(syntax, element_type, element, {std::move(parent), std::move(key)});
 }
 
 arrow::Result<NodePtr> AsLists(const Binder& binder, const Operand& operand) {
   NodePtr node = MakeUnencoded(operand.node);
   if (IsList(*node->type()) || node->type()->id() == arrow::Type::NA) return node;
   if (!IsJson(*node->type())) return binder.WrongType(*operand.syntax, *node, "a list");
-  return MakeStep(arrow::list(arrow::extension::json()), std::move(node), JsonElements);
+  return MakeStep(arrow::list(arrow::extension::json()), node, JsonElements);
 }
 
 }  // namespace broadhead::expr

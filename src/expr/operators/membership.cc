@@ -1,11 +1,13 @@
 #include "expr/operators/membership.h"
 
+#include <array>
 #include <span>
 #include <utility>
 
 #include "expr/operators/constant_set.h"
 #include "expr/operators/logic.h"
 #include "expr/operators/subject.h"
+#include "expr/operators/zones.h"
 
 namespace broadhead::expr {
 namespace {
@@ -19,7 +21,7 @@ arrow::Result<NodePtr> BindIn(const Binder& binder, const Syntax& syntax) {
   ARROW_ASSIGN_OR_RAISE(const Subject subject, Subject::Bind(binder, *syntax.operands[0]));
   const auto candidates = std::span(syntax.operands).subspan(1);
   std::vector<NodePtr> tests;
-  if (subject.node() == nullptr || candidates.size() <= kMaxComparedOneByOne) {
+  if (subject.is_constant() || candidates.size() <= kMaxComparedOneByOne) {
     for (const auto& candidate : candidates) {
       ARROW_RETURN_NOT_OK(
           subject.Compare(Comparison::kEqual, *candidate).Value(&tests.emplace_back()));
@@ -34,8 +36,10 @@ arrow::Result<NodePtr> BindIn(const Binder& binder, const Syntax& syntax) {
   };
   tests.push_back(MakeCall(arrow::boolean(), look_up, {subject.node()}));
   for (const auto& candidate : candidates) {
-    Operand operand = {candidate.get(), nullptr};
-    ARROW_ASSIGN_OR_RAISE(operand.node, binder.Bind(*candidate, type));
+    std::array<NodePtr, 2> sides = {subject.node()};
+    ARROW_ASSIGN_OR_RAISE(sides[1], binder.Bind(*candidate, type));
+    ARROW_RETURN_NOT_OK(ShareZone(binder, candidate->span, sides));
+    const Operand operand = {candidate.get(), sides[1]};
     ARROW_ASSIGN_OR_RAISE(const bool is_in_set, set->Add(operand));
     if (is_in_set) continue;
     ARROW_RETURN_NOT_OK(subject.Compare(Comparison::kEqual, operand).Value(&tests.emplace_back()));

@@ -11,6 +11,7 @@
 #include "expr/literals.h"
 #include "expr/operators/cast.h"
 #include "expr/operators/unify.h"
+#include "expr/operators/zones.h"
 
 namespace broadhead::expr {
 namespace {
@@ -90,8 +91,10 @@ arrow::Result<NodePtr> BindConcatenation(const Binder& binder, const Syntax& syn
   ARROW_ASSIGN_OR_RAISE(sides[1 - first],
                         has_list ? BindBesideSequence(binder, second, sides[first]->type())
                                  : binder.BindBeside(second, nullptr));
-  if (IsList(*sides[0]->type()) || IsList(*sides[1]->type()))
+  if (IsList(*sides[0]->type()) || IsList(*sides[1]->type())) {
+    ARROW_RETURN_NOT_OK(ShareZone(binder, syntax.span, sides));
     return JoinLists(binder, syntax, std::move(sides));
+  }
   return JoinStrings(binder, syntax, std::move(sides));
 }
 

@@ -24,7 +24,8 @@ arrow::Result<NodePtr> Subject::Compare(Comparison comparison, const Syntax& oth
 }
 
 arrow::Result<NodePtr> Subject::Compare(Comparison comparison, const Operand& other) const {
-  return binder_->Compare(comparison, {syntax_, inside_}, {other.syntax, Enter(other.node)},
+  const NodePtr& value = is_constant() ? outside_ : inside_;
+  return binder_->Compare(comparison, {syntax_, value}, {other.syntax, Enter(other.node)},
                           other.syntax->span);
 }
 

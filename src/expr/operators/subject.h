@@ -16,6 +16,8 @@ class Subject {
   /// The value, in its scope. Null for a literal.
   const NodePtr& node() const { return inside_; }
 
+  bool is_constant() const { return outside_ == nullptr || outside_->constant() != nullptr; }
+
   /// Compares the value with `other`, in its scope.
   arrow::Result<NodePtr> Compare(Comparison comparison, const Syntax& other) const;
 

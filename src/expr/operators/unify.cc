@@ -7,6 +7,7 @@
 #include "compare/common_type.h"
 #include "expr/concat.h"
 #include "expr/json_text.h"
+#include "expr/operators/zones.h"
 #include "expr/type_text.h"
 #include "list/cast.h"
 
@@ -44,10 +45,19 @@ arrow::Result<std::vector<NodePtr>> BindUnified(const Binder& binder,
   TypePtr type = arrow::null();
   for (const bool literals : {false, true}) {
     const TypePtr guide = type;
+    std::vector<size_t> places;
+    std::vector<NodePtr> bound;
     for (size_t i = 0; i < operands.size(); ++i) {
       if (operands[i]->is_literal() != literals) continue;
-      ARROW_ASSIGN_OR_RAISE(nodes[i], binder.BindBeside(*operands[i], guide));
-      ARROW_ASSIGN_OR_RAISE(type, Join(binder, type, {operands[i], nodes[i]}));
+      places.push_back(i);
+      ARROW_RETURN_NOT_OK(binder.BindBeside(*operands[i], guide).Value(&bound.emplace_back()));
+    }
+    if (bound.empty()) continue;
+    const Span span = {operands.front()->span.begin, operands[places.back()]->span.end};
+    ARROW_RETURN_NOT_OK(ShareZone(binder, span, bound));
+    for (size_t k = 0; k < places.size(); ++k) {
+      nodes[places[k]] = bound[k];
+      ARROW_ASSIGN_OR_RAISE(type, Join(binder, type, {operands[places[k]], bound[k]}));
     }
   }
   for (size_t i = 0; i < operands.size(); ++i) {

@@ -1,0 +1,23 @@
+// Keys that are equal exactly where `IS NOT DISTINCT FROM` holds, so that values which only
+// expressions can compare can be hashed all the same.
+
+#pragma once
+
+#include <arrow/result.h>
+
+#include "expr/arrow_compute.h"
+#include "expr/values.h"
+
+namespace broadhead::expr {
+
+/// Gives a large_binary for each value. A null has a null key.
+using KeyMaker = arrow::Result<ArrayPtr> (*)(const ArrayPtr& values, arrow::MemoryPool* pool);
+
+/// For the values of both types, which are Comparable. A key need only be right against those of
+/// the other type.
+KeyMaker KeysFor(const TypePtr& left, const TypePtr& right);
+
+/// For JSON text, and whatever has an exact spelling there.
+arrow::Result<ArrayPtr> JsonKeys(const ArrayPtr& values, arrow::MemoryPool* pool);
+
+}  // namespace broadhead::expr
