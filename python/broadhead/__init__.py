@@ -6,6 +6,9 @@
 [{'id': 1}]
 """
 
+import builtins as _builtins
+import typing as _typing
+
 from broadhead import _load as _load  # isort: split
 
 from broadhead._decoding import Decoder as Decoder
@@ -28,3 +31,7 @@ from broadhead._reading import infer_schema as infer_schema
 from broadhead._reading import open_json as open_json
 from broadhead._reading import read_json as read_json
 from broadhead._writing import write_json as write_json
+
+# A star import leaves Python's own `filter`, `map` and `range` as they are.
+if not _typing.TYPE_CHECKING:
+    __all__ = sorted(it for it in vars() if it[0] != "_" and not hasattr(_builtins, it))

@@ -1,5 +1,6 @@
 """How far a read has come, and a line that shows it."""
 
+import contextlib
 import sys
 import time
 from dataclasses import dataclass
@@ -7,6 +8,9 @@ from typing import Literal
 
 SECONDS_BETWEEN_DRAWINGS = 0.2
 SECONDS_BETWEEN_LOG_LINES = 10.0
+
+# It may be None, as under pythonw, or closed, or a broken pipe. A read goes on without it.
+_NO_STANDARD_ERROR = (AttributeError, ValueError, OSError)
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,9 @@ class ProgressLine:
     """Shows progress on standard error: in place on a terminal or in a notebook, else as a log."""
 
     def __init__(self) -> None:
-        self._in_place = sys.stderr.isatty() or "ipykernel" in sys.modules
+        self._in_place = "ipykernel" in sys.modules
+        with contextlib.suppress(*_NO_STANDARD_ERROR):
+            self._in_place |= sys.stderr.isatty()
         self._next_drawing = time.monotonic() + SECONDS_BETWEEN_DRAWINGS
         self._unfinished: Progress | None = None
         self._width = 0
@@ -57,8 +63,9 @@ class ProgressLine:
 
     def _draw(self, progress: Progress, end: str) -> None:
         line = str(progress)
-        sys.stderr.write(("\r" + line.ljust(self._width) if self._in_place else line) + end)
-        sys.stderr.flush()
+        with contextlib.suppress(*_NO_STANDARD_ERROR):
+            sys.stderr.write(("\r" + line.ljust(self._width) if self._in_place else line) + end)
+            sys.stderr.flush()
         self._width = len(line)
         pause = SECONDS_BETWEEN_DRAWINGS if self._in_place else SECONDS_BETWEEN_LOG_LINES
         self._next_drawing = time.monotonic() + pause

@@ -21,6 +21,8 @@ EVENTS = [
 
 
 class Cli:
+    program = PROGRAM
+
     def run(self, *words, status=0, **options):
         """Runs to the end, and checks the exit status. Standard error comes back as text."""
         options.setdefault("stdout", subprocess.PIPE)

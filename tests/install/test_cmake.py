@@ -1,7 +1,9 @@
 """`cmake --install`, and the examples as a project that finds the result."""
 
+import gzip
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -20,13 +22,13 @@ def prefix(run, tmp_path_factory):
     return (folder / "staged").rename(folder / "prefix")
 
 
-def configure_examples(prefix, build):
+def configure_examples(prefix, build, source=ROOT / "examples"):
     paths = ";".join(filter(None, [str(prefix), os.environ.get("CONDA_PREFIX")]))
     return [
         "cmake",
         "-GNinja",
         "-S",
-        ROOT / "examples",
+        source,
         "-B",
         build,
         f"-DCMAKE_PREFIX_PATH={paths}",
@@ -67,6 +69,37 @@ def test_the_streaming_consumer_flushes_batches_and_keeps_rejects(run, examples)
 def test_the_acero_plan_calls_array_position(run, examples):
     rows = run(examples / "acero_plan", "events.jsonl", "db").splitlines()
     assert sorted(rows) == ['{"id":1,"position":1}', '{"id":3,"position":2}']
+
+
+def blocks(language):
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+        text = page.read_text(encoding="utf-8")
+        for found in re.finditer(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+            yield page.name, text.count("\n", 0, found.start(1)) + 1, found[1]
+
+
+def test_the_examples_of_the_manual_run(run, prefix):
+    examples = list(blocks("cpp"))
+    program = [f'#include "{Path(__file__).with_name("manual_setting.h")}"', "int main() {"]
+    for page, line, code in examples:
+        program += [
+            "{ struct : Setting { arrow::Status Run() {",
+            f'#line {line} "{page}"\n{code}return arrow::Status::OK(); }} }} example;',
+            f'std::puts(("{page}: " + example.Run().ToString()).c_str()); }}',
+        ]
+    Path("app.cc").write_text("\n".join([*program, "}"]))
+    ((_, _, linking),) = blocks("cmake")
+    project = "cmake_minimum_required(VERSION 3.25)\nproject(App CXX)\nadd_executable(app app.cc)\n"
+    Path("CMakeLists.txt").write_text(project + linking)
+    run(*configure_examples(prefix, "build", source="."))
+    run("cmake", "--build", "build")
+
+    event = b'{"id": 1, "user": {"name": "ann"}, "tags": ["error"]}\n'
+    Path("logs").mkdir()
+    for name in ("old.jsonl", "logs/monday.jsonl"):
+        Path(name).write_bytes(event)
+    Path("events.jsonl.gz").write_bytes(gzip.compress(event))
+    assert run("build/app").splitlines() == [f"{page}: OK" for page, _, _ in examples]
 
 
 @pytest.mark.skipif(

@@ -1,8 +1,12 @@
 """The examples in the docstrings and in the manual run, and give what they show."""
 
 import ast
+import builtins
 import doctest
+import gzip
 import inspect
+import pydoc
+import re
 import runpy
 from pathlib import Path
 
@@ -42,6 +46,23 @@ def test_the_manual():
     page = ROOT / "docs" / "python.md"
     text = page.read_text(encoding="utf-8").replace("\n```", "\n\n```")
     assert run([doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)]) > 20
+
+
+def test_the_readme():
+    Path("events.jsonl.gz").write_bytes(gzip.compress(Path("events.jsonl").read_bytes()))
+    text = (ROOT / "README.md").read_text(encoding="utf-8")
+    (program,) = re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    names = {}
+    exec(program, names)
+    assert names["ranks"].to_pylist() == [1, 3]
+
+
+def test_a_star_import_brings_all_but_the_names_of_builtins():
+    names = {}
+    exec("from broadhead import *", names)
+    public = {name for name, it in vars(bh).items() if name[0] != "_" and not inspect.ismodule(it)}
+    assert public - names.keys() == {"filter", "map", "range"} == public & vars(builtins).keys()
+    assert "read_json(source" in pydoc.plain(pydoc.render_doc(bh))
 
 
 def test_the_functions_are_those_of_the_table():

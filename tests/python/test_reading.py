@@ -306,6 +306,15 @@ def test_a_closed_reader_does_not_pass_for_an_empty_one():
         reader.read_all()
 
 
+@pytest.mark.parametrize("lost", ["missing", "closed"])
+def test_progress_needs_no_standard_error(large, monkeypatch, lost):
+    closed = io.StringIO()
+    closed.close()
+    monkeypatch.setattr(_progress, "SECONDS_BETWEEN_DRAWINGS", 0)
+    monkeypatch.setattr("sys.stderr", None if lost == "missing" else closed)
+    assert bh.read_json(large, progress=True).num_rows == 300_000
+
+
 def test_progress_is_shown_only_for_a_long_read(large, capsys, monkeypatch):
     monkeypatch.setattr(_progress, "SECONDS_BETWEEN_DRAWINGS", 1000)
     bh.read_json(large, progress=True)

@@ -4,7 +4,9 @@ import gzip
 import json
 import os
 import random
+import re
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from pyspark import TaskContext
@@ -148,3 +150,14 @@ def test_types_that_spark_lacks_and_bad_rows(spark, tmp_path):
     assert (bad.big, bad.file, json.loads(bad.bad)["record"]) == (None, name, "oops")
     with pytest.raises(Exception, match=r"in\.jsonl, byte \d+"):
         bs.read(spark, tmp_path, "big string").collect()
+
+
+def test_the_examples_of_the_manual_run(spark, tmp_path):
+    event = {"id": 1, "user": {"name": "ann"}, "tags": ["error"], "latency_ms": 120}
+    (tmp_path / "a.jsonl").write_text(json.dumps(event))
+    page = (Path(__file__).resolve().parents[2] / "docs/spark.md").read_text(encoding="utf-8")
+    program = "".join(re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
+    names = {"spark": spark}
+    exec(re.sub(r'"[^"]*logs/[^"]*"', repr(str(tmp_path)), program), names)
+    assert names["events"].count() == 1
+    assert [row.user.name for row in names["errors"].collect()] == ["ann"]

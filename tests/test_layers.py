@@ -1,0 +1,52 @@
+"""Each folder includes only what the table of layers in docs/architecture.md allows it."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGE = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+
+USES = {
+    folder: set(re.findall(r"\w+", uses))
+    for folders, uses in re.findall(r"^\| (`\S+/`(?:, `\S+/`)*) \|.*\|(.*)\|$", PAGE, re.MULTILINE)
+    for folder in re.findall(r"`(.*?)`", folders)
+}
+LAYERS = sorted(path.name for path in (ROOT / "src").iterdir())
+
+
+def includes(folder):
+    found = [
+        (f"{path.relative_to(ROOT)} includes {header}", header)
+        for pattern in ("*.h", "*.cc")
+        for path in (ROOT / folder).rglob(pattern)
+        for header in re.findall(r'^#include ["<](.*)[">]', path.read_text("utf-8"), re.MULTILINE)
+    ]
+    assert found
+    return found
+
+
+def test_the_table_has_each_layer_below_those_that_it_uses():
+    listed = [Path(folder).name for folder in USES if folder.startswith("src/")]
+    assert sorted(listed) == LAYERS
+    for place, layer in enumerate(listed):
+        assert USES[f"src/{layer}/"] <= set(listed[:place]), layer
+
+
+@pytest.mark.parametrize("folder", USES)
+def test_a_folder_uses_only_its_layers(folder):
+    barred = set(LAYERS) - USES[folder] - {Path(folder).name}
+    strays = [
+        where
+        for where, header in includes(folder)
+        if header.startswith(tuple(f"{layer}/" for layer in [*barred, ".."]))
+    ]
+    assert strays == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "barred"), [("src/simd/", ("arrow/", "broadhead/")), ("include/", "hwy/")]
+)
+def test_arrow_and_highway_stay_on_their_sides(folder, barred):
+    assert [where for where, header in includes(folder) if header.startswith(barred)] == []
