@@ -19,8 +19,6 @@ HWY_BEFORE_NAMESPACE();
 namespace broadhead::json::HWY_NAMESPACE {
 namespace {
 
-using Route = Node::Route;
-
 // The walk recurses, so deeper records are left to the tape, which does not.
 constexpr int kDeepestWalk = 128;
 
@@ -84,17 +82,20 @@ class Walker {
   }
 
   HWY_NOINLINE const char* RareValue(Node& node, int64_t slot, const char* p) {
-    return node.route == Route::kSkip ? Skip(node, p) : Value(node, slot, p);
+    return node.route == Route::kSkip ? Skip(node, p) : Value(node, node.route, slot, p);
   }
 
-  HWY_INLINE const char* Value(Node& node, int64_t slot, const char* p) {
+  // `route` is that of `node`.
+  HWY_INLINE const char* Value(Node& node, Route route, int64_t slot, const char* p) {
     Column& column = *node.column;
     const char* end = nullptr;
-    switch (node.route) {
-      case Route::kString:
-        if (HWY_LIKELY(*p == '"'))
-          end = PlainString(static_cast<BytesColumn&>(column), slot, p, end_);
-        break;
+    // The commonest route spares the jump table.
+    if (route == Route::kString) {
+      if (HWY_LIKELY(*p == '"'))
+        end = PlainString(static_cast<BytesColumn&>(column), slot, p, end_);
+      return Settle(column, node, slot, p, end);
+    }
+    switch (route) {
       case Route::kInteger:
         end = PlainInteger(static_cast<IntegerColumn&>(column), slot, p);
         break;
@@ -125,6 +126,12 @@ class Walker {
       default:
         __builtin_unreachable();
     }
+    return Settle(column, node, slot, p, end);
+  }
+
+  // `end` is that of the value at `p` if it had its plain spelling, and else null.
+  HWY_INLINE const char* Settle(Column& column, Node& node, int64_t slot, const char* p,
+                                const char* end) {
     if (HWY_LIKELY(end != nullptr)) {
       column.Mark(slot, Slot::kValue);
       return end;
@@ -222,7 +229,7 @@ class Walker {
 
   HWY_NOINLINE const char* SkipContainer(Node& node, const char* p) {
     if (*p == '{')
-      return Members(node, p, [&](Node& member, const char* value) BROADHEAD_INLINE_LAMBDA {
+      return Members(node, p, [&](Node& member, Route, const char* value) BROADHEAD_INLINE_LAMBDA {
         return Skip(member, value);
       });
     if (*p == '[') {
@@ -244,11 +251,12 @@ class Walker {
     column.Mark(slot, Slot::kValue);
     const int64_t object = ++path_.objects;
     p = Members(node, p,
-                [this, object, slot](Node& member, const char* value) BROADHEAD_INLINE_LAMBDA {
-                  if (member.route == Route::kSkip) return Skip(member, value);
-                  const bool seen = std::exchange(member.last_object, object) == object;
-                  return HWY_UNLIKELY(seen) ? nullptr : Value(member, slot, value);
-                });
+                [this, object, slot](Node& member, Route route, const char* value)
+                    BROADHEAD_INLINE_LAMBDA {
+                      if (route == Route::kSkip) return Skip(member, value);
+                      const bool seen = std::exchange(member.last_object, object) == object;
+                      return HWY_UNLIKELY(seen) ? nullptr : Value(member, route, slot, value);
+                    });
     return column.FindMissing(slot) == nullptr ? p : nullptr;
   }
 
@@ -258,7 +266,8 @@ class Walker {
     Node& item = *node.item;
     p = Sequence(p, ']', [&](const char* value) BROADHEAD_INLINE_LAMBDA {
       const int64_t item_slot = column.AddItem();
-      return item_slot != ListColumn::kNoMemory ? Value(item, item_slot, value) : nullptr;
+      return item_slot != ListColumn::kNoMemory ? Value(item, item.route, item_slot, value)
+                                                : nullptr;
     });
     return column.HasRightLength(slot) ? p : nullptr;
   }
@@ -348,7 +357,7 @@ class Walker {
       const Landing landing =
           HWY_LIKELY(IsAt(gap, p)) ? Cross(gap, p) : CrossUnlikelyGap(object, *guesses, p);
       if (landing.member == nullptr) return Leave(landing.p);
-      p = member(*landing.member, landing.p);
+      p = member(*landing.member, landing.member->route, landing.p);
       if (HWY_UNLIKELY(p == nullptr)) return nullptr;
       guesses = &landing.member->after;
     }
@@ -361,9 +370,16 @@ class Walker {
       if (HWY_UNLIKELY(p >= end_)) return nullptr;
       vec::ReadAhead(p);
       const Gap& gap = file->At(p);
-      const Landing landing = HWY_LIKELY(IsAt(gap, p)) ? Cross(gap, p) : FileGap(object, *file, p);
+      Landing landing;
+      Route route = gap.route;
+      if (HWY_LIKELY(IsAt(gap, p))) {
+        landing = Cross(gap, p);
+      } else {
+        landing = FileGap(object, *file, p);
+        if (landing.member != nullptr) route = landing.member->route;
+      }
       if (HWY_UNLIKELY(landing.member == nullptr)) return Leave(landing.p);
-      p = member(*landing.member, landing.p);
+      p = member(*landing.member, route, landing.p);
       if (HWY_UNLIKELY(p == nullptr)) return nullptr;
       if (*p == ',') continue;
       p = SkipWhitespace(p);

@@ -10,28 +10,28 @@ constexpr size_t kMostLearnedNodes = 4096;
 constexpr size_t kMostLearnedKeysPerObject = 512;
 constexpr size_t kLongestLearnedKey = 128;
 
-Node::Route RouteOf(Column::Kind kind) {
+Route RouteOf(Column::Kind kind) {
   switch (kind) {
     case Column::Kind::kString:
-      return Node::Route::kString;
+      return Route::kString;
     case Column::Kind::kInteger:
-      return Node::Route::kInteger;
+      return Route::kInteger;
     case Column::Kind::kDouble:
-      return Node::Route::kDouble;
+      return Route::kDouble;
     case Column::Kind::kFloat:
-      return Node::Route::kFloat;
+      return Route::kFloat;
     case Column::Kind::kBool:
-      return Node::Route::kBool;
+      return Route::kBool;
     case Column::Kind::kTimestamp:
-      return Node::Route::kTimestamp;
+      return Route::kTimestamp;
     case Column::Kind::kStruct:
-      return Node::Route::kStruct;
+      return Route::kStruct;
     case Column::Kind::kList:
-      return Node::Route::kList;
+      return Route::kList;
     case Column::Kind::kMap:
-      return Node::Route::kMap;
+      return Route::kMap;
     default:
-      return Node::Route::kNone;
+      return Route::kNone;
   }
 }
 
@@ -52,21 +52,21 @@ Node* Shape::Mirror(Column* column) {
   node.column = column;
   node.route = RouteOf(column->kind());
 
-  if (node.route == Node::Route::kStruct) {
+  if (node.route == Route::kStruct) {
     const auto& object = static_cast<const StructColumn&>(*column);
     node.names = object.names();
     for (int i = 0; i < node.names.size(); ++i) node.members.push_back(Mirror(object.member(i)));
     // It cannot share `anything_`, whose gaps would then lead other objects to these columns.
     if (options_.unknown_keys == UnknownKeys::kIgnore) node.stranger = Mirror(nullptr);
-  } else if (node.route == Node::Route::kList) {
+  } else if (node.route == Route::kList) {
     node.item = Mirror(&static_cast<const ListColumn&>(*column).item());
-  } else if (node.route == Node::Route::kMap) {
+  } else if (node.route == Route::kMap) {
     const Column& entries = static_cast<const ListColumn&>(*column).item();
     node.item = Mirror(static_cast<const StructColumn&>(entries).member(1));
   } else {
     if (column->takes_any_value()) node.item = Mirror(nullptr);
     // Any string might be one of those that mean null.
-    if (!options_.null_values.empty()) node.route = Node::Route::kNone;
+    if (!options_.null_values.empty()) node.route = Route::kNone;
   }
   return &node;
 }
@@ -74,7 +74,7 @@ Node* Shape::Mirror(Column* column) {
 Node* Shape::NewSkipped() { return nodes_.size() < most_nodes_ ? Mirror(nullptr) : anything_; }
 
 Node* Shape::AddMember(Node& object, std::string_view name) {
-  if (object.route == Node::Route::kStruct && object.stranger == nullptr) return nullptr;
+  if (object.route == Route::kStruct && object.stranger == nullptr) return nullptr;
   const size_t in_schema = object.column == nullptr
                                ? 0
                                : static_cast<const StructColumn&>(*object.column).names().size();

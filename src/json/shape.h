@@ -17,6 +17,21 @@ namespace broadhead::json {
 
 struct Node;
 
+/// The spelling that is decoded in line. All others go through Column::Set.
+enum class Route : uint8_t {
+  kSkip,
+  kString,
+  kInteger,
+  kDouble,
+  kFloat,
+  kBool,
+  kTimestamp,
+  kStruct,
+  kList,
+  kMap,
+  kNone,
+};
+
 /// Bytes that stood between two values of an object, and the member that they led to:
 ///
 ///     {"id": 7, "tags": []}
@@ -28,19 +43,15 @@ struct Node;
 struct alignas(64) Gap {
   static constexpr int kLongest = 48;
 
-  Gap(std::string_view bytes, Node* member, int64_t line_feed_count = 0)
-      : head_bits((uint64_t{1} << bytes.size()) - 1),
-        length(bytes.size()),
-        line_feeds(line_feed_count),
-        next(member) {
-    bytes.copy(text, kLongest);
-  }
+  inline Gap(std::string_view bytes, Node* member, int64_t line_feed_count = 0);
 
   char text[kLongest] = {};
   /// One for each of the first 32 bytes that the gap has.
   uint32_t head_bits;
   uint16_t length;
-  uint16_t line_feeds;
+  uint8_t line_feeds;
+  /// That of `next`, a load sooner, which shortens each wrong prediction of it.
+  Route route;
   /// Null if the gap closes the object.
   Node* next;
 };
@@ -123,21 +134,6 @@ class KeyOrder {
 
 /// A place where values stand: a column, or a field that is skipped.
 struct Node {
-  /// The spelling that is decoded in line. All others go through Column::Set.
-  enum class Route : uint8_t {
-    kSkip,
-    kString,
-    kInteger,
-    kDouble,
-    kFloat,
-    kBool,
-    kTimestamp,
-    kStruct,
-    kList,
-    kMap,
-    kNone,
-  };
-
   /// Gives up guessing the order of this value's members.
   void ForgetGuesses() {
     if (files == nullptr) files = std::make_unique<GapFiles>();
@@ -164,6 +160,15 @@ struct Node {
   KeyTable names;
   std::vector<Node*> members;
 };
+
+inline Gap::Gap(std::string_view bytes, Node* member, int64_t line_feed_count)
+    : head_bits((uint64_t{1} << bytes.size()) - 1),
+      length(bytes.size()),
+      line_feeds(line_feed_count),
+      route(member != nullptr ? member->route : Route::kSkip),
+      next(member) {
+  bytes.copy(text, kLongest);
+}
 
 /// The nodes of a schema, and of as many skipped fields as are worth remembering.
 class Shape {
