@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -286,6 +287,8 @@ arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     if (const auto subcommand = chosen(); subcommand != subcommands.end()) {
       std::string cause = UnknownOption(*subcommand->app).value_or(error.what());
+      if (cause == "--output is required")
+        cause = "name the file or folder to write with -o or --output";
       for (int i = 1; i < argc; ++i) {
         const std::string_view word = argv[i];
         const size_t at = cause.find(word);
@@ -294,6 +297,10 @@ arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv) {
       return WrongUsage(cause, app.get_name() + " " + subcommand->app->get_name());
     }
     const std::string word = WithoutSecrets(argv[1]);
+    if (std::error_code ignored; std::filesystem::is_regular_file(word, ignored)) {
+      return WrongUsage("name a command first, as in `broadhead query " + word + "`",
+                        app.get_name());
+    }
     return WrongUsage("expected query, convert, schema, eval or functions, found '" + word + "'" +
                           DidYouMean(word, {"query", "convert", "schema", "eval", "functions",
                                             "--help", "--version"}),

@@ -74,4 +74,7 @@ def spelled_out(table: type) -> Callable[[Function], Function]:
 
 
 def _nearest(word: str, words: list[str]) -> list[str]:
+    # Other readers call it so, and max_columns is only spelled alike.
+    if word == "columns":
+        return ["select"] if "select" in words else []
     return difflib.get_close_matches(word, words, n=1)

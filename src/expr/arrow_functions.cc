@@ -32,13 +32,15 @@ constexpr auto kUnchecked = std::to_array<std::string_view>(
 
 constexpr const char* kRoundToDigits = "round_binary";
 
-/// What SQL calls some of Arrow's functions. They differ in details, so these are only suggested.
+/// What SQL calls some functions. They differ in details, so these are only suggested.
 constexpr auto kSqlNames = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"char_length", "utf8_length"},
     {"greatest", "max_element_wise"},
+    {"ifnull", "coalesce"},
     {"least", "min_element_wise"},
     {"length", "utf8_length or array_length"},
     {"lower", "utf8_lower"},
+    {"nvl", "coalesce"},
     {"pow", "power"},
     {"trim", "utf8_trim_whitespace"},
     {"upper", "utf8_upper"},
@@ -76,6 +78,7 @@ arrow::Status CheckArity(const Source& source, const ArrowFunction& function, co
   for (const std::string& name : function.doc().arg_names) {
     parameters += Concat(parameters.empty() ? "" : ", ", name);
   }
+  if (function.name() == "round") parameters += " [, digits]";
   return source.Error(call.span,
                       Concat("expected ", function.name(), "(", parameters, "), found ",
                              std::to_string(count), count == 1 ? " argument" : " arguments"));
@@ -164,7 +167,10 @@ arrow::Result<NodePtr> BindArrowFunction(const Binder& binder, const Syntax& cal
                         Concat("unknown function ", Abridged(call.text), ". ", Advise(name)));
   }
   if (const std::string_view obstacle = Obstacle(*function); !obstacle.empty()) {
-    return source.Error(call.span, Concat("Arrow's function ", name, " ", obstacle));
+    const std::string of_lists = "array_" + name;
+    const std::string advice =
+        FindEntry(of_lists) != nullptr ? ". For a list, use " + of_lists : "";
+    return source.Error(call.span, Concat("Arrow's function ", name, " ", obstacle, advice));
   }
   ARROW_RETURN_NOT_OK(CheckArity(source, *function, call));
   if (std::ranges::count(kUnchecked, name) > 0) name += "_checked";

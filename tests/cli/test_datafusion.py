@@ -13,12 +13,12 @@ from random import Random
 
 import pyarrow as pa
 import pytest
-from conftest import PATIENCE, PROGRAM
 from random_expressions import TYPED_FORMS, fill, random_table
 
 datafusion = pytest.importorskip("datafusion")
 
 MANUAL = (Path(__file__).resolve().parents[2] / "docs/functions.md").read_text(encoding="utf-8")
+PATIENCE = 60  # Seconds after which a run counts as hung.
 SEEDS = int(os.environ.get("BROADHEAD_TEST_SEEDS", "2"))
 ERROR = "error"
 
@@ -26,7 +26,8 @@ ERROR = "error"
 class Engines:
     """Each gives the values of an expression on the rows of `table`, or ERROR."""
 
-    def __init__(self, table):
+    def __init__(self, cli, table):
+        self.program = cli.program
         stream = pa.BufferOutputStream()
         with pa.ipc.new_stream(stream, table.schema) as writer:
             writer.write_table(table)
@@ -39,7 +40,7 @@ class Engines:
     def ours(self, expressions):
         """A run takes all expressions at once, and is halved until those that fail stand alone."""
         select = ", ".join(f"{it} AS c{i}" for i, it in enumerate(expressions))
-        command = [PROGRAM, "query", "-", "--select", select, "--format", "arrows"]
+        command = [self.program, "query", "-", "--select", select, "--format", "arrows"]
         done = subprocess.run(
             command, input=self.stream, capture_output=True, timeout=PATIENCE, check=False
         )
@@ -72,9 +73,9 @@ def same(a, b):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_random_expressions_agree(seed):
+def test_random_expressions_agree(cli, seed):
     random = Random(seed)
-    engines = Engines(random_table(random, rows=50))
+    engines = Engines(cli, random_table(random, rows=50))
     expressions = [fill(random, form, depth=seed % 3) for _, form in TYPED_FORMS]
     answered = {it: values for it in expressions if (values := engines.theirs(it)) != ERROR}
     assert len(answered) > 0.95 * len(set(expressions))
@@ -97,8 +98,10 @@ DIFFERENCES = re.findall(r"^\| `(.*)` \| (`.*`|error) \| (`.*`|error) \| ", MANU
 
 
 @pytest.mark.parametrize(("expression", "here", "there"), DIFFERENCES)
-def test_a_listed_difference_holds(expression, here, there):
+def test_a_listed_difference_holds(cli, expression, here, there):
     here, there = (it if it == ERROR else [json.loads(it.strip("`"))] for it in (here, there))
-    engines = Engines(pa.table({"two": [2], "nothing": pa.array([None], pa.list_(pa.int64()))}))
+    engines = Engines(
+        cli, pa.table({"two": [2], "nothing": pa.array([None], pa.list_(pa.int64()))})
+    )
     assert same(engines.ours([expression])[0], here)
     assert same(engines.theirs(expression), there)

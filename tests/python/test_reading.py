@@ -315,6 +315,11 @@ def test_progress_needs_no_standard_error(large, monkeypatch, lost):
     assert bh.read_json(large, progress=True).num_rows == 300_000
 
 
+def test_columns_leads_to_select():
+    with pytest.raises(TypeError, match="did you mean 'select'"):
+        bh.read_json("events.jsonl", columns=["id"])
+
+
 def test_progress_is_shown_only_for_a_long_read(large, capsys, monkeypatch):
     monkeypatch.setattr(_progress, "SECONDS_BETWEEN_DRAWINGS", 1000)
     bh.read_json(large, progress=True)

@@ -47,6 +47,9 @@ arrow::Result<SyntaxPtr> Parser::ParseSubscript(Operands operands, size_t begin)
 }
 
 arrow::Result<SyntaxPtr> Parser::ParseMember(SyntaxPtr value, size_t begin) {
+  if (tokens_.Peek().Is("*")) {
+    return tokens_.Expected("a name", "Name each field, or leave out `.*` for the whole struct");
+  }
   if (value->path.empty()) {
     ARROW_ASSIGN_OR_RAISE(value, Make(Kind::kMember, begin, OperandsOf(std::move(value))));
   }
@@ -187,6 +190,10 @@ arrow::Result<SyntaxPtr> Parser::ParseLeaf() {
   }
   if (IsReserved(token)) {
     return tokens_.Expected("a value", "A column of that name needs double quotes");
+  }
+  if (token.Is("*") && tokens_.Peek(1).Is(")")) {
+    return tokens_.Expected("a value",
+                            "An expression sees one row at a time, and cannot count rows");
   }
   if (!token.is_name()) return tokens_.Expected("a value");
   ARROW_ASSIGN_OR_RAISE(Name name, ParseName());
