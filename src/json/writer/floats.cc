@@ -70,7 +70,10 @@ class Digits {
         WriteSixteenDigits(value.whole / kGroup, value.whole % kGroup, text_ + kMargin) |
         ((value.tenths + 0xFFFF) & 0x1'0000);
     text_[kMargin + 16] = static_cast<char>('0' + value.tenths);
-    first_ = kMargin + std::countr_zero(nonzero);
+    // A double has 15 or 16 digits here, which is known long before they are.
+    const bool is_long = HWY_LIKELY(value.whole >= 1'000'000 * kGroup);
+    first_ =
+        kMargin + (is_long ? int{value.whole < 10'000'000 * kGroup} : std::countr_zero(nonzero));
     end_ = kMargin + static_cast<int>(std::bit_width(nonzero));
   }
 
