@@ -125,6 +125,7 @@ bool GatherLanes(const uint8_t* values, const uint8_t* indices, int64_t count, b
       GatherEight<Index>(values, indices, out);
     }
   }
+  if (count == 0) return true;
   if (checked && ExcessOfFew(indices, 0, count, last) != 0) return false;
   GatherOneByOne<Index>(values, Constant<sizeof(T)>(), indices, count,
                         reinterpret_cast<uint8_t*>(out));
