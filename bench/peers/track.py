@@ -33,7 +33,7 @@ class Contender:
 @dataclass
 class Ratio:
     label: str
-    # The best of these counts. By default, the contender that the label names.
+    # The least lead over these counts. By default, the contender that the label names.
     against: list[str] | None = None
     bar: float | None = None
     of: str = OURS
@@ -142,13 +142,11 @@ def judge(ratios: list[Ratio], result: RaceResult) -> list[Outcome]:
     outcomes = {}
     for ratio in ratios:
         laps = result.laps.get(ratio.measure, {})
-        rivals = {
-            median(laps[name]): name for name in ratio.against or [ratio.label] if name in laps
-        }
+        rivals = [name for name in ratio.against or [ratio.label] if name in laps]
         if not rivals or ratio.of not in laps:
             continue
-        best = rivals[min(rivals)]
-        rounds = result.ratios(ratio.of, best, ratio.measure)
+        leads = {name: result.ratios(ratio.of, name, ratio.measure) for name in rivals}
+        best, rounds = min(leads.items(), key=lambda lead: median(lead[1]))
         middle = median(rounds)
         met = None if ratio.bar is None else middle >= ratio.bar
         outcomes[ratio.label] = Outcome(

@@ -81,6 +81,12 @@ def test_a_ratio_is_taken_round_by_round_against_the_best_rival():
     assert outcome.met
 
 
+def test_the_best_rival_is_the_one_least_far_behind():
+    seconds = {"Broadhead": [1, 2, 4], "steady": [7, 7, 7], "closer": [3, 8, 12]}
+    [outcome] = timed(seconds, [Ratio("best", ["steady", "closer"])]).outcomes
+    assert (outcome.against, outcome.median) == ("closer", 3)
+
+
 @pytest.mark.parametrize(("reading", "met"), [(9, True), (7, False)])
 def test_another_ratio_may_meet_a_bar(reading, met):
     ratios = [Ratio("rival", bar=3, or_else=("reading", 0.8)), Ratio("reading")]
