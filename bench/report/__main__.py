@@ -25,7 +25,7 @@ TABLES: dict[str, tuple[Callable[..., str], list[str]]] = {
     "array_position": (tables.array_position, ["peers"]),
     "functions": (tables.functions, ["peers"]),
     "defeats": (tables.defeats, ["peers"]),
-    "missed bars": (tables.missed_bars, ["peers"]),
+    "missed bars": (tables.missed_bars, ["peers", "bench"]),
     "absences": (tables.absences, ["peers"]),
     "techniques": (tables.techniques, ["peers", "bench"]),
     "bench": (tables.own_races, ["bench"]),

@@ -43,7 +43,7 @@ class RaceResult:
 
     @property
     def title(self) -> str:
-        return f"{self.group}: {self.name}"
+        return f"{self.group}: {self.name}" if self.group else self.name
 
     def has(self, contender: str) -> bool:
         return contender in self.laps.get("seconds", {})

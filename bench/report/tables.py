@@ -134,10 +134,10 @@ def defeats(results: Results) -> str:
     return markdown(["Race", "In", "Winner"], rows)
 
 
-def missed_bars(results: Results) -> str:
+def missed_bars(results: Results, own: Results) -> str:
     rows = [
         [race.title, outcome.label, with_spread(outcome), f"{outcome.bar:.3g}x"]
-        for race in results.races
+        for race in [*results.races, *own.races]
         for outcome in race.outcomes
         if outcome.bar and not outcome.met
     ]
