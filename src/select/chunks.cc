@@ -52,7 +52,9 @@ class ChunkTaker {
     }
     if (chunks.size() == 1) return TakeFrom(chunks, indices_.selection());
     // Copying a number costs a fraction of finding the chunk of an index.
-    if (chunks[0].layout() == Layout::kFixed && column.length() <= 2 * length()) {
+    const bool are_narrow =
+        chunks[0].layout() == Layout::kFixed && simd::IsLaneWidth(chunks[0].width());
+    if (are_narrow && column.length() <= 2 * length()) {
       ARROW_ASSIGN_OR_RAISE(const auto joined, Join(chunks));
       const RawView source(*joined);
       return TakeFrom({&source, 1}, indices_.selection());

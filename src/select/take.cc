@@ -81,19 +81,20 @@ arrow::Result<std::shared_ptr<arrow::Buffer>> ValidityFor(const arrow::ArrayData
 // Checks the indices as it follows them, which spares a pass. False if one may be out of bounds.
 bool GatherChecked(const uint8_t* values, int width, const simd::Indices& indices,
                    const arrow::Buffer* validity, uint64_t last, uint8_t* out) {
-  // Builders leave zeros under nulls, and then those are as good as any other index.
-  if (simd::GatherIfAtMost(values, width, indices, last, out)) return true;
-  if (validity == nullptr) return false;
+  if (validity == nullptr) return simd::GatherIfAtMost(values, width, indices, last, out);
   constexpr int64_t kBlock = 1024;
   alignas(64) uint8_t zeroed[kBlock * sizeof(uint64_t)];
+  // Builders leave zeros under nulls, and then those are as good as any other index.
+  bool must_zero = false;
   for (int64_t i = 0; i < indices.count; i += kBlock) {
-    const int64_t count = std::min(kBlock, indices.count - i);
-    simd::ZeroInvalid({indices.data + i * indices.width, indices.width, count},
-                      {validity->data(), i, count}, zeroed);
-    if (!simd::GatherIfAtMost(values, width, {zeroed, indices.width, count}, last,
-                              out + i * width)) {
+    const simd::Indices block{indices.data + i * indices.width, indices.width,
+                              std::min(kBlock, indices.count - i)};
+    if (!must_zero && simd::GatherIfAtMost(values, width, block, last, out + i * width)) continue;
+    must_zero = true;
+    simd::ZeroInvalid(block, {validity->data(), i, block.count}, zeroed);
+    if (!simd::GatherIfAtMost(values, width, {zeroed, block.width, block.count}, last,
+                              out + i * width))
       return false;
-    }
   }
   return true;
 }
