@@ -1,4 +1,4 @@
-// array_to_string and string_to_array. Both measure their result before they take memory for it.
+// array_to_string and string_to_array. Both bound their result before they take memory for it.
 
 #include <algorithm>
 #include <cstring>

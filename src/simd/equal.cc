@@ -260,17 +260,25 @@ struct RangeSearch {
     }
   }
 
+  // A step that is not aligned touches one line more. That one may lie past the numbers.
+  template <int kStep>
+  static HWY_INLINE void Prefetch(const uint8_t* data, int64_t at) {
+    const uintptr_t start = reinterpret_cast<uintptr_t>(data) + at * sizeof(T);
+    for (size_t byte = 0; byte <= kStep * sizeof(T); byte += 64) {
+      __builtin_prefetch(std::bit_cast<const void*>(start + byte));
+    }
+  }
+
   // Moves the places of the ranges that are not done to the front, and returns their count.
   template <int kStep>
   HWY_INLINE int64_t Round(Place* HWY_RESTRICT places, int64_t count) const {
+    // A copy stays in registers, where the stores of positions cannot seem to change it.
     const RangeSearch own = *this;
     int64_t left = 0;
     for (int64_t i = 0; i < count; ++i) {
-      const int64_t ahead =
-          places[i + kAhead < count ? i + kAhead : std::min(i + kAhead - count, i)].at;
-      for (size_t byte = 0; byte <= kStep * sizeof(T); byte += 64) {
-        __builtin_prefetch(own.numbers.data + ahead * sizeof(T) + byte);
-      }
+      // Near the end of a round, the places at the front are already those of the next.
+      const int64_t later = i + kAhead < count ? i + kAhead : std::min(i + kAhead - count, i);
+      Prefetch<kStep>(own.numbers.data, places[later].at);
       const auto [range, at] = places[i];
       const int64_t begin = own.ranges.begins[range];
       const int64_t end = own.ranges.ends[range];

@@ -46,6 +46,7 @@ void CutRanges(const Ranges& ranges, Mark from, Mark to, int64_t* HWY_RESTRICT b
   }
 }
 
+// Compiled for each target, since x86-64 as such has no instruction to count bits.
 void CountSetBits(const Bitmap& bits, const Ranges& ranges, int64_t* HWY_RESTRICT counts) {
   for (int64_t r = 0; r < ranges.count; ++r) {
     int64_t count = 0;

@@ -71,9 +71,9 @@ class Digits {
         ((value.tenths + 0xFFFF) & 0x1'0000);
     text_[kMargin + 16] = static_cast<char>('0' + value.tenths);
     // A double has 15 or 16 digits here, which is known long before they are.
-    const bool is_long = HWY_LIKELY(value.whole >= 1'000'000 * kGroup);
+    const bool is_long = HWY_LIKELY(value.whole >= 100'000'000'000'000);
     first_ =
-        kMargin + (is_long ? int{value.whole < 10'000'000 * kGroup} : std::countr_zero(nonzero));
+        kMargin + (is_long ? int{value.whole < 1'000'000'000'000'000} : std::countr_zero(nonzero));
     end_ = kMargin + static_cast<int>(std::bit_width(nonzero));
   }
 
