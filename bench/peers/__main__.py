@@ -84,14 +84,16 @@ def main() -> None:
     programs = Programs(arguments.build, arguments.folder)
     sets = DataSets(programs, arguments.folder / "data", arguments.corpus)
     is_update = arguments.only and arguments.results and arguments.results.exists()
-    results = Results.load(arguments.results) if is_update else Results()
-    results.setup = describe_machine() | programs.versions()
-    results.setup["Sizes"] = (
+    setup = describe_machine() | programs.versions()
+    setup["Sizes"] = (
         f"{arguments.megabytes:,.0f} MB of text, {arguments.parquet_megabytes:,.0f} MB to Parquet,"
         f" {arguments.rounds} rounds, and {arguments.job_rounds} on whole files"
     )
     if arguments.no_native:
-        results.setup["Native builds"] = "Not raced"
+        setup["Native builds"] = "Not raced"
+    results = Results.load(arguments.results) if is_update else Results(setup=setup)
+    if results.setup != setup:
+        sys.exit(f"{arguments.results} has rows of another machine, version or size; drop --only.")
     races = []
     with (
         tempfile.TemporaryDirectory(dir=arguments.folder) as scratch,

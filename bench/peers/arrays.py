@@ -5,6 +5,8 @@ import pyarrow as pa
 
 ROWS = 1 << 16
 LONGEST_LIST = 20
+# A string view holds up to 12 bytes itself, and points to longer strings.
+LONGEST_STRING = 20
 DISTINCT_VALUES = 50
 
 # In the lists of `haystacks`, by the name of the search. Each run takes the next needle.
@@ -18,7 +20,7 @@ class Arrays:
         self._kind = kind
         self._random = np.random.default_rng(1)
         if kind.startswith("string"):
-            lengths = self._random.integers(3, 13, DISTINCT_VALUES)
+            lengths = self._random.integers(3, LONGEST_STRING + 1, DISTINCT_VALUES)
             letters = [self._random.integers(ord("a"), ord("z") + 1, n) for n in lengths]
             self._vocabulary = pa.array(["".join(map(chr, word)) for word in letters])
         else:

@@ -69,7 +69,9 @@ class KernelRaces:
 
     def _position(self, length: int, search: str) -> Race:
         needles = [pa.array([needle]) for needle in NEEDLES[search]]
-        files = self._files([Arrays().haystacks(POSITION_ROWS, length)], needles)
+        arrays = Arrays()
+        haystacks = [arrays.haystacks(POSITION_ROWS, length) for _ in range(ROTATED_BATCHES)]
+        files = self._files(haystacks, needles)
         task: list[Word] = ["call", "array_position", *files]
         contenders = [
             Contender(OURS, self.programs.cpp, task, read_result),

@@ -152,8 +152,11 @@ Task Copying(const std::string& path) {
 }
 
 Task ReadingElements(const std::string& lists) {
-  const auto elements = Ok(OpenBatches(lists)->Next())->column_data(0)->child_data.at(0);
-  return {[=] { Keep(ReadEveryValue(elements->GetValues<uint64_t>(1), elements->length)); }};
+  return {[batches = Ok(OpenBatches(lists)->ToRecordBatches()), next = size_t{0}]() mutable {
+    const arrow::ArrayData& elements =
+        *batches[next++ % batches.size()]->column_data(0)->child_data[0];
+    Keep(ReadEveryValue(elements.GetValues<uint64_t>(1), elements.length));
+  }};
 }
 
 Task Prepare(const Words& words) {
