@@ -29,7 +29,7 @@ class StreamSummary final : public Summary, private RecordSink {
 
   arrow::Status FeedMessage(std::string_view message) override {
     ++messages_;
-    const arrow::Status status = stream_.FeedWhole(message);
+    arrow::Status status = stream_.FeedWhole(message);
     const DataError* const found = FindDataError(status);
     if (found == nullptr) return status;
     DataError error = *found;

@@ -20,9 +20,6 @@ HWY_BEFORE_NAMESPACE();
 namespace broadhead::json::writer::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-namespace vec = simd::HWY_NAMESPACE;
-
 /// Writes eight digits of each number, and returns a bit for each digit that is not zero.
 HWY_INLINE uint32_t WriteSixteenDigits(uint32_t high, uint32_t low, char* out) {
 #if HWY_TARGET == HWY_SCALAR
@@ -31,6 +28,8 @@ HWY_INLINE uint32_t WriteSixteenDigits(uint32_t high, uint32_t low, char* out) {
   for (int i = 0; i < 16; ++i) bits |= uint32_t{out[i] != '0'} << i;
   return bits;
 #else
+  namespace hn = hwy::HWY_NAMESPACE;
+  namespace vec = simd::HWY_NAMESPACE;
   // As in SpreadDigits, each step divides all lanes by multiplying, and halves their width.
   constexpr hn::Full128<uint64_t> d64;
   constexpr hn::Full128<uint32_t> d32;

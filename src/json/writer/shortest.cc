@@ -46,7 +46,7 @@ uint64_t MultiplyToOdd(Uint128 power, uint64_t factor) {
 
 }  // namespace
 
-constinit const Powers kPowersOfTen = [] {
+constinit const Powers kPowersOfTen = []() noexcept {
   constexpr int kGreatestExactPower = 55;  // 5^55 < 2^128 < 5^56
   Powers powers = {};
   Big number = {0, 0, 1};
