@@ -10,6 +10,7 @@
 #include <parquet/arrow/writer.h>
 
 #include "json/cases.h"
+#include "json/infer/wire.h"
 #include "support/warnings.h"
 
 namespace broadhead::test {
@@ -234,6 +235,32 @@ TEST(Infer, ASummarySurvivesTheWireOrIsRefused) {
     damaged[at] = static_cast<char>(damaged[at] ^ 4);
     EXPECT_TRUE(FailsWith(json::Summary::Deserialize(damaged), "summary")) << at;
     EXPECT_TRUE(FailsWith(json::Summary::Deserialize(bytes.substr(0, at)), "summary")) << at;
+  }
+}
+
+TEST(Infer, AnImpossibleSummaryIsRefusedThoughItsChecksumHolds) {
+  using json::FieldSummary;
+  const auto carry = [](const std::function<void(json::SummaryHeader&, FieldSummary&)>& spoil) {
+    json::SummaryHeader header{.rows = 1, .sources = {""}};
+    FieldSummary records;
+    records.sightings = {{json::kObject, {}}};
+    records.AddMember("a", {}, /*most_keys=*/9).occurrences = int64_t{1} << 51;
+    spoil(header, records);
+    return json::Summary::Deserialize(json::ToWire(header, records)).status();
+  };
+  Ok(carry([](auto&, auto&) {}));
+  const auto pool = [](FieldSummary& field) {
+    field.pooled_members = std::make_unique<FieldSummary>();
+  };
+  for (const arrow::Status& status :
+       {carry([](auto& header, auto&) { header.rows = INT64_MAX; }),
+        carry([](auto&, auto& records) { records.members[0]->origin.line = INT64_MAX; }),
+        carry([](auto&, auto& records) { records.objects = (int64_t{1} << 51) + 1; }),
+        carry([](auto&, auto& records) { records.AddMember("a", {}, /*most_keys=*/9); }),
+        carry([](auto&, auto& records) { records.sightings.clear(); }),
+        carry([&](auto&, auto& records) { pool(records); }),
+        carry([&](auto&, auto& records) { pool(*records.members[0]); })}) {
+    EXPECT_TRUE(FailsWith(status, "damaged"));
   }
 }
 

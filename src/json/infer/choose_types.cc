@@ -79,7 +79,7 @@ bool IsMap(const FieldSummary& field) {
   int64_t occurrences = 0;
   for (const auto& member : field.members) occurrences += member->occurrences;
   return field.names.size() > kMapKeys &&
-         occurrences * kMapRarity < field.objects * field.names.size();
+         occurrences * kMapRarity / field.names.size() < field.objects;
 }
 
 class TypeChooser {

@@ -13,6 +13,9 @@
 namespace broadhead::json {
 namespace {
 
+// Far above any real count or offset, and far enough below INT64_MAX for merges to add them up.
+constexpr int64_t kLargest = int64_t{1} << 52;
+
 std::string Signature() { return "Broadhead " + std::string(Version()) + " summary\n"; }
 
 uint32_t Checksum(std::string_view bytes) {
@@ -64,7 +67,7 @@ struct Packer {
 /// After a fault it reads only zeros, which end every loop.
 struct Unpacker {
   /// From 0 to `most`.
-  int64_t Number(int64_t most = INT64_MAX) {
+  int64_t Number(int64_t most = kLargest) {
     uint64_t number = 0;
     for (int shift = 0; is_sound && shift < 63 && !bytes.empty(); shift += 7) {
       const auto byte = static_cast<uint8_t>(bytes.front());
@@ -79,6 +82,13 @@ struct Unpacker {
 
   /// Of things that take at least a byte each.
   int64_t Count() { return Number(std::ssize(bytes) - 1); }
+
+  /// Counts of different fields are added up too, so they share one bound.
+  int64_t Tally() {
+    const int64_t count = Number(kLargest - tallied);
+    tallied += count;
+    return count;
+  }
 
   std::string_view Text() {
     const int64_t size = Count();
@@ -99,19 +109,26 @@ struct Unpacker {
       field.traits |= field.sightings.back().traits;
     }
     field.origin = Place();
-    field.occurrences = Number();
-    field.objects = Number();
+    field.occurrences = Tally();
+    field.objects = Tally();
     for (std::unique_ptr<FieldSummary>* part : {&field.item, &field.pooled_members}) {
       if (Number(1) == 1) Field(*(*part = std::make_unique<FieldSummary>()), depth + 1);
     }
     for (int64_t left = Count(); left > 0 && is_sound; --left) {
-      field.names.Add(Text());
+      const std::string_view name = Text();
+      if (field.names.Find(Key::Anywhere(name)) != KeyTable::kAbsent) is_sound = false;
+      field.names.Add(name);
       Field(*field.members.emplace_back(std::make_unique<FieldSummary>()), depth + 1);
     }
+    // Only objects have members, and those are either all named or all pooled.
+    const bool is_named = field.names.size() > 0;
+    const bool is_pooled = field.pooled_members != nullptr;
+    if (int{is_named} + int{is_pooled} > int{field.Has(kObject)}) is_sound = false;
   }
 
   std::string_view bytes;
   int64_t sources = 0;
+  int64_t tallied = 0;
   bool is_sound = true;
 };
 
