@@ -179,6 +179,9 @@ bool TapePath::WriteEntries(ListColumn& column, int64_t slot, const Token& objec
     if (entry == ListColumn::kNoMemory) return Check(column.failure());
     Value name{TokenKind::kString, record_->Source(*key), {}};
     if (!Check(strings_.Read(*record_, *key, &name.text))) return false;
+    if (record_->invalid_characters > 0 && key_column.takes_any_value()) {
+      if (!Check(MakeValid(*key, /*quote_numbers=*/false, &name))) return false;
+    }
     const arrow::Result<Fit> fit = key_column.Set(entry, name);
     if (!fit.ok()) return Check(fit.status());
     if (*fit != Fit::kFits) return NoteMisfit(key_column, entry, *key, *fit);

@@ -1,5 +1,8 @@
 // What is JSON and what is not, and what the messages say.
 
+#include <arrow/array/array_binary.h>
+
+#include "broadhead/json/writer.h"
 #include "json/cases.h"
 
 namespace broadhead::test {
@@ -141,6 +144,14 @@ TEST(Syntax, InvalidTextCanBeReplacedAndIsCounted) {
   EXPECT_EQ(reading.statistics.replaced_characters, 8);
   ExpectError(R"({"s":"\q"})", "s: string", R"(line 1, column 7: '\q' is not a valid escape)",
               kReplace);
+}
+
+TEST(Syntax, InvalidTextIsReplacedInKeysThatAreKeptAsJsonText) {
+  const Reading reading =
+      Read("{\"m\":{\"a\xE2\":1,\"\\ud800\":2}}", "m: map<json, int8>", kReplace);
+  EXPECT_EQ(Ok(json::ToJson(*reading.rows->column(0)))->GetView(0),
+            R"([{"key":"a�","value":1},{"key":"�","value":2}])");
+  EXPECT_EQ(reading.statistics.replaced_characters, 2);
 }
 
 TEST(Syntax, NonFiniteNumbersAreQuotedInsideJsonText) {
