@@ -154,6 +154,7 @@ TEST(TimeArithmetic, RefusesWhatHasNoAnswer) {
   EXPECT_TRUE(rows.Fails("day + k * INTERVAL '1 hour'", "finer than date32"));
   EXPECT_TRUE(rows.Fails("day + 9223372036854775807", "overflow"));
   EXPECT_TRUE(rows.Fails("at + INTERVAL '100000 years'", "overflow"));
+  EXPECT_TRUE(rows.Fails("INTERVAL '1 month' * 9999999999", "month_day_nano_interval"));
   EXPECT_TRUE(rows.Fails("at::timestamp[ns] + INTERVAL '300 years'", "overflow"));
   EXPECT_TRUE(rows.Fails("took / 0", "division by zero"));
 }

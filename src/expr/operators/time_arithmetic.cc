@@ -150,7 +150,7 @@ TypePtr ShiftedType(const TypePtr& type, const Node& intervals) {
 
 /// `a` plus `factor` times `b`.
 Status AddIntervals(const Interval& a, int64_t factor, const Interval& b, Interval& out) {
-  const arrow::DataType& type = *arrow::month_day_nano_interval();
+  static const arrow::MonthDayNanoIntervalType type;
   ARROW_RETURN_NOT_OK(Narrow(a.months + Int128{factor} * b.months, type, out.months));
   ARROW_RETURN_NOT_OK(Narrow(a.days + Int128{factor} * b.days, type, out.days));
   return Narrow(a.nanoseconds + Int128{factor} * b.nanoseconds, type, out.nanoseconds);
