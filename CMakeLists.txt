@@ -5,6 +5,7 @@ option(BROADHEAD_BUILD_CLI "Build the broadhead command" ON)
 option(BROADHEAD_BUILD_PYTHON "Build the Python package" OFF)
 option(BROADHEAD_BUILD_TESTS "Build the tests" OFF)
 option(BROADHEAD_BUILD_BENCH "Build the benchmark" OFF)
+option(BROADHEAD_BUILD_FUZZERS "Build the fuzzers, which need clang and the tests" OFF)
 option(BROADHEAD_PRECOMPILE_HEADERS "Precompile Arrow's headers, in place of using ccache" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -71,6 +72,14 @@ if(BROADHEAD_BUILD_TESTS)
   add_subdirectory(tests)
   # For clang-tidy. tests/install builds them, against an installed library.
   add_subdirectory(examples EXCLUDE_FROM_ALL)
+endif()
+if(BROADHEAD_BUILD_FUZZERS)
+  # Only the library guides the fuzzers. To trace its comparisons as well would slow every test.
+  target_compile_options(broadhead PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+  add_subdirectory(fuzz)
+elseif(BROADHEAD_BUILD_TESTS AND CMAKE_EXPORT_COMPILE_COMMANDS)
+  # For clang-tidy.
+  add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 endif()
 if(BROADHEAD_BUILD_BENCH)
   add_subdirectory(bench)

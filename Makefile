@@ -24,9 +24,12 @@ WITH_PACKAGE = PYTHONPATH=build/dev/python:scripts $(BUILD_PYTHON)
 PYTHON_BARS = $(WITH_PACKAGE) -m bench.python.bars build/dev/bench_read_timer --results $(RESULTS)/package.json
 PEAK_MEMORY = $(BUILD_PYTHON) scripts/peak_memory.py build/dev/broadhead --folder build --gigabytes
 
-CXX_FILES = $(shell find bench cli examples include python src tests -name '*.cc' -o -name '*.h')
+CTEST = ctest --parallel $$(getconf _NPROCESSORS_ONLN) --progress --preset
+
+CXX_FILES = $(shell find bench cli examples fuzz include python src tests -name '*.cc' -o -name '*.h')
 
 .PHONY: test-install test-spark bench-spark bench-python functions-page python-functions
+.PHONY: test-sanitize test-arm64 fuzz
 .PHONY: help demo test bench bench-memory bench-peers bench-page lint format setup clean configure-dev
 .NOTPARALLEL:
 
@@ -35,6 +38,9 @@ help:
 	@echo 'make test     build everything, with warnings as errors, and run all tests'
 	@echo 'make test-install  build the sdist and the wheel, and use them in clean environments'
 	@echo 'make test-spark    test the Spark data source on a local cluster, which needs Java'
+	@echo 'make test-sanitize run the C++ tests under the sanitizers, and the fuzzers on their seeds'
+	@echo 'make test-arm64    cross-compile the vector code, and test it for NEON under qemu'
+	@echo 'make fuzz     run each fuzzer for FUZZ_SECONDS=600; FUZZERS="decoder writer" picks some'
 	@echo 'make bench    run the benchmark; CORPUS=folder adds its data sets, ARGS=... other options'
 	@echo 'make bench-memory  its peak memory alone, at 1 and 10 GB; GIGABYTES="1 3" sets others'
 	@echo 'make bench-python  its part on the Python package alone'
@@ -67,7 +73,7 @@ configure-dev:
 
 test: configure-dev
 	cmake --build --preset dev
-	ctest --preset dev --parallel $$(getconf _NPROCESSORS_ONLN) --no-tests=error --progress
+	$(CTEST) dev
 	$(BUILD_PYTHON) -m pytest -q
 
 # It follows the dev build, whose objects it then finds in ccache.
@@ -79,6 +85,28 @@ test-spark: configure-dev
 	@$(INSTALL) java
 	cmake --build --preset dev --target broadhead_python
 	$(BUILD_PYTHON) -m pytest -q tests/spark/on_a_cluster.py
+
+test-sanitize:
+	@$(INSTALL) build test clang
+	cmake --preset sanitize $(CMAKE_FLAGS)
+	cmake --build --preset sanitize
+	$(CTEST) sanitize
+	cmake --preset sanitize-threads $(CMAKE_FLAGS)
+	cmake --build --preset sanitize-threads
+	$(CTEST) sanitize-threads
+
+fuzz:
+	@$(INSTALL) build test clang
+	cmake --preset sanitize $(CMAKE_FLAGS)
+	cmake --build --preset sanitize --target fuzz/all
+	$(BUILD_PYTHON) scripts/fuzz.py build/sanitize $(FUZZERS) --seconds $(or $(FUZZ_SECONDS),600)
+
+test-arm64:
+	@$(INSTALL) build arm64
+	$(BUILD_PYTHON) scripts/arm64_libraries.py build/arm64-libraries
+	cmake --preset arm64 $(CMAKE_FLAGS)
+	cmake --build --preset arm64
+	$(CTEST) arm64
 
 bench: configure-dev
 	cmake --build --preset dev --target broadhead_bench broadhead_cli broadhead_python bench_read_timer

@@ -26,6 +26,10 @@ macro(broadhead_ask_pyarrow)
       "${Python_EXECUTABLE} has no pyarrow. Run `pip install pyarrow`, or `make setup`.")
   endif()
   list(POP_FRONT answer BROADHEAD_PYARROW_DIR pyarrow_version python_prefix)
+  # A cross build links the same version of pyarrow, for the other processor.
+  if(BROADHEAD_TARGET_PYARROW_DIR)
+    set(BROADHEAD_PYARROW_DIR "${BROADHEAD_TARGET_PYARROW_DIR}")
+  endif()
 endmacro()
 
 if(BROADHEAD_BUILD_PYTHON)

@@ -31,6 +31,8 @@ APT_PACKAGES = {
         "tzdata",
     ],
     "test": ["ccache", "libgtest-dev", "libsimdjson-dev", "zlib1g-dev"],
+    "clang": ["clang-16", "libclang-rt-16-dev", "lld-16", "llvm-16"],
+    "arm64": ["g++-aarch64-linux-gnu", "qemu-user"],
     "java": ["default-jre-headless"],
     "lint": [],
 }

@@ -18,6 +18,7 @@ foreach(layer simd select compare list json io expr query)
     add_executable(${layer}_test ${sources})
     target_link_libraries(${layer}_test PRIVATE test_support GTest::gtest_main)
     broadhead_reuse_precompiled(${layer}_test test_support)
-    gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST)
+    gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+      PROPERTIES LABELS ${layer})
   endif()
 endforeach()

@@ -1,0 +1,137 @@
+// Two round trips: of schema text, and then of rows of that schema through the JSON writer.
+
+#include <algorithm>
+#include <cstring>
+
+#include <arrow/array.h>
+#include <arrow/io/memory.h>
+#include <arrow/table.h>
+
+#include "broadhead/json/writer.h"
+#include "broadhead/schema_text.h"
+#include "json/every_way.h"
+#include "support/json_case.h"
+#include "support/oracle.h"
+#include "support/random_arrays.h"
+
+namespace broadhead::fuzz {
+namespace {
+
+using Data = std::shared_ptr<arrow::ArrayData>;
+using Rows = std::shared_ptr<arrow::RecordBatch>;
+
+void CheckSchemaText(std::string_view text) {
+  const auto schema = ParseSchema(text);
+  if (!schema.ok()) return ExpectUsageError(schema.status());
+  const std::string printed = Ok(FormatSchema(**schema));
+  const auto again = Ok(ParseSchema(printed));
+  EXPECT_TRUE(again->Equals(**schema)) << printed;
+  EXPECT_EQ(Ok(FormatSchema(*again)), printed);
+}
+
+/// Gives numbers and times any bits that Arrow allows, and not only those that text leads to.
+Data Scramble(const Data& data, Random& random) {
+  Data copy = data->Copy();
+  const arrow::Type::type id = data->type->id();
+  // Keys must stay distinct, and run ends in order.
+  const bool keeps_first = id == arrow::Type::RUN_END_ENCODED;
+  if (id == arrow::Type::MAP) {
+    const Data entries = copy->child_data[0] = data->child_data[0]->Copy();
+    entries->child_data[1] = Scramble(entries->child_data[1], random);
+    return copy;
+  }
+  for (size_t i = keeps_first ? 1 : 0; i < copy->child_data.size(); ++i) {
+    copy->child_data[i] = Scramble(copy->child_data[i], random);
+  }
+  const int width = data->type->byte_width();
+  if (width <= 0 || id == arrow::Type::DICTIONARY) return copy;
+
+  std::string bytes;
+  for (int64_t i = 0; i < data->offset + data->length; ++i) {
+    const int used = random.OneIn(2) ? width : random.Below(width + 1);
+    for (int byte = 0; byte < used; ++byte) bytes += static_cast<char>(random.Bits());
+    bytes.append(width - used, random.OneIn(2) ? '\0' : '\xFF');
+  }
+  copy->buffers[1] = Ok(arrow::AllocateBuffer(std::ssize(bytes)));
+  bytes.copy(copy->buffers[1]->mutable_data_as<char>(), bytes.size());
+  return arrow::MakeArray(copy)->ValidateFull().ok() ? copy : data;
+}
+
+/// Null if the text makes no batch.
+Rows Read(std::string_view text, const test::SchemaPtr& schema, const json::Options& options) {
+  const auto decoder = Ok(json::Decoder::Make(schema, options));
+  if (decoder->Feed(text).ok()) std::ignore = decoder->Finish();
+  return decoder->Flush().ValueOr(json::Batch{}).rows;
+}
+
+std::string Write(const arrow::RecordBatch& rows, const json::WriteOptions& options, int64_t cut) {
+  const auto stream = Ok(arrow::io::BufferOutputStream::Create());
+  const auto writer = Ok(json::Writer::Make(stream, options));
+  Ok(writer->Write(*rows.Slice(0, cut)));
+  Ok(writer->Write(*rows.Slice(cut)));
+  Ok(writer->Finish());
+  return Ok(stream->Finish())->ToString();
+}
+
+bool IsJsonText(const arrow::DataType& type) { return type.id() == arrow::Type::EXTENSION; }
+
+void CheckRoundTrip(const Rows& rows, const json::WriteOptions& options, Random& random) {
+  const std::string text = Write(*rows, options, 0);
+  const int64_t cut = random.Below(rows->num_rows() + 1);
+  OnSomeTarget(random, [&] { EXPECT_EQ(Write(*rows, options, cut), text); });
+
+  const bool is_array = options.layout == json::Layout::kArray;
+  const json::Options reading{.framing = is_array ? json::Framing::kArray : json::Framing::kRecords,
+                              .strict = true,
+                              .binary = options.binary,
+                              .unknown_keys = json::UnknownKeys::kError};
+  if (is_array) {
+    EXPECT_TRUE(IsJson(text)) << text;
+  } else {
+    const std::vector<std::string_view> lines = LinesOf(text);
+    ASSERT_EQ(lines.size(), rows->num_rows() + 1) << text;
+    for (int64_t row = 0; row < rows->num_rows(); ++row) {
+      EXPECT_TRUE(IsJson(lines[row])) << lines[row];
+    }
+  }
+
+  const auto table = Ok(json::Decode(text, rows->schema(), reading));
+  const Rows back = Ok(arrow::TableBatchReader(*table).Next());
+  EXPECT_EQ(Write(*back, options, 0), text);
+  // JSON text loses its line ends, so only its second trip leaves it the same.
+  if (!HasType(arrow::StructType(rows->schema()->fields()), IsJsonText)) {
+    EXPECT_TRUE(test::Same(*back, *rows)) << text;
+  }
+}
+
+}  // namespace
+
+bool Check(std::string_view input, Random& random) {
+  const JsonCase given(input);
+  // Line ends are a part of schema text.
+  CheckSchemaText(given.Says("whole") ? given.text : given.schema_text);
+  const test::SchemaPtr schema = given.Schema();
+  if (schema == nullptr) return true;
+
+  json::Options options = given.Options();
+  options.on_bad_row = json::OnBadRow::kNull;
+  Rows rows = Read(given.text, schema, options);
+  if (rows == nullptr || rows->num_rows() == 0) return true;
+  if (given.Says("scramble")) {
+    std::vector<Data> columns = rows->column_data();
+    for (Data& column : columns) column = Scramble(column, random);
+    rows = arrow::RecordBatch::Make(schema, rows->num_rows(), std::move(columns));
+  }
+  CheckRoundTrip(rows,
+                 {.layout = static_cast<json::Layout>(random.Below(2)),
+                  .omit_nulls = random.OneIn(2),
+                  .binary = static_cast<json::BinaryEncoding>(random.Below(2))},
+                 random);
+  return true;
+}
+
+std::string Mutate(const std::string& input, Random& random) {
+  return MutateJsonCase(input, random, {"scramble", "whole"});
+}
+
+}  // namespace broadhead::fuzz
