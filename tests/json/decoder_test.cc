@@ -285,19 +285,26 @@ TEST(OutOfMemory, IsAStatusAndLeaksNothing) {
       "v: list<string_view>, r: run_end_encoded<run_ends: int32, values: int8>");
   for (const bool force_tape : {false, true}) {
     const json::Options options{.on_bad_row = OnBadRow::kSkip, .batch_rows = 5};
-    ExpectCleanOutOfMemory([&](arrow::MemoryPool* pool) {
-      ARROW_ASSIGN_OR_RAISE(const auto decoder,
-                            json::MakeDecoder(schema, options, {.force_tape = force_tape}, pool));
-      ARROW_ASSIGN_OR_RAISE(const auto table, json::Decode(text, *decoder));
-      EXPECT_EQ(table->num_rows(), 9);
-      return table->ValidateFull();
-    });
+    ExpectCleanOutOfMemory(
+        [&](arrow::MemoryPool* pool) {
+          ARROW_ASSIGN_OR_RAISE(
+              const auto decoder,
+              json::MakeDecoder(schema, options, {.force_tape = force_tape}, pool));
+          ARROW_ASSIGN_OR_RAISE(const auto table, json::Decode(text, *decoder));
+          EXPECT_EQ(table->num_rows(), 9);
+          return table->ValidateFull();
+        },
+        /*may_recover=*/true);
   }
-  ExpectCleanOutOfMemory([&](arrow::MemoryPool* pool) {
-    ARROW_ASSIGN_OR_RAISE(const auto decoder, json::Decoder::Make(schema, {}, pool));
-    ARROW_RETURN_NOT_OK(decoder->FeedMessage(text.substr(0, text.find('?'))));
-    return decoder->Flush().status();
-  });
+  ExpectCleanOutOfMemory(
+      [&](arrow::MemoryPool* pool) {
+        ARROW_ASSIGN_OR_RAISE(const auto decoder, json::Decoder::Make(schema, {}, pool));
+        ARROW_RETURN_NOT_OK(decoder->FeedMessage(text.substr(0, text.find('?'))));
+        ARROW_ASSIGN_OR_RAISE(const json::Batch batch, decoder->Flush());
+        EXPECT_EQ(batch.rows->num_rows(), 3);
+        return batch.rows->ValidateFull();
+      },
+      /*may_recover=*/true);
   ExpectCleanOutOfMemory([&](arrow::MemoryPool* pool) {
     ARROW_ASSIGN_OR_RAISE(const auto summary,
                           json::Summary::Make({.on_bad_row = OnBadRow::kSkip}, pool));

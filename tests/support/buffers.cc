@@ -4,6 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <map>
+#include <mutex>
 #include <string>
 
 #include <arrow/buffer.h>
@@ -17,42 +21,117 @@
 namespace broadhead::test {
 namespace {
 
-class FencedBuffer final : public arrow::MutableBuffer {
+// Room for some bytes, between two pages that cannot be read or written.
+class Enclosure {
  public:
-  FencedBuffer(std::string_view bytes, size_t gap) {
+  Enclosure(size_t size, size_t gap, Edge edge) {
     const size_t page = sysconf(_SC_PAGESIZE);
-    const size_t open = (bytes.size() + gap + page - 1) / page * page;
-    mapped_size_ = open + page;
-    mapped_ = mmap(nullptr, mapped_size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    const size_t open = (size + gap + page - 1) / page * page;
+    mapped_size_ = open + 2 * page;
+    mapped_ = mmap(nullptr, mapped_size_, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
     if (mapped_ == MAP_FAILED) throw std::runtime_error("mmap failed");
-    uint8_t* fence = static_cast<uint8_t*>(mapped_) + open;
-    if (mprotect(fence, page, PROT_NONE) != 0) throw std::runtime_error("mprotect failed");
-    uint8_t* first = fence - gap - bytes.size();
-    std::ranges::copy(bytes, first);
-    data_ = first;
-    size_ = capacity_ = std::ssize(bytes);
-    is_mutable_ = true;
+    uint8_t* const start = static_cast<uint8_t*>(mapped_) + page;
+    if (mprotect(start, open, PROT_READ | PROT_WRITE) != 0) {
+      throw std::runtime_error("mprotect failed");
+    }
+    first_ = edge == Edge::kStart ? start + gap : start + open - gap - size;
   }
+  Enclosure(const Enclosure&) = delete;
+  Enclosure& operator=(const Enclosure&) = delete;
+  ~Enclosure() { munmap(mapped_, mapped_size_); }
 
-  ~FencedBuffer() override { munmap(mapped_, mapped_size_); }
+  uint8_t* first() const { return first_; }
 
  private:
   void* mapped_;
   size_t mapped_size_;
+  uint8_t* first_;
 };
 
-class RationedPool final : public arrow::ProxyMemoryPool {
+class FencedBuffer final : public arrow::MutableBuffer {
  public:
-  explicit RationedPool(int allocations)
-      : ProxyMemoryPool(arrow::default_memory_pool()), left_(allocations) {}
-
-  arrow::Status Allocate(int64_t size, int64_t alignment, uint8_t** out) override {
-    if (left_-- <= 0) return arrow::Status::OutOfMemory("rationed");
-    return ProxyMemoryPool::Allocate(size, alignment, out);
+  FencedBuffer(std::string_view bytes, size_t gap, Edge edge) : room_(bytes.size(), gap, edge) {
+    std::ranges::copy(bytes, room_.first());
+    data_ = room_.first();
+    size_ = capacity_ = std::ssize(bytes);
+    is_mutable_ = true;
   }
 
  private:
-  int left_;
+  Enclosure room_;
+};
+
+class PoolOfEnclosures final : public arrow::ProxyMemoryPool {
+ public:
+  explicit PoolOfEnclosures(Edge edge)
+      : ProxyMemoryPool(arrow::default_memory_pool()), edge_(edge) {}
+
+  arrow::Status Allocate(int64_t size, int64_t alignment, uint8_t** out) override {
+    const int64_t whole = size + Slack(size, alignment);
+    auto room = std::make_unique<Enclosure>(whole, 0, edge_);
+    *out = room->first();
+    std::memset(*out, kUntouched, whole);
+    const std::scoped_lock lock(mutex_);
+    rooms_[*out] = std::move(room);
+    return arrow::Status::OK();
+  }
+
+  arrow::Status Reallocate(int64_t old_size, int64_t new_size, int64_t alignment,
+                           uint8_t** data) override {
+    uint8_t* const old = *data;
+    ARROW_RETURN_NOT_OK(Allocate(new_size, alignment, data));
+    std::memcpy(*data, old, std::min(old_size, new_size));
+    Free(old, old_size, alignment);
+    return arrow::Status::OK();
+  }
+
+  void Free(uint8_t* data, int64_t size, int64_t alignment) override {
+    const std::string_view slack(reinterpret_cast<char*>(data) + size, Slack(size, alignment));
+    EXPECT_EQ(slack.find_first_not_of(kUntouched), std::string_view::npos)
+        << "a write went past an allocation of " << size << " bytes";
+    const std::scoped_lock lock(mutex_);
+    rooms_.erase(data);
+  }
+
+ private:
+  static constexpr char kUntouched = '\xB7';
+
+  static int64_t Slack(int64_t size, int64_t alignment) { return -size & (alignment - 1); }
+
+  const Edge edge_;
+  std::mutex mutex_;
+  std::map<uint8_t*, std::unique_ptr<Enclosure>> rooms_;
+};
+
+// Refuses the requests that are numbered from `first` to `last`.
+class RefusingPool final : public arrow::ProxyMemoryPool {
+ public:
+  RefusingPool(int64_t first, int64_t last)
+      : ProxyMemoryPool(arrow::default_memory_pool()), first_(first), last_(last) {}
+
+  bool has_refused() const { return requests_ > first_; }
+
+  arrow::Status Allocate(int64_t size, int64_t alignment, uint8_t** out) override {
+    ARROW_RETURN_NOT_OK(Admit());
+    return ProxyMemoryPool::Allocate(size, alignment, out);
+  }
+
+  arrow::Status Reallocate(int64_t old_size, int64_t new_size, int64_t alignment,
+                           uint8_t** data) override {
+    ARROW_RETURN_NOT_OK(Admit());
+    return ProxyMemoryPool::Reallocate(old_size, new_size, alignment, data);
+  }
+
+ private:
+  arrow::Status Admit() {
+    const int64_t number = requests_++;
+    if (number < first_ || number > last_) return arrow::Status::OK();
+    return arrow::Status::OutOfMemory("refused");
+  }
+
+  const int64_t first_;
+  const int64_t last_;
+  std::atomic<int64_t> requests_ = 0;
 };
 
 }  // namespace
@@ -86,21 +165,37 @@ std::shared_ptr<arrow::Buffer> OffsetsFor(const arrow::DataType& type,
   return IntegersOf(arrow::offset_bit_width(type.id()) / 8, offsets);
 }
 
-std::shared_ptr<arrow::Buffer> Fenced(std::string_view bytes, int gap) {
-  return std::make_shared<FencedBuffer>(bytes, gap);
+std::shared_ptr<arrow::Buffer> Fenced(std::string_view bytes, int gap, Edge edge) {
+  return std::make_shared<FencedBuffer>(bytes, gap, edge);
 }
 
-void ExpectCleanOutOfMemory(const std::function<arrow::Status(arrow::MemoryPool*)>& call) {
-  for (int allowed = 0;; ++allowed) {
-    RationedPool pool(allowed);
-    const arrow::Status status = call(&pool);
-    EXPECT_EQ(pool.bytes_allocated(), 0);
-    if (status.ok()) {
-      EXPECT_GT(allowed, 0) << "the call took nothing from its pool";
-      return;
+std::unique_ptr<arrow::MemoryPool> FencedPool(Edge edge) {
+  return std::make_unique<PoolOfEnclosures>(edge);
+}
+
+void ExpectCleanOutOfMemory(const std::function<arrow::Status(arrow::MemoryPool*)>& call,
+                            bool may_recover) {
+  for (int64_t first = 0;; ++first) {
+    for (const int64_t last : {first, INT64_MAX}) {
+      RefusingPool pool(first, last);
+      const arrow::Status status = call(&pool);
+      const char* const which = last == first ? " alone" : " and all after it";
+      ASSERT_EQ(pool.bytes_allocated(), 0) << "refusing allocation " << first << which;
+      if (!pool.has_refused()) {
+        EXPECT_TRUE(status.ok()) << status.ToString();
+        EXPECT_GT(first, 0) << "the call took nothing from its pool";
+        return AddToFigure("pool_allocations_refused", first);
+      }
+      ASSERT_TRUE(status.IsOutOfMemory() || (status.ok() && may_recover))
+          << "refusing allocation " << first << which << " gave " << status.ToString();
     }
-    ASSERT_TRUE(status.IsOutOfMemory()) << status.ToString();
   }
+}
+
+void AddToFigure(const std::string& figure, int64_t more) {
+  static std::map<std::pair<const testing::TestInfo*, std::string>, int64_t> totals;
+  int64_t& total = totals[{testing::UnitTest::GetInstance()->current_test_info(), figure}];
+  testing::Test::RecordProperty(figure, std::to_string(total += more));
 }
 
 }  // namespace broadhead::test

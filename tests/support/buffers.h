@@ -26,11 +26,24 @@ arrow::BufferVector ViewsOf(const std::vector<std::string>& strings);
 std::shared_ptr<arrow::Buffer> OffsetsFor(const arrow::DataType& type,
                                           const std::vector<int64_t>& offsets);
 
-/// A copy of `bytes` that ends `gap` bytes before a page which cannot be read or written.
-std::shared_ptr<arrow::Buffer> Fenced(std::string_view bytes, int gap = 0);
+enum class Edge { kStart, kEnd };
+
+/// A copy of `bytes` whose `edge` lies `gap` bytes from a page which cannot be read or written.
+std::shared_ptr<arrow::Buffer> Fenced(std::string_view bytes, int gap = 0, Edge edge = Edge::kEnd);
+
+/// A pool that fences each allocation in the same way, as closely as its alignment allows. A write
+/// to the few bytes in between fails the test when the allocation is freed.
+std::unique_ptr<arrow::MemoryPool> FencedPool(Edge edge);
 
 /// Runs `call` with a pool that refuses its first allocation, then its second, and so on until the
-/// call succeeds. Each refusal must come back as OutOfMemory, and leak nothing.
-void ExpectCleanOutOfMemory(const std::function<arrow::Status(arrow::MemoryPool*)>& call);
+/// call needs no more: once with that refusal alone, and once with all later ones refused too.
+///
+/// Each run must give OutOfMemory and leak nothing. It may succeed only if it `may_recover`, and
+/// should then check its own result.
+void ExpectCleanOutOfMemory(const std::function<arrow::Status(arrow::MemoryPool*)>& call,
+                            bool may_recover = false);
+
+/// Adds to a figure of the running test, which `--gtest_output=json` shows.
+void AddToFigure(const std::string& figure, int64_t more);
 
 }  // namespace broadhead::test

@@ -26,9 +26,11 @@ struct Style {
   bool junk;
   // Bytes between each buffer and the page that cannot be read.
   int gap;
+  Edge edge = Edge::kEnd;
 };
 
-constexpr Style kStyles[] = {{"sliced", true, false, 0},
+constexpr Style kStyles[] = {{"at the start of a page", false, false, 0, Edge::kStart},
+                             {"sliced", true, false, 0},
                              {"junk under nulls", false, true, 0},
                              {"sliced, junk and unaligned", true, true, 1}};
 
@@ -82,7 +84,7 @@ class Rebuilder {
     }
     AddContents(source, rows, valid, *data);
     for (auto& buffer : data->buffers) {
-      if (buffer != nullptr) buffer = Fenced(std::string_view(*buffer), style_.gap);
+      if (buffer != nullptr) buffer = Fenced(std::string_view(*buffer), style_.gap, style_.edge);
     }
     return data;
   }

@@ -16,6 +16,7 @@ using Arrays = std::vector<std::shared_ptr<arrow::Array>>;
 /// Runs `check` on arrays that equal `arrays`, on every vector target, in each of these layouts:
 ///
 /// - as given;
+/// - with no byte readable before any buffer;
 /// - sliced at every level out of longer arrays, with no byte readable past any buffer;
 /// - with a first offset other than 0, and with junk under nulls: numbers out of any range, or
 ///   copies of valid values, which make null strings and lists cover bytes and elements. List
