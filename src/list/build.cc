@@ -40,7 +40,7 @@ DataResult Collect(const Arguments& call) {
   for (int64_t row = 0, count = call.size(); row < call.length(); ++row) {
     for (int32_t i = 0; i < count; ++i) *out++ = {i, columns[i].rows[row]};
   }
-  return outline.Fill(select::Interleave(sources, picks, call.pool()));
+  return outline.Fill(outline.Interleave(sources, picks));
 }
 
 DataResult Repeat(const Arguments& call) {

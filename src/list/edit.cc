@@ -58,7 +58,8 @@ DataResult Remove(const Arguments& call) {
 }
 
 // The elements of packed lists, with the row's value in place of each that is marked.
-DataResult Substitute(const Lists& lists, simd::Mask marked, const Argument& values) {
+DataResult Substitute(const Outline& outline, const Lists& lists, simd::Mask marked,
+                      const Argument& values) {
   const int64_t count = simd::CountKept(marked);
   if (count == 0) return lists.elements().ToData();
   arrow::MemoryPool* pool = lists.batch().pool();
@@ -76,7 +77,7 @@ DataResult Substitute(const Lists& lists, simd::Mask marked, const Argument& val
     });
   }
   *out = {0, next, marked.length - next};
-  return select::InterleaveRuns({lists.elements(), values.view}, runs, pool);
+  return outline.Interleave({lists.elements(), values.view}, runs);
 }
 
 DataResult Replace(const Arguments& call) {
@@ -87,7 +88,7 @@ DataResult Replace(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(const Argument values, lists.WidenWith(call[2]));
   ARROW_ASSIGN_OR_RAISE(const Outline outline,
                         lists.SameSizes(WithElements(lists.type(), values.view.type())));
-  return outline.Fill(Substitute(lists, matches.mask(), values));
+  return outline.Fill(Substitute(outline, lists, matches.mask(), values));
 }
 
 DataResult Compact(const Arguments& call) {

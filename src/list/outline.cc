@@ -5,6 +5,8 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 
+#include "list/offset_tally.h"
+
 namespace broadhead::list {
 namespace {
 
@@ -66,7 +68,47 @@ DataResult Outline::Repeat(const compare::Argument& values) const {
   for (int64_t row = 0; row < length(); ++row) {
     std::fill_n(indices.data() + begin(row), size(row), values.rows[row]);
   }
-  return select::TakeRows(values.view, indices, nullptr, batch_.pool());
+  DataResult elements = select::TakeRows(values.view, indices, nullptr, batch_.pool());
+  OffsetTally tally;
+  for (int64_t row = 0; elements.status().IsCapacityError() && row < length(); ++row) {
+    const int64_t at = values.rows[row];
+    if (!tally.Add(values.view, at, size(row))) return AtElement(elements.status(), begin(row));
+  }
+  return elements;
+}
+
+DataResult Outline::Interleave(const std::vector<RawView>& sources,
+                               std::span<const select::Run> runs) const {
+  DataResult elements = select::InterleaveRuns(sources, runs, batch_.pool());
+  if (!elements.status().IsCapacityError()) return elements;
+  OffsetTally tally;
+  int64_t element = 0;
+  for (const auto& [source, first, count] : runs) {
+    // A run may cover several rows.
+    for (int64_t at = first; source != select::kNoSource && at < first + count; ++at) {
+      if (!tally.Add(sources[source], at, 1))
+        return AtElement(elements.status(), element + at - first);
+    }
+    element += count;
+  }
+  return elements;
+}
+
+DataResult Outline::Interleave(const std::vector<RawView>& sources,
+                               std::span<const select::Pick> picks) const {
+  DataResult elements = select::Interleave(sources, picks, batch_.pool());
+  OffsetTally tally;
+  for (int64_t i = 0; elements.status().IsCapacityError() && i < std::ssize(picks); ++i) {
+    const auto [source, at] = picks[i];
+    if (source != select::kNoSource && !tally.Add(sources[source], at, 1))
+      return AtElement(elements.status(), i);
+  }
+  return elements;
+}
+
+arrow::Status Outline::AtElement(const arrow::Status& failure, int64_t element) const {
+  const int64_t row = std::ranges::upper_bound(offsets_, element) - offsets_.begin() - 1;
+  return failure.WithMessage(failure.message(), batch_.InRow(row));
 }
 
 // A null row of a fixed-size list has elements all the same. They are nulls, unless the items are

@@ -95,8 +95,16 @@ class Outline {
         count += runs[count].length > 0;
       }
     }
-    return select::InterleaveRuns(sources, runs.first(count), batch_.pool());
+    return Interleave(sources, runs.first(count));
   }
+
+  /// Elements for Fill, as from select::InterleaveRuns and select::Interleave. Like Join and
+  /// Repeat, these name the row in which the strings or lists among the elements outgrow their
+  /// offsets.
+  DataResult Interleave(const std::vector<RawView>& sources,
+                        std::span<const select::Run> runs) const;
+  DataResult Interleave(const std::vector<RawView>& sources,
+                        std::span<const select::Pick> picks) const;
 
   /// Elements for Fill: in each row, copies of that row's value.
   DataResult Repeat(const compare::Argument& values) const;
@@ -111,6 +119,7 @@ class Outline {
   static int64_t MaxElements(const arrow::DataType& type);
   static arrow::Status TooManyElements(const compare::Batch& batch, int64_t row, int64_t limit);
 
+  arrow::Status AtElement(const arrow::Status& failure, int64_t element) const;
   DataResult PadNullRows(const arrow::ArrayData& elements, int64_t list_size) const;
 
   compare::Batch batch_;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include <arrow/array/array_nested.h>
+#include <arrow/array/util.h>
 #include <arrow/memory_pool.h>
 #include <arrow/scalar.h>
 
@@ -193,6 +194,23 @@ TEST(Build, RefusesAnAbsurdResultBeforeTakingMemory) {
   expect_refused(ArrayRepeat, {Datum(std::string(1000, 'x')), Datum(5'000'000)}, "limit of 4 GiB");
   expect_refused(ArrayRepeat, {Ok(Range(one, Datum(200))), Datum(5'000'000)}, "limit of 4 GiB");
   expect_refused(ArrayResize, {list, Datum(INT64_MAX), one}, "array_resize: the result would pass");
+}
+
+TEST(TooManyBytes, NameTheRowThatPassesTheOffsets) {
+  const Datum text(std::string(1 << 20, 'x'));
+  const Datum counts = ArrayOf(arrow::int32(), "[2000, null, 47, 1, 5]");
+  const Datum empty = ScalarOf(arrow::list(arrow::utf8()), "[]");
+  const Datum letters = Ok(ArrayRepeat(Datum("a"), counts));
+  const Datum many = Ok(arrow::MakeArrayFromScalar(*ScalarOf(arrow::utf8(), R"("")"), 3000));
+  const auto in_row = [](int row) {
+    return "offsets of string can count in row " + std::to_string(row);
+  };
+  EXPECT_TRUE(FailsWith(ArrayRepeat(text, counts), in_row(3)));
+  EXPECT_TRUE(FailsWith(ArrayRepeat(Ok(MakeList({text})), counts), in_row(3)));
+  EXPECT_TRUE(FailsWith(ArrayResize(empty, counts, text), in_row(3)));
+  EXPECT_TRUE(FailsWith(ArrayReplaceAll(letters, Datum("a"), text), in_row(3)));
+  EXPECT_TRUE(FailsWith(MakeList({many, text}), in_row(2047)));
+  EXPECT_TRUE(FailsWith(ArrayAppend(Ok(MakeList({many})), text), in_row(2047)));
 }
 
 }  // namespace
