@@ -1,7 +1,10 @@
 import json
 import os
+import select
+import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -59,3 +62,36 @@ def test_splits_fetch_their_own_ranges_of_one_version(s3):
     s3.put("in.jsonl", text.replace("x", "y"))
     with pytest.raises(OSError, match=f"^{s3.name('in.jsonl')} was replaced"):
         next(reader.read(partitions[1]))
+
+
+@pytest.mark.parametrize("key", ["d/in.jsonl", "d/"])
+@pytest.mark.parametrize("stalls", [lambda _: True, lambda request: request.range is not None])
+def test_ctrl_c_ends_a_wait_for_a_silent_server(s3, key, stalls):
+    s3.put("d/in.jsonl", b'{"n":1}')
+    asked, over = threading.Event(), threading.Event()
+
+    def stall(request):
+        if stalls(request):
+            asked.set()
+            over.wait(120)
+
+    s3.refuses = stall
+    script = (
+        "import signal, sys, broadhead as bh\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "try: bh.read_json(sys.argv[1])\n"
+        "except KeyboardInterrupt: print('interrupted', flush=True)"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script, s3.uri(key)],
+        stdout=subprocess.PIPE,
+        env={**os.environ, "PYTHONPATH": str(Path(bh.__file__).parents[1])},
+    ) as process:
+        try:
+            assert asked.wait(60)
+            process.send_signal(signal.SIGINT)
+            assert select.select([process.stdout], [], [], 60)[0]
+            assert process.stdout.readline() == b"interrupted\n"
+        finally:
+            over.set()
+    assert process.returncode == 0

@@ -15,6 +15,7 @@
 #include "io/descriptor.h"
 #include "io/file_names.h"
 #include "io/glob.h"
+#include "io/remote/request.h"
 
 namespace broadhead::io {
 namespace {
@@ -93,14 +94,14 @@ class Walk {
   /// A deep listing takes one request for each thousand objects, rather than one for each folder.
   arrow::Status List(const std::string& key, Node& folder, bool deep) const {
     if (std::exchange(folder.is_listed, true)) return arrow::Status::OK();
-    ARROW_RETURN_NOT_OK(stop_token_.Poll());
     const Location location = pattern_.WithKey(key);
     arrow::fs::FileSelector selector;
     selector.base_dir = location.path();
     selector.allow_not_found = true;
     selector.recursive = deep;
+    const auto list = [location, selector] { return location.file_system().GetFileInfo(selector); };
     ARROW_ASSIGN_OR_RAISE(const auto entries,
-                          location.Explain("list", location.file_system().GetFileInfo(selector)));
+                          location.Explain("list", UnlessStopped(stop_token_, list)));
     const size_t depth = SplitNames(selector.base_dir).size();
     for (const arrow::fs::FileInfo& entry : entries) {
       const std::vector<std::string> names = SplitNames(entry.path());
@@ -129,9 +130,9 @@ arrow::Result<std::vector<ListedObject>> ListObjects(const Location& pattern,
                                                      const arrow::StopToken& stop_token) {
   const std::string& key = pattern.uri().key;
   if (!key.ends_with('/')) {
-    ARROW_ASSIGN_OR_RAISE(
-        const auto info,
-        pattern.Explain("read", pattern.file_system().GetFileInfo(pattern.path())));
+    const auto look = [pattern] { return pattern.file_system().GetFileInfo(pattern.path()); };
+    ARROW_ASSIGN_OR_RAISE(const auto info,
+                          pattern.Explain("read", UnlessStopped(stop_token, look)));
     if (info.IsFile()) return std::vector<ListedObject>{{pattern, info.size(), true}};
     if (!info.IsDirectory() && !HasWildcard(key)) {
       return SystemError(ENOENT, "read", pattern.uri().name());

@@ -84,7 +84,7 @@ bool Location::MayBe(const Location& other) const {
 }
 
 arrow::Status Location::Explain(std::string_view action, const arrow::Status& cause) const {
-  if (cause.ok()) return cause;
+  if (cause.ok() || cause.IsCancelled() || cause.IsOutOfMemory()) return cause;
   return arrow::Status::IOError("cannot ", action, " ", Printable(uri_.name()), ": ",
                                 Printable(uri_.Scrub(cause.message())));
 }

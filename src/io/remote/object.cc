@@ -1,12 +1,15 @@
 #include "io/remote/object.h"
 
+#include <algorithm>
 #include <utility>
 
+#include <arrow/buffer.h>
 #include <arrow/filesystem/filesystem.h>
 #include <arrow/util/key_value_metadata.h>
 #include <arrow/util/string.h>
 
 #include "io/remote/read_ahead.h"
+#include "io/remote/request.h"
 
 namespace broadhead::io {
 namespace {
@@ -36,13 +39,13 @@ arrow::Result<Stamp> StampOf(const Location& location) {
   return Stamp{size, std::to_string(info.mtime().time_since_epoch().count())};
 }
 
-arrow::Result<int64_t> ReadRange(const Location& location, int64_t file_size, int64_t position,
-                                 std::span<char> out) {
+arrow::Result<std::shared_ptr<arrow::Buffer>> ReadRange(const Location& location, int64_t file_size,
+                                                        int64_t position, int64_t size) {
   // Told the size, Arrow spends no request on opening.
   arrow::fs::FileInfo info(location.path(), arrow::fs::FileType::File);
   info.set_size(file_size);
   ARROW_ASSIGN_OR_RAISE(const auto file, location.file_system().OpenInputFile(info));
-  return file->ReadAt(position, std::ssize(out), out.data());
+  return file->ReadAt(position, size);
 }
 
 }  // namespace
@@ -50,7 +53,8 @@ arrow::Result<int64_t> ReadRange(const Location& location, int64_t file_size, in
 arrow::Result<std::shared_ptr<Object>> Object::Find(const Location& location,
                                                     arrow::StopToken stop_token,
                                                     arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(Stamp stamp, location.Explain("read", StampOf(location)));
+  ARROW_ASSIGN_OR_RAISE(Stamp stamp,
+                        location.Explain("read", UnlessStopped(stop_token, StampOf, location)));
   auto object = std::make_shared<Object>(location, stamp.size, std::move(stop_token), pool);
   object->version_ = std::move(stamp.version);
   return object;
@@ -74,20 +78,23 @@ arrow::Result<std::string> Object::Version() {
 }
 
 arrow::Result<std::string> Object::LookUpVersion() const {
-  ARROW_ASSIGN_OR_RAISE(Stamp stamp, location_.Explain("read", StampOf(location_)));
+  ARROW_ASSIGN_OR_RAISE(Stamp stamp, location_.Explain("read", UnlessStopped(origin().stop_token,
+                                                                             StampOf, location_)));
   if (stamp.size != size_) return FileChanged(origin().name, "was replaced");
   return std::move(stamp.version);
 }
 
 arrow::Status Object::Fetch(int64_t position, std::span<char> out) {
-  ARROW_RETURN_NOT_OK(origin().stop_token.Poll());
   ARROW_ASSIGN_OR_RAISE(const std::string before, Version());
-  const arrow::Result<int64_t> count = ReadRange(location_, size_, position, out);
+  const auto bytes =
+      UnlessStopped(origin().stop_token, ReadRange, location_, size_, position, std::ssize(out));
   // If it was replaced, that is also why the read failed.
   ARROW_ASSIGN_OR_RAISE(const std::string after, LookUpVersion());
   if (after != before) return FileChanged(origin().name, "was replaced");
-  ARROW_RETURN_NOT_OK(location_.Explain("read", count.status()));
-  return *count == std::ssize(out) ? arrow::Status::OK() : FileChanged(origin().name, "shrank");
+  ARROW_RETURN_NOT_OK(location_.Explain("read", bytes.status()));
+  if ((*bytes)->size() != std::ssize(out)) return FileChanged(origin().name, "shrank");
+  std::ranges::copy(std::string_view(**bytes), out.begin());
+  return arrow::Status::OK();
 }
 
 FillAt Object::Fetcher() {
