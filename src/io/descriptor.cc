@@ -22,6 +22,19 @@ constexpr size_t kMaxTransfer = size_t{1} << 30;
 
 bool WorthRetrying(int error_number) { return error_number == EINTR || error_number == EAGAIN; }
 
+/// In a process that was started without standard error, a new file gets that number, and the
+/// warnings would land in it. Gives -1 and sets errno on failure, as open(2) does.
+int PastStandardStreams(int number) {
+  if (number < 0 || number > STDERR_FILENO) return number;
+  const int moved = ::fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  const int error_number = errno;
+  ::close(number);
+  errno = error_number;
+  return moved;
+}
+
+std::string PathOfDescriptor(int number) { return "/proc/self/fd/" + std::to_string(number); }
+
 }  // namespace
 
 arrow::Status SystemError(int error_number, std::string_view action, std::string_view name) {
@@ -34,7 +47,8 @@ arrow::Result<std::shared_ptr<Descriptor>> Descriptor::Open(const std::string& p
                                                             arrow::StopToken stop_token) {
   while (true) {
     ARROW_RETURN_NOT_OK(stop_token.Poll());
-    const int number = ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, mode);
+    const int number =
+        PastStandardStreams(::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, mode));
     if (number >= 0) {
       return std::make_shared<Descriptor>(number, std::move(name), std::move(stop_token));
     }
@@ -60,7 +74,19 @@ arrow::Result<std::shared_ptr<Descriptor>> Descriptor::MakeSpool(const std::stri
   const int number = ::mkostemp(path.data(), O_CLOEXEC);
   if (number < 0) return SystemError(errno, "write", name);
   ::unlink(path.c_str());
-  return std::make_shared<Descriptor>(number, std::move(name), std::move(stop_token));
+  const int moved = PastStandardStreams(number);
+  if (moved < 0) return SystemError(errno, "write", name);
+  return std::make_shared<Descriptor>(moved, std::move(name), std::move(stop_token));
+}
+
+std::shared_ptr<Descriptor> Descriptor::MakeNameless(
+    [[maybe_unused]] const std::string& folder, [[maybe_unused]] mode_t mode,
+    [[maybe_unused]] const std::string& name, [[maybe_unused]] const arrow::StopToken& stop_token) {
+#ifdef O_TMPFILE
+  auto file = Open(folder, O_WRONLY | O_TMPFILE, mode, name, stop_token).ValueOr(nullptr);
+  if (file != nullptr && ::access(PathOfDescriptor(file->number()).c_str(), F_OK) == 0) return file;
+#endif
+  return nullptr;
 }
 
 Descriptor::Descriptor(int number, std::string name, arrow::StopToken stop_token)
@@ -121,6 +147,14 @@ arrow::Status Descriptor::WriteAll(std::string_view bytes) {
     }
   }
   return arrow::Status::OK();
+}
+
+arrow::Status Descriptor::Link(const std::string& path) const {
+  const std::string self = PathOfDescriptor(number_);
+  if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0) {
+    return arrow::Status::OK();
+  }
+  return SystemError(errno, "write", name_);
 }
 
 arrow::Status Descriptor::Close() {

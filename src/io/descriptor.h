@@ -44,6 +44,12 @@ class Descriptor final : public ByteStream {
   static arrow::Result<std::shared_ptr<Descriptor>> MakeSpool(const std::string& original,
                                                               arrow::StopToken stop_token);
 
+  /// An empty file in `folder` that vanishes with the process, unless Link gives it a path. Null if
+  /// that cannot be had.
+  static std::shared_ptr<Descriptor> MakeNameless(const std::string& folder, mode_t mode,
+                                                  const std::string& name,
+                                                  const arrow::StopToken& stop_token);
+
   /// Takes over `number`.
   Descriptor(int number, std::string name, arrow::StopToken stop_token);
   Descriptor(const Descriptor&) = delete;
@@ -61,6 +67,9 @@ class Descriptor final : public ByteStream {
   /// Fills `out` unless the file ends first. Several threads may call it at once.
   arrow::Result<int64_t> ReadAt(int64_t offset, std::span<char> out) const;
   arrow::Status WriteAll(std::string_view bytes);
+
+  /// For a file from MakeNameless. Nothing may be at `path` yet.
+  arrow::Status Link(const std::string& path) const;
 
   /// Some file systems report a failed write only here.
   arrow::Status Close();

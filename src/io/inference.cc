@@ -18,6 +18,7 @@ arrow::Status FeedSample(Input input, SampleSize& size, json::Summary& summary,
                          PieceReader& pieces) {
   ARROW_ASSIGN_OR_RAISE(const auto stream, input.Open(Input::Pass::kMoreFollow));
   std::optional<Deadline> deadline;
+  if (size.enough_rows <= 0) deadline = std::chrono::steady_clock::now() + kPipePatience;
   while (summary.rows() < size.rows && size.bytes > 0) {
     const bool may_stop = input.is_pipe() && summary.rows() >= size.enough_rows;
     ARROW_ASSIGN_OR_RAISE(

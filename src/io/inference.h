@@ -27,7 +27,8 @@ arrow::Result<std::unique_ptr<json::Summary>> Summarize(std::vector<Stretch> str
 struct SampleSize {
   int64_t rows = INT64_MAX;
   int64_t bytes = INT64_MAX;
-  /// With this many rows, it also ends at bad text, and when a pipe has run for a second.
+  /// With this many rows, it also ends at bad text, and when a pipe has run for a second. That
+  /// second starts with the pipe's first byte, or at once if no row is needed of it.
   int64_t enough_rows = INT64_MAX;
 };
 

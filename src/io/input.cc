@@ -83,6 +83,8 @@ Object* Input::object() const { return dynamic_cast<Object*>(state_->store.get()
 
 std::optional<int64_t> Input::stored_size() const { return state_->store->size(); }
 
+bool Input::may_have_writer() const { return state_->store->may_have_writer(); }
+
 int64_t Input::stored_bytes_read() const { return *state_->progress; }
 
 arrow::Result<Content> Input::content() {

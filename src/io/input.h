@@ -58,6 +58,10 @@ class Input {
   /// Whether it comes once and in order, so that a read may have to wait for its writer.
   bool is_pipe() const { return !stored_size(); }
 
+  /// Whether it is a pipe whose end no pass has reached. Its writer may be the one that will fill a
+  /// later pipe, so a wait for that one could last for ever. For the thread that reads it.
+  bool may_have_writer() const;
+
   /// Before decompression; unknown for a pipe.
   std::optional<int64_t> stored_size() const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <arrow/extension/json.h>
 #include <arrow/type.h>
 
 #include "broadhead/text.h"
@@ -40,6 +41,27 @@ std::string SampleAdvice(int64_t rows, std::string_view ways_out) {
          std::string(ways_out);
 }
 
+/// Whether inference gives this type to a field that has only `{}`.
+bool IsTextFallback(const arrow::DataType& type, const json::Options& options) {
+  return type.Equals(options.mixed == json::MixedType::kJson ? arrow::extension::json()
+                                                             : arrow::utf8());
+}
+
+/// The first record tells, unless it is `{}`. Then only the first that is not can.
+arrow::Result<bool> InferenceTakesWholeRecords(const std::vector<Input>& inputs,
+                                               const ReadOptions& options,
+                                               arrow::MemoryPool* pool) {
+  for (int64_t rows = 1;; rows *= kSampleGrowth) {
+    const auto summary = Sample(inputs, {.rows = rows}, options, pool);
+    const auto inference = summary.ok() ? (*summary)->Infer() : summary.status();
+    // Decoding tells of bad text, after the rows before it, and has no limit on columns.
+    if (FindDataError(inference.status()) != nullptr) return false;
+    ARROW_RETURN_NOT_OK(inference);
+    if (inference->row_shape != json::RowShape::kValue) return false;
+    if ((*summary)->row_shape() == json::RowShape::kValue || (*summary)->rows() < rows) return true;
+  }
+}
+
 }  // namespace
 
 arrow::Result<json::Inference> Infer(const std::vector<Input>& inputs, Input::Pass pass,
@@ -70,7 +92,7 @@ JsonSource::JsonSource(std::vector<Input> inputs, ReadOptions options, arrow::Me
 
 arrow::Status JsonSource::FindSchema(const Consumer& consumer) {
   if (options_.schema != nullptr && !IsPartial(options_)) {
-    ARROW_RETURN_NOT_OK(ShareRowShape());
+    ARROW_RETURN_NOT_OK(FindRowShape(consumer));
     return SchemaWithFilename(options_).Value(&schema_);
   }
   if (options_.infer_rows.has_value()) return InferFromFirstRows(*options_.infer_rows);
@@ -82,14 +104,23 @@ arrow::Status JsonSource::FindSchema(const Consumer& consumer) {
   return consumer.can_restart && !IsPartial(options_) ? GuessFromFirstBlock() : InferFromAllRows();
 }
 
-// The first record of all decides the shape, as in inference, and not the first of each input.
-arrow::Status JsonSource::ShareRowShape() {
-  const bool undecided =
-      options_.json.row_shape == json::RowShape::kAuto &&
-      options_.schema->field_names() == std::vector{std::string(json::kValueColumn)};
-  if (!undecided || inputs_.size() == 1) return arrow::Status::OK();
+// As inference would, so that the schema which it prints reads the same rows.
+arrow::Status JsonSource::FindRowShape(const Consumer& consumer) {
+  json::RowShape& shape = options_.json.row_shape;
+  if (shape != json::RowShape::kAuto ||
+      options_.schema->field_names() != std::vector{std::string(json::kValueColumn)}) {
+    return arrow::Status::OK();
+  }
+  const bool is_live = consumer.live && std::ranges::any_of(inputs_, &Input::is_pipe);
+  if (!is_live && IsTextFallback(*options_.schema->field(0)->type(), options_.json)) {
+    ARROW_ASSIGN_OR_RAISE(const bool are_values,
+                          InferenceTakesWholeRecords(inputs_, options_, pool_));
+    if (are_values) shape = json::RowShape::kValue;
+  }
+  if (shape != json::RowShape::kAuto || inputs_.size() == 1) return arrow::Status::OK();
+  // The first record of all decides, and not the first of each input.
   ARROW_ASSIGN_OR_RAISE(const auto summary, Sample(inputs_, {.rows = 1}, options_, pool_));
-  options_.json.row_shape = summary->row_shape();
+  shape = summary->row_shape();
   return arrow::Status::OK();
 }
 
@@ -113,15 +144,16 @@ arrow::Status JsonSource::InferFromFirstRows(int64_t rows) {
 }
 
 arrow::Status JsonSource::InferLive() {
-  constexpr SampleSize kLive = {.rows = kSampleRows, .enough_rows = 1};
+  SampleSize size = {.rows = kSampleRows, .enough_rows = 1};
   std::unique_ptr<json::Summary> whole;
   for (const Input& input : inputs_) {
     const std::span one(&input, 1);
     ARROW_ASSIGN_OR_RAISE(
         auto summary, input.is_pipe()
-                          ? Sample(one, kLive, options_, pool_)
+                          ? Sample(one, size, options_, pool_)
                           : Summarize(WholeInputs(one, Input::Pass::kMoreFollow), options_, pool_));
     ARROW_RETURN_NOT_OK(Append(std::move(summary), whole));
+    if (input.may_have_writer()) size.enough_rows = 0;
   }
   misfit_advice_ = SampleAdvice(
       whole->rows(), "give --schema, or a larger --infer-rows, or write to a file with -o");
@@ -132,7 +164,10 @@ arrow::Status JsonSource::GuessFromFirstBlock() {
   ARROW_ASSIGN_OR_RAISE(const auto summary,
                         Sample(inputs_, {.bytes = kFirstBlockBytes}, options_, pool_));
   const bool stable = Adopt(*summary, /*is_guess=*/true).ok() && inference_ && inference_->stable;
-  return stable ? arrow::Status::OK() : InferFromAllRows();
+  // With more cells than bytes, a wrong guess costs far more time and memory than a right one
+  // saves.
+  const bool pays = stable && summary->rows() * schema_->num_fields() <= kFirstBlockBytes;
+  return pays ? arrow::Status::OK() : InferFromAllRows();
 }
 
 arrow::Status JsonSource::GuessFromFirstRows(int64_t rows, int64_t enough_rows) {

@@ -24,6 +24,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Empty, or with a slash at its end.
+std::string FolderOf(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
 std::optional<int> DescriptorNamedBy(const fs::path& path) {
   std::error_code ignored;
   if (!fs::equivalent(path.parent_path(), "/dev/fd", ignored)) return std::nullopt;
@@ -107,16 +110,21 @@ std::string PrintableLines(std::string_view text) {
   return printable + Printable(text);
 }
 
-/// A regular file is written under another name beside its place, and moved there once it is whole.
+/// The way of a regular file to its place.
+struct Draft {
+  std::string path;
+  std::string destination;
+  /// If so, it gets its path only once it is whole, so that even `kill -9` leaves no part of it.
+  bool is_nameless = false;
+};
+
 class LocalFile final : public OutputFile {
  public:
-  /// `draft` is the file that `descriptor` writes, and `destination` its place. Both are empty for
-  /// an output that is written in place.
-  LocalFile(std::shared_ptr<Descriptor> descriptor, std::string draft, std::string destination,
+  /// With no `draft`, it is written in place.
+  LocalFile(std::shared_ptr<Descriptor> descriptor, std::optional<Draft> draft,
             arrow::StopToken stop_token)
       : descriptor_(std::move(descriptor)),
         draft_(std::move(draft)),
-        destination_(std::move(destination)),
         stop_token_(std::move(stop_token)),
         terminal_width_(TerminalWidth(descriptor_->number())) {}
 
@@ -126,22 +134,28 @@ class LocalFile final : public OutputFile {
 
   arrow::Status Commit() override {
     ARROW_RETURN_NOT_OK(Close());
-    if (destination_.empty()) return arrow::Status::OK();
+    if (!draft_) return arrow::Status::OK();
     // Ctrl-C also ends the program that feeds a pipe, which looks just like the end of the input.
     ARROW_RETURN_NOT_OK(stop_token_.Poll());
-    if (std::rename(draft_.c_str(), destination_.c_str()) != 0) {
+    if (std::rename(draft_->path.c_str(), draft_->destination.c_str()) != 0) {
       return SystemError(errno, "write", descriptor_->name());
     }
-    draft_.clear();
+    draft_.reset();
     return arrow::Status::OK();
   }
 
   arrow::Status Abort() override {
     RemoveDraft();
-    return Close();
+    return descriptor_->Close();
   }
 
-  arrow::Status Close() override { return descriptor_->Close(); }
+  arrow::Status Close() override {
+    if (draft_ && draft_->is_nameless && !closed()) {
+      ARROW_RETURN_NOT_OK(descriptor_->Link(draft_->path));
+    }
+    return descriptor_->Close();
+  }
+
   bool closed() const override { return descriptor_->number() < 0; }
 
  private:
@@ -149,14 +163,13 @@ class LocalFile final : public OutputFile {
     return descriptor_->WriteAll(terminal_width_ ? PrintableLines(bytes) : bytes);
   }
 
-  void RemoveDraft() {
-    if (!draft_.empty()) ::unlink(draft_.c_str());
-    draft_.clear();
+  // A Commit after this finds nothing to rename, and fails.
+  void RemoveDraft() const {
+    if (draft_) ::unlink(draft_->path.c_str());
   }
 
   std::shared_ptr<Descriptor> descriptor_;
-  std::string draft_;
-  std::string destination_;
+  std::optional<Draft> draft_;
   arrow::StopToken stop_token_;
   std::optional<int> terminal_width_;
 };
@@ -195,7 +208,7 @@ class BorrowedStream final : public OutputFile {
 // Hidden, so that a reader of the folder passes over it; short, so that any name has room.
 std::string DraftBeside(const std::string& path) {
   const auto random = static_cast<uint64_t>(arrow::internal::GetRandomSeed());
-  return path.substr(0, path.rfind('/') + 1) + ".broadhead-" + std::to_string(random) + ".part";
+  return FolderOf(path) + ".broadhead-" + std::to_string(random) + ".part";
 }
 
 arrow::Result<OutputPlace> OutputPlace::Find(const std::string& path,
@@ -230,17 +243,20 @@ arrow::Result<std::shared_ptr<OutputFile>> OutputFile::Open(const OutputPlace& p
     ARROW_ASSIGN_OR_RAISE(auto descriptor,
                           inherited ? Descriptor::Duplicate(*inherited, name, stop_token)
                                     : Descriptor::Open(path, O_WRONLY, 0, name, stop_token));
-    return std::make_shared<LocalFile>(std::move(descriptor), "", "", stop_token);
+    return std::make_shared<LocalFile>(std::move(descriptor), std::nullopt, stop_token);
   }
 
   // A rename would replace even a file that is protected against writing.
   if (existing && ::access(path.c_str(), W_OK) != 0) return SystemError(errno, "write", name);
-  std::string draft = DraftBeside(path);
-  ARROW_ASSIGN_OR_RAISE(auto descriptor,
-                        Descriptor::Open(draft, O_WRONLY | O_CREAT | O_EXCL, existing ? 0600 : 0666,
-                                         name, stop_token));
+  const mode_t mode = existing ? 0600 : 0666;
+  auto descriptor = Descriptor::MakeNameless(FolderOf(path) + ".", mode, name, stop_token);
+  Draft draft = {DraftBeside(path), path, /*is_nameless=*/descriptor != nullptr};
+  if (!draft.is_nameless) {
+    ARROW_ASSIGN_OR_RAISE(descriptor, Descriptor::Open(draft.path, O_WRONLY | O_CREAT | O_EXCL,
+                                                       mode, name, stop_token));
+  }
   if (existing) CopyOwnerAndMode(*existing, descriptor->number());
-  return std::make_shared<LocalFile>(std::move(descriptor), std::move(draft), path, stop_token);
+  return std::make_shared<LocalFile>(std::move(descriptor), std::move(draft), stop_token);
 }
 
 arrow::Status OutputFile::Write(const void* data, int64_t size) {

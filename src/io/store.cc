@@ -23,7 +23,12 @@ arrow::Result<std::shared_ptr<Descriptor>> OpenDescriptor(const std::string& pat
   if (path == kStandardInput) {
     return Descriptor::Duplicate(STDIN_FILENO, origin.name, origin.stop_token);
   }
-  return Descriptor::Open(path, O_RDONLY, 0, origin.name, origin.stop_token);
+  int flags = O_RDONLY;
+#ifdef __linux__
+  // Here poll(2) waits for a FIFO's first writer, and unlike open(2) it can keep a deadline.
+  if (origin.status && S_ISFIFO(origin.status->st_mode)) flags |= O_NONBLOCK;
+#endif
+  return Descriptor::Open(path, flags, 0, origin.name, origin.stop_token);
 }
 
 /// Opened anew for each reading, since there may be more files than descriptors.
@@ -49,7 +54,7 @@ class FileStore final : public Store {
   arrow::Result<std::shared_ptr<arrow::io::RandomAccessFile>> OpenRandomAccess(
       ByteCounter counter, arrow::MemoryPool* pool) override {
     ARROW_ASSIGN_OR_RAISE(auto file, Reopen());
-    ARROW_ASSIGN_OR_RAISE(const struct stat now, file->Stat());
+    ARROW_ASSIGN_OR_RAISE(const struct stat now, Examine(*file));
     // The files of /proc and its like claim to be empty, and are not.
     if (now.st_size <= start_) return nullptr;
     FixLength(now.st_size - start_);
@@ -61,9 +66,15 @@ class FileStore final : public Store {
 
   arrow::Result<std::shared_ptr<Descriptor>> Reopen() const {
     ARROW_ASSIGN_OR_RAISE(auto file, OpenDescriptor(path_, origin()));
-    ARROW_ASSIGN_OR_RAISE(const struct stat now, file->Stat());
-    if (!SameFile(found_, now)) return FileChanged(origin().name, "was replaced");
+    ARROW_RETURN_NOT_OK(Examine(*file));
     return file;
+  }
+
+  arrow::Result<struct stat> Examine(const Descriptor& file) const {
+    ARROW_ASSIGN_OR_RAISE(const struct stat now, file.Stat());
+    if (!SameFile(found_, now)) return FileChanged(origin().name, "was replaced");
+    if (now.st_size < found_.st_size) return FileChanged(origin().name, "shrank");
+    return now;
   }
 
   Count ReadAt(const Descriptor& file, int64_t position, std::span<char> out) {
@@ -74,6 +85,7 @@ class FileStore final : public Store {
     ARROW_ASSIGN_OR_RAISE(const int64_t count, file.ReadAt(start_ + position, out));
     if (count > 0 || out.empty()) return count;
     if (length != kOpenEnded) return FileChanged(origin().name, "shrank");
+    ARROW_RETURN_NOT_OK(Examine(file));
     FixLength(position);
     return 0;
   }
@@ -100,6 +112,7 @@ class PipeStore final : public Store {
   PipeStore(Origin origin, Opener open) : Store(std::move(origin)), open_(std::move(open)) {}
 
   std::optional<int64_t> size() const override { return std::nullopt; }
+  bool may_have_writer() const override { return !ended_; }
 
   arrow::Result<std::unique_ptr<ByteStream>> Open(bool read_again, ByteCounter counter) override {
     if (!keeps_) {

@@ -43,6 +43,9 @@ class Store : public std::enable_shared_from_this<Store> {
   /// Unknown for a pipe.
   virtual std::optional<int64_t> size() const = 0;
 
+  /// As in Input.
+  virtual bool may_have_writer() const { return false; }
+
   /// From the first byte. Unless `read_again` is set, a pipe forgets what it gives.
   virtual arrow::Result<std::unique_ptr<ByteStream>> Open(bool read_again, ByteCounter counter) = 0;
 

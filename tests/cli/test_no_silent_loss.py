@@ -1,10 +1,13 @@
 """Ways in which rows or values could go missing with no word said."""
 
+import json
 import signal
 import subprocess
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 
 
 def test_the_printed_schema_reads_inputs_whose_first_records_differ(cli):
@@ -13,6 +16,36 @@ def test_the_printed_schema_reads_inputs_whose_first_records_differ(cli):
     inputs = ("number.jsonl", "object.jsonl")
     schema = cli.run("schema", *inputs).stdout.decode()
     assert cli.rows("query", *inputs, "--schema", schema) == [{"value": 7}, {"value": {"a": 1}}]
+
+
+@pytest.mark.parametrize("mixed", ["json", "string"])
+@pytest.mark.parametrize("ending", ["", '{"value":1}\n{"value":"a"}\n'])
+def test_the_printed_schema_reads_rows_that_start_empty(cli, mixed, ending):
+    text = ("{}\n" * 40 + ending).encode()
+    Path("in.jsonl").write_bytes(text)
+    schema = cli.run("schema", "in.jsonl", "--mixed", mixed).stdout.decode()
+    rows = cli.rows("query", "in.jsonl", "--mixed", mixed)
+    assert rows[0] == {"value": None if ending else {} if mixed == "json" else "{}"}
+    assert cli.rows("query", "in.jsonl", "--mixed", mixed, "--schema", schema) == rows
+    cli.run("convert", "-", "--mixed", mixed, "--schema", schema, "-o", "out.jsonl", input=text)
+    assert [json.loads(line) for line in Path("out.jsonl").read_text().splitlines()] == rows
+
+
+@pytest.mark.parametrize("first_rows", [0, 3, 5000])
+@pytest.mark.parametrize("last_rows", [0, 3, 5000])
+def test_joined_arrow_files_are_refused(cli, first_rows, last_rows):
+    def file_of(rows):
+        table = pa.table({"n": pa.array(range(rows), pa.int64()).dictionary_encode()})
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_file(sink, table.schema) as writer:
+            for batch in table.to_batches(2000):
+                if batch.num_rows:
+                    writer.write(batch)
+        return sink.getvalue().to_pybytes()
+
+    assert len(cli.rows("query", "-", input=file_of(last_rows))) == last_rows
+    done = cli.run("query", "-", input=file_of(first_rows) + file_of(last_rows), status=1)
+    assert "several Arrow files joined" in done.stderr
 
 
 def test_joined_arrow_streams_are_refused(cli, events):

@@ -90,7 +90,6 @@ def test_an_interrupt_leaves_the_existing_file_and_no_other(cli, number, schema)
     ) as process:
         process.stdin.write(MANY_ROWS)  # More than a pipe holds, so the work has begun.
         process.stdin.flush()
-        assert len(os.listdir()) == 2
         process.send_signal(number)
         assert process.wait(timeout=60) == -number
         assert process.stderr.read() == b""
@@ -100,8 +99,8 @@ def test_an_interrupt_leaves_the_existing_file_and_no_other(cli, number, schema)
 
 def test_an_interrupt_ends_the_wait_for_a_fifo(cli):
     os.mkfifo("in")
-    with cli.start("convert", "in", "-o", "out.jsonl") as process:
-        while len(os.listdir()) < 2 and process.poll() is None:
+    with cli.start("convert", "in", "-o", "out/") as process:
+        while not os.path.isdir("out") and process.poll() is None:
             time.sleep(0.01)
         process.terminate()
         assert process.wait(timeout=60) == -signal.SIGTERM

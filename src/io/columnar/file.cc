@@ -14,6 +14,8 @@
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 
+#include "io/columnar/joined.h"
+
 namespace broadhead::io {
 namespace {
 
@@ -86,7 +88,9 @@ arrow::Result<IpcStream> OpenIpcStream(Input& input, Input::Pass pass,
 arrow::Result<std::shared_ptr<arrow::ipc::RecordBatchFileReader>> OpenIpcFile(
     Input& input, const arrow::ipc::IpcReadOptions& options) {
   ARROW_ASSIGN_OR_RAISE(const auto file, input.OpenSeekable());
-  return arrow::ipc::RecordBatchFileReader::Open(file, options);
+  ARROW_ASSIGN_OR_RAISE(auto reader, arrow::ipc::RecordBatchFileReader::Open(file, options));
+  ARROW_RETURN_NOT_OK(RefuseJoinedArrow(*file));
+  return reader;
 }
 
 std::vector<int> WantedColumns(const arrow::Schema& stored, const arrow::Schema& wanted) {
@@ -97,41 +101,6 @@ std::vector<int> WantedColumns(const arrow::Schema& stored, const arrow::Schema&
   // To Arrow, none means all.
   if (columns.empty() && stored.num_fields() > 0) columns.push_back(0);
   return columns;
-}
-
-/// Where the last thing that the footer points to ends.
-int64_t DataEnd(const parquet::FileMetaData& footer) {
-  int64_t end = 4;
-  for (int group = 0; group < footer.num_row_groups(); ++group) {
-    const auto row_group = footer.RowGroup(group);
-    for (int column = 0; column < row_group->num_columns(); ++column) {
-      const auto chunk = row_group->ColumnChunk(column);
-      const auto reach = [&](int64_t start, int64_t length) {
-        if (!__builtin_add_overflow(start, length, &start)) end = std::max(end, start);
-      };
-      reach(chunk->has_dictionary_page() ? chunk->dictionary_page_offset()
-                                         : chunk->data_page_offset(),
-            chunk->total_compressed_size());
-      reach(chunk->bloom_filter_offset().value_or(0), chunk->bloom_filter_length().value_or(0));
-      for (const auto& index : {chunk->GetColumnIndexLocation(), chunk->GetOffsetIndexLocation()}) {
-        if (index) reach(index->offset, index->length);
-      }
-    }
-  }
-  return end;
-}
-
-/// Of files that `cat` has joined, Arrow reads the first one's bytes by the last one's footer.
-arrow::Status RefuseJoined(arrow::io::RandomAccessFile& file, const parquet::FileMetaData& footer) {
-  constexpr std::string_view kSeam = "PAR1PAR1";
-  constexpr int64_t kAfterFooter = 8;
-  ARROW_ASSIGN_OR_RAISE(const int64_t size, file.GetSize());
-  const int64_t last_start = size - kAfterFooter - footer.size() - std::min(DataEnd(footer), size);
-  if (last_start < std::ssize(kSeam)) return arrow::Status::OK();
-  ARROW_ASSIGN_OR_RAISE(const auto bytes, file.ReadAt(last_start - 4, kSeam.size()));
-  if (std::string_view(*bytes) != kSeam) return arrow::Status::OK();
-  return arrow::Status::Invalid(
-      "these are several Parquet files joined; give each as an input of its own");
 }
 
 arrow::Result<std::unique_ptr<parquet::arrow::FileReader>> OpenParquet(Input& input,
@@ -150,7 +119,7 @@ arrow::Result<std::unique_ptr<parquet::arrow::FileReader>> OpenParquet(Input& in
   parquet::arrow::FileReaderBuilder builder;
   ARROW_RETURN_NOT_OK(builder.Open(file, pages));
   BEGIN_PARQUET_CATCH_EXCEPTIONS
-  ARROW_RETURN_NOT_OK(RefuseJoined(*file, *builder.raw_reader()->metadata()));
+  ARROW_RETURN_NOT_OK(RefuseJoinedParquet(*file, *builder.raw_reader()->metadata()));
   return builder.memory_pool(pool)->properties(columns)->Build();
   END_PARQUET_CATCH_EXCEPTIONS
 }
