@@ -1,6 +1,8 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <exception>
 #include <new>
 
@@ -28,6 +30,14 @@ int Fail(const arrow::Status& status) {
   return Fail(status.message().c_str(), IsUsageError(status) ? kWrongUsage : kFailed);
 }
 
+/// Runs no exit handler, since that of Arrow's allocator crashes if it never got any memory.
+[[noreturn]] void DieOfNoMemory(const char* detail) {
+  constexpr const char* kCause = "out of memory";
+  if (std::strstr(detail, kCause) != nullptr) std::_Exit(Fail(detail, kFailed));
+  std::fprintf(stderr, "broadhead: error: %s: %s\n", kCause, detail);
+  std::_Exit(kFailed);
+}
+
 int Main(int argc, const char* const* argv) {
   // As errors from write, these two take the same way out as any other failure.
   std::signal(SIGPIPE, SIG_IGN);
@@ -37,6 +47,7 @@ int Main(int argc, const char* const* argv) {
   if (!arguments.ok()) return Fail(arguments.status());
   const arrow::Status status = Run(*arguments);
   DieIfInterrupted();
+  if (status.IsOutOfMemory()) DieOfNoMemory(status.message().c_str());
   arrow::fs::EnsureFinalized();
 
   // A reader that leaves, as `head` does, has all that it wanted.
@@ -55,7 +66,7 @@ int main(int argc, char** argv) {
   try {
     return broadhead::cli::Main(argc, argv);
   } catch (const std::bad_alloc&) {
-    return Fail("out of memory", kFailed);
+    broadhead::cli::DieOfNoMemory("out of memory");
   } catch (const std::exception& error) {
     return Fail(error.what(), kFailed);
   }

@@ -7,6 +7,7 @@
 #include <arrow/array/util.h>
 #include <arrow/chunked_array.h>
 
+#include "core/exceptions.h"
 #include "core/kernel.h"
 #include "core/no_rows.h"
 
@@ -118,8 +119,10 @@ std::string Batch::InRow(int64_t row) const {
 }
 
 arrow::Result<Datum> Apply(std::string_view name, const Kernel& kernel,
-                           const std::vector<Datum>& arguments, arrow::MemoryPool* pool) {
+                           const std::vector<Datum>& arguments, arrow::MemoryPool* pool) try {
   return InFunction(name, RunBatches(kernel, arguments, pool));
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead::compare

@@ -1,15 +1,18 @@
 #include "broadhead/expression.h"
 
+#include "core/exceptions.h"
 #include "expr/binder.h"
 #include "expr/used_fields.h"
 
 namespace broadhead {
 
-arrow::Result<Expression> ParseExpression(std::string_view text) {
+arrow::Result<Expression> ParseExpression(std::string_view text) try {
   Expression expression;
   expression.source_ = std::make_shared<const expr::Source>("expression", text);
   ARROW_ASSIGN_OR_RAISE(expression.root_, expr::ParseSyntax(*expression.source_));
   return expression;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 std::string_view Expression::text() const { return source_->text(); }
@@ -20,23 +23,29 @@ std::vector<FieldPath> Expression::UsedFields() const {
   return used.paths();
 }
 
-arrow::Result<BoundExpression> Expression::Bind(const arrow::Schema& schema) const {
+arrow::Result<BoundExpression> Expression::Bind(const arrow::Schema& schema) const try {
   BoundExpression bound;
   ARROW_ASSIGN_OR_RAISE(bound.root_, expr::Binder(source_, schema).Bind(*root_));
   return bound;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
-arrow::Result<BoundExpression> Expression::BindCondition(const arrow::Schema& schema) const {
+arrow::Result<BoundExpression> Expression::BindCondition(const arrow::Schema& schema) const try {
   BoundExpression bound;
   ARROW_ASSIGN_OR_RAISE(bound.root_, expr::Binder(source_, schema).BindCondition(*root_));
   return bound;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 const std::shared_ptr<arrow::DataType>& BoundExpression::type() const { return root_->type(); }
 
 arrow::Result<std::shared_ptr<arrow::Array>> BoundExpression::Evaluate(
-    const arrow::RecordBatch& batch, arrow::MemoryPool* pool) const {
+    const arrow::RecordBatch& batch, arrow::MemoryPool* pool) const try {
   return expr::EvaluateToArray(*root_, {&batch, nullptr, pool});
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead

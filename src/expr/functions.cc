@@ -5,6 +5,7 @@
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
+#include "core/exceptions.h"
 #include "expr/concat.h"
 #include "expr/functions/families.h"
 #include "expr/names.h"
@@ -118,7 +119,7 @@ std::string_view Function::summary() const {
 }
 
 arrow::Result<arrow::Datum> Function::Call(std::span<const arrow::Datum> arguments,
-                                           arrow::MemoryPool* pool) const {
+                                           arrow::MemoryPool* pool) const try {
   if (!is_callable()) {
     return AsUsageError(arrow::Status::TypeError(name(), " can be called only in an expression"));
   }
@@ -128,6 +129,8 @@ arrow::Result<arrow::Datum> Function::Call(std::span<const arrow::Datum> argumen
         arrow::Status::TypeError(name(), ": expected arrays, chunked arrays or scalars"));
   }
   return entry_->Run(arguments, pool);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 std::span<const Function> Functions() {

@@ -8,6 +8,7 @@
 
 #include "broadhead/error.h"
 #include "broadhead/expression.h"
+#include "core/exceptions.h"
 #include "core/no_rows.h"
 #include "expr/binder.h"
 #include "expr/concat.h"
@@ -81,12 +82,14 @@ arrow::Status CheckNamesDiffer(const Source& source, const std::vector<Output>& 
 }  // namespace
 }  // namespace expr
 
-arrow::Result<SelectList> ParseSelectList(std::string_view text) {
+arrow::Result<SelectList> ParseSelectList(std::string_view text) try {
   SelectList list;
   list.source_ = std::make_shared<const expr::Source>("select list", text);
   ARROW_ASSIGN_OR_RAISE(auto items, expr::ParseSelectItems(*list.source_));
   list.items_ = std::make_shared<const std::vector<expr::SelectItem>>(std::move(items));
   return list;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 std::vector<FieldPath> SelectList::UsedFields() const {
@@ -103,7 +106,7 @@ std::vector<FieldPath> SelectList::UsedFields() const {
 
 bool SelectList::unnests() const { return !expr::UnnestsOf(*items_).empty(); }
 
-arrow::Result<BoundSelectList> SelectList::Bind(const arrow::Schema& schema) const {
+arrow::Result<BoundSelectList> SelectList::Bind(const arrow::Schema& schema) const try {
   BoundSelectList bound;
   const expr::Binder outer(source_, schema);
   const std::vector<const expr::Syntax*> unnests = expr::UnnestsOf(*items_);
@@ -135,10 +138,12 @@ arrow::Result<BoundSelectList> SelectList::Bind(const arrow::Schema& schema) con
   }
   bound.schema_ = arrow::schema(std::move(fields));
   return bound;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::shared_ptr<arrow::RecordBatch>> BoundSelectList::Evaluate(
-    const arrow::RecordBatch& batch, arrow::MemoryPool* pool) const {
+    const arrow::RecordBatch& batch, arrow::MemoryPool* pool) const try {
   if (unnest_ == nullptr) return expr::EvaluateAll(schema_, columns_, {&batch, nullptr, pool});
   ARROW_ASSIGN_OR_RAISE(const auto reader,
                         Stream(batch, std::numeric_limits<int64_t>::max(), pool));
@@ -149,14 +154,18 @@ arrow::Result<std::shared_ptr<arrow::RecordBatch>> BoundSelectList::Evaluate(
     return arrow::RecordBatch::Make(schema_, 0, std::move(columns));
   }
   return pieces.size() == 1 ? pieces[0] : arrow::ConcatenateRecordBatches(pieces, pool);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> BoundSelectList::Stream(
-    const arrow::RecordBatch& batch, int64_t limit, arrow::MemoryPool* pool) const {
+    const arrow::RecordBatch& batch, int64_t limit, arrow::MemoryPool* pool) const try {
   if (limit < 0) return AsUsageError(arrow::Status::Invalid("the limit is ", limit, ", below 0"));
   if (unnest_ != nullptr) return unnest_->Open(batch.Slice(0), schema_, columns_, limit, pool);
   ARROW_ASSIGN_OR_RAISE(auto rows, Evaluate(*batch.Slice(0, limit), pool));
   return arrow::RecordBatchReader::Make({std::move(rows)}, schema_);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead

@@ -7,6 +7,7 @@
 #include <arrow/record_batch.h>
 
 #include "core/array_view.h"
+#include "core/exceptions.h"
 #include "core/kernel.h"
 #include "expr/indices.h"
 #include "expr/literals.h"
@@ -89,13 +90,15 @@ class Reader final : public arrow::RecordBatchReader {
 
   std::shared_ptr<arrow::Schema> schema() const override { return output_.schema; }
 
-  arrow::Status ReadNext(BatchPtr* batch) override {
+  arrow::Status ReadNext(BatchPtr* batch) override try {
     *batch = nullptr;
     if (left_ == 0) return arrow::Status::OK();
     const auto run = [&](int64_t count) { return Next(count).Value(batch); };
     ARROW_ASSIGN_OR_RAISE(const int64_t count, sizes_.Run(left_, run));
     left_ -= count;
     return arrow::Status::OK();
+  } catch (const std::exception& error) {
+    return StatusOf(error);
   }
 
  private:

@@ -5,13 +5,14 @@
 
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
+#include <arrow/util/future.h>
 
 #include "broadhead/text.h"
 
 namespace broadhead::io {
 namespace {
 
-class FileRange final : public arrow::io::RandomAccessFile {
+class FileRange : public arrow::io::RandomAccessFile {
  public:
   using Bytes = std::shared_ptr<arrow::Buffer>;
 
@@ -90,6 +91,23 @@ class FileRange final : public arrow::io::RandomAccessFile {
   int64_t position_ = 0;
 };
 
+/// Arrow would read an IPC file's footer in its I/O pool, which may free the bytes only after our
+/// caller has destroyed the pool that they came from.
+class LocalFileRange final : public FileRange {
+ public:
+  using FileRange::FileRange;
+
+  arrow::Future<Bytes> ReadAsync(const arrow::io::IOContext& /*context*/, int64_t position,
+                                 int64_t size, bool allow_short_read) override {
+    return ReadAt(position, size, allow_short_read);
+  }
+
+  arrow::Future<Bytes> ReadAsync(const arrow::io::IOContext& /*context*/, int64_t position,
+                                 int64_t size) override {
+    return ReadAt(position, size);
+  }
+};
+
 }  // namespace
 
 std::shared_ptr<arrow::io::RandomAccessFile> OpenFileRange(std::string name, int64_t size,
@@ -108,7 +126,8 @@ std::shared_ptr<arrow::io::RandomAccessFile> OpenFileRange(std::shared_ptr<Descr
     ARROW_ASSIGN_OR_RAISE(const int64_t count, file->ReadAt(start + position, out));
     return count == std::ssize(out) ? arrow::Status::OK() : FileChanged(file->name(), "shrank");
   };
-  return OpenFileRange(std::move(name), size, std::move(fill), std::move(counter), pool);
+  return std::make_shared<LocalFileRange>(std::move(name), size, std::move(fill),
+                                          std::move(counter), pool);
 }
 
 arrow::Status FileChanged(std::string_view name, std::string_view how) {

@@ -8,6 +8,7 @@
 #include <arrow/scalar.h>
 
 #include "broadhead/text.h"
+#include "core/exceptions.h"
 #include "io/pipeline/pipeline.h"
 #include "io/progress.h"
 #include "io/projection.h"
@@ -53,7 +54,7 @@ class JsonReader final : public arrow::RecordBatchReader {
 
   std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
 
-  arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch>* batch) override {
+  arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch>* batch) override try {
     *batch = nullptr;
     while (failure_.ok() && !ended_) {
       std::optional<Yield> yield = pipeline_.Next();
@@ -67,11 +68,16 @@ class JsonReader final : public arrow::RecordBatchReader {
       if (*batch != nullptr) return arrow::Status::OK();
     }
     return failure_;
+  } catch (const std::exception& error) {
+    pipeline_.Close();
+    return failure_ = StatusOf(error);
   }
 
-  arrow::Status Close() override {
+  arrow::Status Close() override try {
     if (!ended_) End(/*tell=*/failure_.ok() || !reading_.is_guess);
     return arrow::Status::OK();
+  } catch (const std::exception& error) {
+    return StatusOf(error);
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include <arrow/record_batch.h>
 
+#include "core/exceptions.h"
 #include "io/held_rejects.h"
 #include "io/json_source.h"
 
@@ -19,15 +20,18 @@ arrow::Result<std::shared_ptr<arrow::Table>> ReadTable(io::JsonSource& source,
 }  // namespace
 
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenJson(
-    const std::vector<InputSource>& inputs, const ReadOptions& options, arrow::MemoryPool* pool) {
+    const std::vector<InputSource>& inputs, const ReadOptions& options,
+    arrow::MemoryPool* pool) try {
   ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options, pool));
   ARROW_ASSIGN_OR_RAISE(auto source, io::JsonSource::Make(std::move(found), options, {}, pool));
   return source.Open(options.fields);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::shared_ptr<arrow::Table>> ReadJson(const std::vector<InputSource>& inputs,
                                                       const ReadOptions& options,
-                                                      arrow::MemoryPool* pool) {
+                                                      arrow::MemoryPool* pool) try {
   ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options, pool));
   ReadOptions holding = options;
   io::HeldRejects rejects(holding);
@@ -45,13 +49,18 @@ arrow::Result<std::shared_ptr<arrow::Table>> ReadJson(const std::vector<InputSou
     ARROW_RETURN_NOT_OK(source.Settle());
   }
   return ReadTable(source, options.fields);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::shared_ptr<arrow::Schema>> InferJsonSchema(
-    const std::vector<InputSource>& inputs, const ReadOptions& options, arrow::MemoryPool* pool) {
+    const std::vector<InputSource>& inputs, const ReadOptions& options,
+    arrow::MemoryPool* pool) try {
   ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options, pool));
   ARROW_ASSIGN_OR_RAISE(auto inference, io::Infer(found, io::Input::Pass::kLast, options, pool));
   return std::move(inference.schema);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead

@@ -6,6 +6,7 @@
 #include <arrow/type.h>
 
 #include "broadhead/text.h"
+#include "core/exceptions.h"
 #include "io/inference.h"
 #include "io/json_reader.h"
 #include "io/pipeline/pipeline.h"
@@ -124,7 +125,7 @@ arrow::Result<std::vector<io::Stretch>> StretchOf(const Split& split, const Read
 
 arrow::Result<std::vector<Split>> PlanSplits(const std::vector<InputSource>& inputs,
                                              int64_t split_bytes, const ReadOptions& options,
-                                             arrow::MemoryPool* pool) {
+                                             arrow::MemoryPool* pool) try {
   if (split_bytes < 0) {
     return AsUsageError(arrow::Status::Invalid("split_bytes is ", split_bytes, ", below 0"));
   }
@@ -134,11 +135,13 @@ arrow::Result<std::vector<Split>> PlanSplits(const std::vector<InputSource>& inp
     ARROW_RETURN_NOT_OK(PlanFile(input, split_bytes, options, pool, splits));
   }
   return splits;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::unique_ptr<json::Summary>> SummarizeSplit(const Split& split,
                                                              const ReadOptions& options,
-                                                             arrow::MemoryPool* pool) {
+                                                             arrow::MemoryPool* pool) try {
   ARROW_ASSIGN_OR_RAISE(auto stretches, StretchOf(split, options, pool));
   ReadOptions of_split = options;
   // The first split sees the first record for itself, and decides for the merged summary.
@@ -146,11 +149,13 @@ arrow::Result<std::unique_ptr<json::Summary>> SummarizeSplit(const Split& split,
     of_split.json.row_shape = split.row_shape;
   }
   return io::Summarize(std::move(stretches), of_split, pool);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenSplit(const Split& split,
                                                                    const ReadOptions& options,
-                                                                   arrow::MemoryPool* pool) {
+                                                                   arrow::MemoryPool* pool) try {
   if (options.schema == nullptr || options.schema_is_partial) {
     return AsUsageError(
         arrow::Status::Invalid("a split needs a whole schema, so that all splits have the same"));
@@ -166,6 +171,8 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenSplit(const Split& 
   reading.tally = std::make_shared<io::Tally>();
   reading.tally->progress = io::StartProgress(ReadProgress::Phase::kDecoding, reading.stretches);
   return io::OpenJsonReader(std::move(reading), pool);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead

@@ -2,13 +2,14 @@
 
 #include <arrow/record_batch.h>
 
+#include "core/exceptions.h"
 #include "io/output.h"
 #include "io/pipeline/pipeline.h"
 
 namespace broadhead {
 
 arrow::Result<int64_t> WriteRows(arrow::RecordBatchReader& rows, const WriteRowsOptions& options,
-                                 arrow::MemoryPool* pool) {
+                                 arrow::MemoryPool* pool) try {
   ReadOptions settings;
   settings.threads = options.threads;
   settings.on_notice = options.on_notice;
@@ -18,6 +19,8 @@ arrow::Result<int64_t> WriteRows(arrow::RecordBatchReader& rows, const WriteRows
   ARROW_ASSIGN_OR_RAISE(const int64_t count, output.Write(0, rows, {}));
   ARROW_RETURN_NOT_OK(output.Commit());
   return count;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead

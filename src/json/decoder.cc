@@ -9,6 +9,7 @@
 #include <arrow/table.h>
 #include <arrow/type.h>
 
+#include "core/exceptions.h"
 #include "json/columns/make_column.h"
 #include "json/direct_path.h"
 #include "json/internal.h"
@@ -44,12 +45,14 @@ class BatchDecoder final : public Decoder, private RecordSink {
     most_rows_ = std::clamp<int64_t>(rows_that_fit, 1, options_.batch_rows);
   }
 
-  arrow::Result<int64_t> Feed(std::string_view bytes) override {
+  arrow::Result<int64_t> Feed(std::string_view bytes) override try {
     ARROW_RETURN_NOT_OK(lost_batch_);
     return stream_.Feed(bytes);
+  } catch (const std::exception& error) {
+    return lost_batch_ = StatusOf(error);
   }
 
-  arrow::Status FeedMessage(std::string_view message) override {
+  arrow::Status FeedMessage(std::string_view message) override try {
     ARROW_RETURN_NOT_OK(lost_batch_);
     ++message_index_;
     const int64_t rows_before = rows_;
@@ -58,16 +61,20 @@ class BatchDecoder final : public Decoder, private RecordSink {
     message_indices_.insert(message_indices_.end(), rows_ - rows_before, message_index_);
     const DataError* const error = FindDataError(status);
     return error != nullptr ? NamingMessage(*error).ToStatus() : status;
+  } catch (const std::exception& error) {
+    return lost_batch_ = StatusOf(error);
   }
 
-  arrow::Status Finish() override {
+  arrow::Status Finish() override try {
     ARROW_RETURN_NOT_OK(lost_batch_);
     return stream_.Finish();
+  } catch (const std::exception& error) {
+    return lost_batch_ = StatusOf(error);
   }
 
   void Reset() override { StartStream(); }
 
-  arrow::Result<Batch> Flush() override {
+  arrow::Result<Batch> Flush() override try {
     ARROW_RETURN_NOT_OK(lost_batch_);
     arrow::Result<std::shared_ptr<arrow::ArrayData>> row = columns_->Finish(rows_);
     lost_batch_ = row.status();
@@ -77,6 +84,8 @@ class BatchDecoder final : public Decoder, private RecordSink {
     return Batch{
         arrow::RecordBatch::Make(schema_, std::exchange(rows_, 0), std::move((*row)->child_data)),
         std::exchange(rejects_, {}), stream_.end_offset(), std::exchange(message_indices_, {})};
+  } catch (const std::exception& error) {
+    return lost_batch_ = StatusOf(error);
   }
 
   bool full() const override { return IsFull(stream_.end_offset()); }
@@ -206,7 +215,8 @@ class BatchDecoder final : public Decoder, private RecordSink {
   std::vector<int64_t> message_indices_;
   int64_t message_index_ = -1;
   Statistics statistics_;
-  /// A batch that could not be finished has lost rows, so nothing may follow it.
+  /// A batch that could not be finished has lost rows, and an exception may leave half of one, so
+  /// nothing may follow either.
   arrow::Status lost_batch_;
 };
 
@@ -242,7 +252,7 @@ arrow::Result<std::unique_ptr<Decoder>> Decoder::Make(const std::shared_ptr<arro
 
 arrow::Result<std::unique_ptr<Decoder>> MakeDecoder(const std::shared_ptr<arrow::Schema>& schema,
                                                     const Options& options, DecoderMode mode,
-                                                    arrow::MemoryPool* pool) {
+                                                    arrow::MemoryPool* pool) try {
   ARROW_RETURN_NOT_OK(ValidateOptions(options));
   ARROW_ASSIGN_OR_RAISE(auto columns, MakeRowColumn(*schema, options, pool));
   if (options.row_shape == RowShape::kValue && !HasOnlyValueColumn(columns->names())) {
@@ -250,6 +260,8 @@ arrow::Result<std::unique_ptr<Decoder>> MakeDecoder(const std::shared_ptr<arrow:
                                                kValueColumn, "'"));
   }
   return std::make_unique<BatchDecoder>(schema, options, mode, std::move(columns), pool);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::shared_ptr<arrow::Table>> Decode(std::string_view text,
@@ -260,7 +272,7 @@ arrow::Result<std::shared_ptr<arrow::Table>> Decode(std::string_view text,
   return Decode(text, *decoder);
 }
 
-arrow::Result<std::shared_ptr<arrow::Table>> Decode(std::string_view text, Decoder& decoder) {
+arrow::Result<std::shared_ptr<arrow::Table>> Decode(std::string_view text, Decoder& decoder) try {
   arrow::RecordBatchVector batches;
   for (bool finished = false; !finished;) {
     ARROW_ASSIGN_OR_RAISE(const int64_t used, decoder.Feed(text));
@@ -271,6 +283,8 @@ arrow::Result<std::shared_ptr<arrow::Table>> Decode(std::string_view text, Decod
     if (batch.rows->num_rows() > 0) batches.push_back(std::move(batch.rows));
   }
   return arrow::Table::FromRecordBatches(decoder.schema(), batches);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead::json

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/exceptions.h"
 #include "json/escapes.h"
 #include "json/record_stream.h"
 #include "json/storage.h"
@@ -33,7 +34,7 @@ class TokenCollector final : public RecordSink {
 }  // namespace
 
 arrow::Result<Tape> Tape::Parse(std::string_view text, const Options& options,
-                                arrow::MemoryPool* pool) {
+                                arrow::MemoryPool* pool) try {
   ARROW_RETURN_NOT_OK(ValidateOptions(options));
   if (text.size() > UINT32_MAX)
     return arrow::Status::CapacityError("a tape holds less than 4 GiB of text");
@@ -51,6 +52,8 @@ arrow::Result<Tape> Tape::Parse(std::string_view text, const Options& options,
   ARROW_ASSIGN_OR_RAISE(tape.buffer_, collector.Release());
   tape.tokens_ = {tape.buffer_->data_as<Token>(), tape.buffer_->size() / sizeof(Token)};
   return tape;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 std::string Tape::Unescape(const Token& token) const {

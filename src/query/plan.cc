@@ -10,6 +10,7 @@
 
 #include "broadhead/error.h"
 #include "broadhead/select.h"
+#include "core/exceptions.h"
 
 namespace broadhead::query {
 namespace {
@@ -52,8 +53,20 @@ class Plan::Reader final : public arrow::RecordBatchReader {
 
   std::shared_ptr<arrow::Schema> schema() const override { return steps_.schema; }
 
+  // A failure may have lost rows, so none may follow it.
   arrow::Status ReadNext(Batch* batch) override {
     *batch = nullptr;
+    if (failure_.ok()) failure_ = Advance(batch);
+    return failure_;
+  }
+
+  arrow::Status Close() override {
+    pending_ = nullptr;
+    return source_->Close();
+  }
+
+ private:
+  arrow::Status Advance(Batch* batch) try {
     while (rows_ < steps_.limit) {
       if (pending_ == nullptr) {
         ARROW_ASSIGN_OR_RAISE(Batch rows, source_->Next());
@@ -70,14 +83,10 @@ class Plan::Reader final : public arrow::RecordBatchReader {
       }
     }
     return Close();
+  } catch (const std::exception& error) {
+    return StatusOf(error);
   }
 
-  arrow::Status Close() override {
-    pending_ = nullptr;
-    return source_->Close();
-  }
-
- private:
   arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> Run(Batch rows) const {
     ARROW_RETURN_NOT_OK(steps_.refusal);
     if (steps_.condition) {
@@ -95,6 +104,7 @@ class Plan::Reader final : public arrow::RecordBatchReader {
   /// What is left of the result for the last batch of the source.
   std::shared_ptr<arrow::RecordBatchReader> pending_;
   int64_t rows_ = 0;
+  arrow::Status failure_;
 };
 
 arrow::Result<Plan> Plan::Parse(const QueryOptions& options) {

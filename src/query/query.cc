@@ -11,6 +11,7 @@
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
+#include "core/exceptions.h"
 #include "io/held_rejects.h"
 #include "io/output.h"
 #include "io/rejects_file.h"
@@ -36,6 +37,12 @@ arrow::Result<io::OutputPlace> PlaceForRejects(const std::string& path, const Re
   }
   return AsUsageError(arrow::Status::Invalid("cannot write the rejects to ", Printable(place.name),
                                              ": it is also the output. Choose another file"));
+}
+
+/// EPIPE stands for a reader of the output that has all it wants. One of the rejects that leaves
+/// cuts the output short, and must not pass for that.
+arrow::Status OfRejects(const arrow::Status& status) {
+  return arrow::internal::ErrnoFromStatus(status) == EPIPE ? status.WithDetail(nullptr) : status;
 }
 
 /// Whether the failure might not have come under another schema.
@@ -75,7 +82,8 @@ class Job {
     // A reader that leaves, as `head` does, ends the work early, like a limit.
     const bool reader_left =
         arrow::internal::ErrnoFromStatus(rows.status()) == EPIPE && output_.places()[0].inherited;
-    if (rejects_ != nullptr && (rows.ok() || reader_left)) ARROW_RETURN_NOT_OK(rejects_->Commit());
+    if (rejects_ != nullptr && (rows.ok() || reader_left))
+      ARROW_RETURN_NOT_OK(OfRejects(rejects_->Commit()));
     if (rows.ok()) ARROW_RETURN_NOT_OK(output_.Commit());
     return rows;
   }
@@ -86,7 +94,7 @@ class Job {
     ARROW_ASSIGN_OR_RAISE(rejects_place_,
                           PlaceForRejects(*options_.rejects, options_.read, inputs, output_));
     options_.read.on_reject = [this, also = options_.read.on_reject](const json::Reject& reject) {
-      ARROW_RETURN_NOT_OK(rejects_->Add(reject));
+      ARROW_RETURN_NOT_OK(OfRejects(rejects_->Add(reject)));
       return also ? also(reject) : arrow::Status::OK();
     };
     return OpenRejects();
@@ -157,15 +165,17 @@ class Job {
 
 }  // namespace
 
-arrow::Result<int64_t> Query(const QueryOptions& options, arrow::MemoryPool* pool) {
+arrow::Result<int64_t> Query(const QueryOptions& options, arrow::MemoryPool* pool) try {
   ARROW_ASSIGN_OR_RAISE(auto plan, query::Plan::Parse(options));
   ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read, pool));
   ARROW_ASSIGN_OR_RAISE(auto output, io::Output::Open(options.output, inputs, options.read, pool));
   return Job(options, std::move(plan), std::move(output), pool).Run(std::move(inputs));
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(const QueryOptions& options,
-                                                                   arrow::MemoryPool* pool) {
+                                                                   arrow::MemoryPool* pool) try {
   ARROW_RETURN_NOT_OK(RefuseRejectsFile(options));
   ARROW_ASSIGN_OR_RAISE(const auto plan, query::Plan::Parse(options));
   ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read, pool));
@@ -178,10 +188,12 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenQuery(const QueryOp
     rows = plan.Open(*source, std::nullopt, 0, pool);
   }
   return rows;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::shared_ptr<arrow::Table>> ReadQuery(const QueryOptions& options,
-                                                       arrow::MemoryPool* pool) {
+                                                       arrow::MemoryPool* pool) try {
   ARROW_RETURN_NOT_OK(RefuseRejectsFile(options));
   ARROW_ASSIGN_OR_RAISE(const auto plan, query::Plan::Parse(options));
   ARROW_ASSIGN_OR_RAISE(auto inputs, io::FindInputs(options.inputs, options.read, pool));
@@ -202,15 +214,19 @@ arrow::Result<std::shared_ptr<arrow::Table>> ReadQuery(const QueryOptions& optio
   }
   if (table.ok()) ARROW_RETURN_NOT_OK(rejects.Release());
   return table;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::shared_ptr<arrow::Schema>> InputSchema(const std::vector<InputSource>& inputs,
                                                           const ReadOptions& options,
-                                                          arrow::MemoryPool* pool) {
+                                                          arrow::MemoryPool* pool) try {
   ARROW_ASSIGN_OR_RAISE(auto found, io::FindInputs(inputs, options, pool));
   ReadOptions unnamed = options;
   unnamed.filename_column.clear();
   return query::SchemaOf(std::move(found), unnamed, pool);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead

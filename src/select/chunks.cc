@@ -13,6 +13,7 @@
 #include <arrow/table.h>
 
 #include "broadhead/select.h"
+#include "core/exceptions.h"
 #include "core/kernel.h"
 #include "core/no_rows.h"
 #include "core/scratch.h"
@@ -205,7 +206,7 @@ arrow::Result<arrow::Datum> SelectChunks(const arrow::Datum& values, const arrow
 }  // namespace select
 
 arrow::Result<arrow::Datum> Take(const arrow::Datum& values, const arrow::Datum& indices,
-                                 arrow::MemoryPool* pool) {
+                                 arrow::MemoryPool* pool) try {
   if (indices.is_array() && values.is_array()) {
     return Take(*values.make_array(), *indices.make_array(), pool);
   }
@@ -214,10 +215,12 @@ arrow::Result<arrow::Datum> Take(const arrow::Datum& values, const arrow::Datum&
   }
   return InFunction("take",
                     select::SelectChunks<select::ChunkTaker>(values, indices, "indices", pool));
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<arrow::Datum> Filter(const arrow::Datum& values, const arrow::Datum& mask,
-                                   arrow::MemoryPool* pool) {
+                                   arrow::MemoryPool* pool) try {
   if (mask.is_array() && values.is_array()) {
     return Filter(*values.make_array(), *mask.make_array(), pool);
   }
@@ -226,6 +229,8 @@ arrow::Result<arrow::Datum> Filter(const arrow::Datum& values, const arrow::Datu
   }
   return InFunction("filter",
                     select::SelectChunks<select::ChunkFilter>(values, mask, "mask", pool));
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead

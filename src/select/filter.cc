@@ -6,6 +6,7 @@
 #include <arrow/type.h>
 
 #include "broadhead/select.h"
+#include "core/exceptions.h"
 #include "core/kernel.h"
 #include "simd/indices.h"
 
@@ -78,14 +79,18 @@ DataResult FilterRows(const RawView& source, simd::Mask mask, arrow::MemoryPool*
 
 arrow::Result<std::shared_ptr<arrow::Array>> Filter(const arrow::Array& values,
                                                     const arrow::Array& mask,
-                                                    arrow::MemoryPool* pool) {
+                                                    arrow::MemoryPool* pool) try {
   return InFunction("filter", select::FilterBy(mask, values, values.length(), pool));
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::shared_ptr<arrow::RecordBatch>> Filter(const arrow::RecordBatch& batch,
                                                           const arrow::Array& mask,
-                                                          arrow::MemoryPool* pool) {
+                                                          arrow::MemoryPool* pool) try {
   return InFunction("filter", select::FilterBy(mask, batch, batch.num_rows(), pool));
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead

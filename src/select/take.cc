@@ -14,6 +14,7 @@
 #include "broadhead/error.h"
 #include "broadhead/select.h"
 #include "core/array_view.h"
+#include "core/exceptions.h"
 #include "core/kernel.h"
 #include "simd/indices.h"
 
@@ -207,15 +208,19 @@ arrow::Status CheckBounds(const arrow::Array& indices, int64_t length) {
 
 arrow::Result<std::shared_ptr<arrow::Array>> Take(const arrow::Array& values,
                                                   const arrow::Array& indices,
-                                                  arrow::MemoryPool* pool) {
+                                                  arrow::MemoryPool* pool) try {
   return InFunction("take", select::TakeValues(values, indices, pool));
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::shared_ptr<arrow::RecordBatch>> Take(const arrow::RecordBatch& batch,
                                                         const arrow::Array& indices,
-                                                        arrow::MemoryPool* pool) {
+                                                        arrow::MemoryPool* pool) try {
   ARROW_RETURN_NOT_OK(InFunction("take", CheckBounds(indices, batch.num_rows())));
   return InFunction("take", select::TakeInBounds(batch, indices, pool));
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead

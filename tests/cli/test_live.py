@@ -7,6 +7,7 @@ import re
 import select
 import subprocess
 import termios
+import threading
 import time
 
 import pytest
@@ -94,3 +95,19 @@ def test_the_closing_line(cli):
     quiet = cli.run(*words, "--quiet", input=b"1\n2\nx\n3\n").stderr
     assert warning in quiet
     assert "wrote" not in quiet
+
+
+@pytest.mark.parametrize("name", ["jsonl", "arrows", "parquet"])
+def test_one_writer_may_fill_two_fifos_in_turn(cli, name):
+    lines = b"".join(b'{"n":%d}\n' % n for n in range(200_000))  # Far more than a pipe holds.
+    data = cli.run("query", "-", "--format", name, input=lines).stdout
+
+    def fill():
+        for fifo in "a", "b":
+            with open(fifo, "wb") as pipe:
+                pipe.write(data)
+
+    os.mkfifo("a")
+    os.mkfifo("b")
+    threading.Thread(target=fill, daemon=True).start()
+    assert cli.run("query", "a", "b").stdout == lines * 2

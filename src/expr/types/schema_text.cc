@@ -6,6 +6,7 @@
 #include <arrow/util/utf8.h>
 
 #include "broadhead/error.h"
+#include "core/exceptions.h"
 #include "expr/lexer.h"
 #include "expr/type_text.h"
 
@@ -29,24 +30,29 @@ arrow::Result<std::string> ToUtf8(std::string_view text) {
 
 }  // namespace
 
-arrow::Result<std::shared_ptr<arrow::Schema>> ParseSchema(std::string_view text) {
+arrow::Result<std::shared_ptr<arrow::Schema>> ParseSchema(std::string_view text) try {
   ARROW_ASSIGN_OR_RAISE(const std::string utf8, ToUtf8(text));
   const expr::Source source("schema", utf8);
   ARROW_ASSIGN_OR_RAISE(expr::Tokens tokens, expr::Tokens::Make(source));
   ARROW_ASSIGN_OR_RAISE(arrow::FieldVector columns, expr::ParseColumns(tokens));
   return arrow::schema(std::move(columns));
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
-arrow::Result<std::string> FormatSchema(const arrow::Schema& schema) {
+arrow::Result<std::string> FormatSchema(const arrow::Schema& schema) try {
   std::string text;
   for (const auto& column : schema.fields()) {
     text += (text.empty() ? "" : ",\n") + expr::FormatField(*column);
   }
   // The parser alone knows what schema text can say, so it has the last word.
   if (const arrow::Status status = ParseSchema(text).status(); !status.ok()) {
+    if (status.IsOutOfMemory()) return status;
     return arrow::Status::NotImplemented("schema text cannot express this ", status.message());
   }
   return text;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead

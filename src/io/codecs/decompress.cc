@@ -95,7 +95,7 @@ class Decompressing final : public ByteStream {
     }
     const auto step = decompressor_->Decompress(std::ssize(held), Unsigned(held), std::ssize(room),
                                                 reinterpret_cast<uint8_t*>(room.data()));
-    if (!step.ok()) return Undecodable(step.status().message());
+    if (!step.ok()) return Undecodable(step.status());
     Take(step->bytes_read);
     room = room.subspan(step->bytes_written);
     holds_output_ = step->bytes_written > 0;
@@ -130,9 +130,15 @@ class Decompressing final : public ByteStream {
     taken_ += count;
   }
 
-  arrow::Status Undecodable(std::string_view reason) const {
+  arrow::Status Undecodable(const arrow::Status& failure) const {
+    const std::string_view reason = failure.message();
+    const auto says = [&](std::string_view words) { return reason.find(words) != reason.npos; };
+    // Arrow has no code for it with zstd and lz4.
+    if (failure.IsOutOfMemory() || says("not enough memory") || says("allocation_failed")) {
+      return arrow::Status::OutOfMemory("out of memory while decompressing ", Printable(name_));
+    }
     // Arrow gives no way to raise zstd's limit, nor a code for having met it.
-    if (format_.kind == kZstd && reason.find("too much memory") != std::string_view::npos) {
+    if (format_.kind == kZstd && says("too much memory")) {
       return Fault("needs a zstd window over 128 MiB; pipe it through `zstd -dc --long=31`");
     }
     return Fault("is damaged: its ", format_.name, " data cannot be decompressed (", reason, ")");

@@ -1,6 +1,7 @@
 #include "io/columnar/source.h"
 
 #include <algorithm>
+#include <new>
 #include <string>
 #include <utility>
 
@@ -12,6 +13,7 @@
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
+#include "core/exceptions.h"
 #include "io/columnar/file.h"
 #include "io/columnar/unify.h"
 #include "io/columnar/validation.h"
@@ -28,6 +30,9 @@ arrow::Status NamingInput(const arrow::Status& status, const Input& input) {
   if (status.ok() || status.IsCancelled() || arrow::internal::ErrnoFromStatus(status) != 0) {
     return status;
   }
+  // Parquet's reader passes on only the text of an exception.
+  if (status.message().find(std::bad_alloc().what()) != std::string::npos)
+    return StatusOf(std::bad_alloc());
   return status.WithMessage("cannot read ", Printable(input.name()), ": ",
                             Printable(status.message()));
 }
@@ -37,6 +42,17 @@ arrow::Result<std::shared_ptr<arrow::Schema>> ReadCheckedSchema(Input& input,
   ARROW_ASSIGN_OR_RAISE(auto schema, ReadStoredSchema(input, pool));
   ARROW_RETURN_NOT_OK(CheckNames(schema->fields()));
   return schema;
+}
+
+/// Takes in the rest of a pipe, and keeps it, so that its writer can go on to fill the next.
+arrow::Status FreeWriter(Input& pipe, arrow::MemoryPool* pool) {
+  if (!pipe.may_have_writer()) return arrow::Status::OK();
+  ARROW_ASSIGN_OR_RAISE(PieceReader pieces, PieceReader::Make(pool));
+  ARROW_ASSIGN_OR_RAISE(const auto stream, pipe.Open(Input::Pass::kMoreFollow));
+  while (true) {
+    ARROW_ASSIGN_OR_RAISE(const std::string_view piece, pieces.Next(*stream));
+    if (piece.empty()) return arrow::Status::OK();
+  }
 }
 
 std::optional<int64_t> TotalSize(const std::vector<Input>& inputs) {
@@ -67,7 +83,7 @@ class ColumnarSource::Reader final : public arrow::RecordBatchReader {
 
   std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
 
-  arrow::Status ReadNext(Batch* batch) override {
+  arrow::Status ReadNext(Batch* batch) override try {
     *batch = nullptr;
     while (failure_.ok() && index_ < end_ && *batch == nullptr) {
       const Input& input = files_->inputs[index_];
@@ -75,6 +91,8 @@ class ColumnarSource::Reader final : public arrow::RecordBatchReader {
       if (files_->options.on_progress) files_->options.on_progress(files_->progress);
     }
     return failure_.ok() && *batch == nullptr ? Close() : failure_;
+  } catch (const std::exception& error) {
+    return failure_ = StatusOf(error);
   }
 
   arrow::Status Close() override {
@@ -142,7 +160,12 @@ arrow::Result<ColumnarSource> ColumnarSource::Make(std::vector<Input> inputs, Re
   ColumnarSource source;
   source.files_ = std::make_shared<Files>();
   Files& files = *source.files_;
+  Input* last_pipe = nullptr;
   for (Input& input : inputs) {
+    if (input.is_pipe()) {
+      if (last_pipe != nullptr) ARROW_RETURN_NOT_OK(FreeWriter(*last_pipe, pool));
+      last_pipe = &input;
+    }
     const auto stored = ReadCheckedSchema(input, pool);
     ARROW_RETURN_NOT_OK(NamingInput(stored.status(), input));
     const auto unified = source.schema_ ? Unify(source.schema_, **stored) : stored;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
+#include <exception>
 #include <mutex>
 #include <utility>
 
@@ -60,6 +61,7 @@ class Pipeline::Scheduler : public std::enable_shared_from_this<Scheduler> {
       }
       if (!RunTask(lock, /*is_caller=*/true)) task_ended_.wait(lock);
     }
+    if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
     return std::nullopt;
   }
 
@@ -113,12 +115,18 @@ class Pipeline::Scheduler : public std::enable_shared_from_this<Scheduler> {
     if (!work.has_value()) return false;
     work->lane->Begin(work->task);
     ++running_tasks_;
-    Recruit();
-    lock.unlock();
-    work->lane->Run(work->task);
-    lock.lock();
+    try {
+      Recruit();
+      lock.unlock();
+      work->lane->Run(work->task);
+      lock.lock();
+      if (!closed_) work->lane->End(work->task);
+    } catch (const std::exception&) {
+      // It would end the process if it left a worker, and there may be no memory for a status.
+      if (!lock.owns_lock()) lock.lock();
+      if (!std::exchange(closed_, true)) thrown_ = std::current_exception();
+    }
     --running_tasks_;
-    work->lane->End(work->task);
     task_ended_.notify_one();
     return true;
   }
@@ -155,6 +163,7 @@ class Pipeline::Scheduler : public std::enable_shared_from_this<Scheduler> {
   int workers_ = 0;
   int running_tasks_ = 0;
   bool closed_ = false;
+  std::exception_ptr thrown_;
 };
 
 arrow::Status ValidateParallelism(const ReadOptions& options) {

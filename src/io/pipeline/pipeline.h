@@ -25,7 +25,7 @@ class Pipeline {
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline() { Close(); }
 
-  /// Nothing at the end, which a yield with a failure also is.
+  /// Nothing at the end, which a yield with a failure also is. Throws what any task threw.
   std::optional<Yield> Next();
 
   /// Waits for the running tasks, and frees all memory.

@@ -1,10 +1,10 @@
-#include <new>
 #include <utility>
 
 #include <arrow/record_batch.h>
 #include <arrow/util/future.h>
 #include <arrow/util/thread_pool.h>
 
+#include "core/exceptions.h"
 #include "io/sinks/sink.h"
 
 namespace broadhead::io {
@@ -19,8 +19,9 @@ class BackgroundSink final : public Sink {
 
   arrow::Status Write(const arrow::RecordBatch& batch) override {
     ARROW_RETURN_NOT_OK(written_.status());
-    return thread_->Submit([this, rows = batch.Slice(0)] { return WriteNow(*rows); })
-        .Value(&written_);
+    auto started = thread_->Submit([this, rows = batch.Slice(0)] { return WriteNow(*rows); });
+    // If the system has no thread to give, the caller does the work.
+    return started.ok() ? std::move(started).Value(&written_) : WriteNow(batch);
   }
 
   arrow::Status Finish() override {
@@ -29,13 +30,10 @@ class BackgroundSink final : public Sink {
   }
 
  private:
-  arrow::Status WriteNow(const arrow::RecordBatch& batch) {
-    // An exception that left the thread would end the process.
-    try {
-      return sink_->Write(batch);
-    } catch (const std::bad_alloc&) {
-      return arrow::Status::OutOfMemory("out of memory");
-    }
+  arrow::Status WriteNow(const arrow::RecordBatch& batch) try {
+    return sink_->Write(batch);
+  } catch (const std::exception& error) {
+    return StatusOf(error);
   }
 
   std::unique_ptr<Sink> sink_;

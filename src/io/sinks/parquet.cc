@@ -14,6 +14,7 @@
 #include <parquet/arrow/schema.h>
 #include <parquet/exception.h>
 
+#include "core/throwing_pool.h"
 #include "io/sinks/adapter.h"
 #include "io/sinks/cardinality.h"
 #include "io/sinks/codec.h"
@@ -127,7 +128,9 @@ class ParquetSink final : public Sink {
     ARROW_ASSIGN_OR_RAISE(const CodecChoice codec,
                           ChooseCodec(OutputFormat::kParquet, setup_.options));
     parquet::WriterProperties::Builder properties;
-    properties.memory_pool(setup_.pool)->compression(codec.type)->compression_level(codec.level);
+    properties.memory_pool(&encoders_pool_)
+        ->compression(codec.type)
+        ->compression_level(codec.level);
     properties.max_row_group_length(kMostGroupRows);
 
     std::shared_ptr<parquet::SchemaDescriptor> columns;
@@ -186,6 +189,10 @@ class ParquetSink final : public Sink {
 
   SinkSetup setup_;
   Adapter adapter_;
+  /// Parquet catches only its own exception on the threads that encode columns.
+  ThrowingPool encoders_pool_{setup_.pool, [](const arrow::Status& refusal) {
+                                throw parquet::ParquetStatusException(refusal);
+                              }};
   std::unique_ptr<RowGroupWriter> writer_;
   arrow::RecordBatchVector group_;
   int64_t group_bytes_ = 0;

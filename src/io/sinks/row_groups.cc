@@ -1,7 +1,6 @@
 #include "io/sinks/row_groups.h"
 
 #include <algorithm>
-#include <new>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,6 +14,7 @@
 #include <parquet/file_writer.h>
 #include <parquet/metadata.h>
 
+#include "core/exceptions.h"
 #include "simd/words.h"
 
 namespace broadhead::io {
@@ -113,19 +113,22 @@ arrow::Result<std::unique_ptr<RowGroupWriter>> RowGroupWriter::Open(
 
 RowGroupWriter::~RowGroupWriter() {
   given_up_ = true;
-  for (const auto& group : under_way_) group.Wait();
+  if (group_threads_ != nullptr) group_threads_->WaitForIdle();
 }
 
 arrow::Status RowGroupWriter::Add(arrow::RecordBatchVector rows) {
   auto end = arrow::Future<int64_t>::Make();
-  auto task = [this, rows = std::move(rows), start = end_, end]() mutable {
-    auto group = Encode(std::move(rows), start);
+  const auto held = std::make_shared<arrow::RecordBatchVector>(std::move(rows));
+  auto task = [this, held, start = end_, end]() mutable {
+    auto group = Encode(std::move(*held), start);
     end.MarkFinished(group.Map([](const auto& encoded) { return encoded->end; }));
     return group;
   };
-  auto& group = under_way_.emplace_back();
-  group = group_threads_ != nullptr ? arrow::DeferNotOk(group_threads_->Submit(std::move(task)))
-                                    : task();
+  // If the system has no thread to give, the caller does the work.
+  using Group = decltype(under_way_)::value_type;
+  const Group started =
+      group_threads_ != nullptr ? group_threads_->Submit(task).ValueOr(Group()) : Group();
+  under_way_.push_back(started.is_valid() ? started : Group(task()));
   end_ = std::move(end);
   while (std::ssize(under_way_) > most_under_way_) ARROW_RETURN_NOT_OK(WriteOldest());
   return arrow::Status::OK();
@@ -147,8 +150,8 @@ arrow::Result<std::shared_ptr<RowGroupWriter::Encoded>> RowGroupWriter::Encode(
     const std::shared_ptr<const arrow::KeyValueMetadata>& metadata) const try {
   const auto file = std::make_shared<Pieces>();
   ARROW_ASSIGN_OR_RAISE(const auto writer,
-                        parquet::arrow::FileWriter::Open(*schema_, setup_.pool, file, properties_,
-                                                         arrow_properties_));
+                        parquet::arrow::FileWriter::Open(*schema_, properties_->memory_pool(), file,
+                                                         properties_, arrow_properties_));
   for (auto& batch : rows) {
     if (given_up_) return arrow::Status::Cancelled("the output was given up");
     ARROW_RETURN_NOT_OK(setup_.stop_token.Poll());
@@ -168,8 +171,8 @@ arrow::Result<std::shared_ptr<RowGroupWriter::Encoded>> RowGroupWriter::Encode(
   return failure.status();
 } catch (const parquet::ParquetException& failure) {
   return arrow::Status::IOError(failure.what());
-} catch (const std::bad_alloc&) {
-  return arrow::Status::OutOfMemory("out of memory");
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Status RowGroupWriter::WriteOldest() {

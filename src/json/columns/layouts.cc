@@ -1,6 +1,7 @@
 #include "json/columns/layouts.h"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include <arrow/array/data.h>
@@ -11,6 +12,7 @@
 #include <arrow/extension_type.h>
 #include <arrow/type.h>
 
+#include "core/throwing_pool.h"
 #include "json/storage.h"
 
 namespace broadhead::json {
@@ -48,6 +50,28 @@ arrow::Status ConvertListOffsets(arrow::ArrayData& list, bool add_sizes, arrow::
   return offsets.Release(list.length + 1).Value(&list.buffers[1]);
 }
 
+// For an array that has no children.
+arrow::Result<Data> CopyInto(arrow::MemoryPool* pool, const arrow::ArrayData& data) {
+  Data copy = data.Copy();
+  for (auto& buffer : copy->buffers) {
+    if (buffer == nullptr) continue;
+    ARROW_ASSIGN_OR_RAISE(buffer, buffer->CopySlice(0, buffer->size(), pool));
+  }
+  if (data.dictionary != nullptr) {
+    ARROW_ASSIGN_OR_RAISE(copy->dictionary, CopyInto(pool, *data.dictionary));
+  }
+  return copy;
+}
+
+arrow::Result<Data> InDictionary(const Data& values, arrow::MemoryPool* pool) {
+  ThrowingPool throwing(pool, [](const arrow::Status&) { throw std::bad_alloc(); });
+  arrow::compute::ExecContext context(&throwing);
+  ARROW_ASSIGN_OR_RAISE(const arrow::Datum encoded,
+                        arrow::compute::DictionaryEncode(
+                            values, arrow::compute::DictionaryEncodeOptions(), &context));
+  return CopyInto(pool, *encoded.array());
+}
+
 arrow::Result<Data> Encode(const Data& values, const Type& type, arrow::MemoryPool* pool) {
   ARROW_RETURN_NOT_OK(arrow::compute::Initialize());
   arrow::compute::ExecContext context(pool);
@@ -59,9 +83,7 @@ arrow::Result<Data> Encode(const Data& values, const Type& type, arrow::MemoryPo
   }
   arrow::Datum encoded = values;
   if (type->id() == arrow::Type::DICTIONARY) {
-    ARROW_ASSIGN_OR_RAISE(
-        encoded, arrow::compute::DictionaryEncode(values, arrow::compute::DictionaryEncodeOptions(),
-                                                  &context));
+    ARROW_ASSIGN_OR_RAISE(encoded, InDictionary(values, pool));
   }
   arrow::Result<arrow::Datum> cast =
       arrow::compute::Cast(encoded, type, arrow::compute::CastOptions::Safe(), &context);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/exceptions.h"
 #include "json/infer/choose_types.h"
 #include "json/infer/field_summary.h"
 #include "json/infer/value_traits.h"
@@ -25,9 +26,15 @@ class StreamSummary final : public Summary, private RecordSink {
         row_shape_(options_.row_shape),
         sources_{options_.source} {}
 
-  arrow::Status Feed(std::string_view bytes) override { return stream_.Feed(bytes).status(); }
+  arrow::Status Feed(std::string_view bytes) override try {
+    ARROW_RETURN_NOT_OK(broken_);
+    return stream_.Feed(bytes).status();
+  } catch (const std::exception& error) {
+    return broken_ = StatusOf(error);
+  }
 
-  arrow::Status FeedMessage(std::string_view message) override {
+  arrow::Status FeedMessage(std::string_view message) override try {
+    ARROW_RETURN_NOT_OK(broken_);
     ++messages_;
     arrow::Status status = stream_.FeedWhole(message);
     const DataError* const found = FindDataError(status);
@@ -35,13 +42,19 @@ class StreamSummary final : public Summary, private RecordSink {
     DataError error = *found;
     error.place = InMessage(std::move(error.place), messages_ - 1);
     return error.ToStatus();
+  } catch (const std::exception& error) {
+    return broken_ = StatusOf(error);
   }
 
-  arrow::Status Finish() override {
+  arrow::Status Finish() override try {
+    ARROW_RETURN_NOT_OK(broken_);
     return HasSample() || messages_ > 0 ? arrow::Status::OK() : stream_.Finish();
+  } catch (const std::exception& error) {
+    return broken_ = StatusOf(error);
   }
 
-  arrow::Status Merge(const Summary& summary) override {
+  arrow::Status Merge(const Summary& summary) override try {
+    ARROW_RETURN_NOT_OK(broken_);
     const auto& later = static_cast<const StreamSummary&>(summary);
     const bool goes_on =
         later.options_.start_offset > 0 && later.sources_.front() == sources_.back();
@@ -50,6 +63,7 @@ class StreamSummary final : public Summary, private RecordSink {
     const OriginShift shift{.records = rows_,
                             .sources = static_cast<int32_t>(sources_.size()) - shared_sources,
                             .lines = goes_on ? LineEndsInLastSource() : 0};
+    ARROW_RETURN_NOT_OK(CheckWidthWith(later, shift));
     records_.Merge(later.records_, shift, MostKeys(options_));
     rows_ += later.rows_;
     if (row_shape_ == RowShape::kAuto) row_shape_ = later.row_shape_;
@@ -57,9 +71,12 @@ class StreamSummary final : public Summary, private RecordSink {
     merged_line_ends_ =
         later.LineEndsInLastSource() + (later.sources_.size() == 1 ? shift.lines : 0);
     return arrow::Status::OK();
+  } catch (const std::exception& error) {
+    return broken_ = StatusOf(error);
   }
 
-  arrow::Result<Inference> Infer() const override {
+  arrow::Result<Inference> Infer() const override try {
+    ARROW_RETURN_NOT_OK(broken_);
     const bool only_empty_objects = options_.row_shape == RowShape::kAuto &&
                                     records_.traits == kObject && records_.names.size() == 0 &&
                                     records_.pooled_members == nullptr;
@@ -70,6 +87,8 @@ class StreamSummary final : public Summary, private RecordSink {
     if (row_shape_ == RowShape::kAuto || (!as_values && records_.names.size() == 0))
       inference.stable = false;
     return inference;
+  } catch (const std::exception& error) {
+    return StatusOf(error);
   }
 
   std::string Serialize() const override {
@@ -115,6 +134,22 @@ class StreamSummary final : public Summary, private RecordSink {
     if (row_shape_ == RowShape::kValue || !too_wide) return arrow::Status::OK();
     return DataError{cursor.PlaceAt(0, options_.source), "", TooManyColumns(options_), ""}
         .ToStatus();
+  }
+
+  // Parts that are each within the limit may pass it together, long before the input ends.
+  arrow::Status CheckWidthWith(const StreamSummary& later, const OriginShift& shift) const {
+    if ((row_shape_ == RowShape::kAuto ? later.row_shape_ : row_shape_) == RowShape::kValue) {
+      return arrow::Status::OK();
+    }
+    const FieldSummary& theirs = later.records_;
+    for (int i = 0, width = records_.names.size(); i < theirs.names.size(); ++i) {
+      width += int{records_.names.Find(Key::Anywhere(theirs.names.name(i))) == KeyTable::kAbsent};
+      if (width <= options_.max_columns) continue;
+      const Origin& origin = theirs.members[i]->origin;
+      const Place place = {later.sources_[origin.source], shift(origin).line};
+      return DataError{place, "", TooManyColumns(options_), ""}.ToStatus();
+    }
+    return arrow::Status::OK();
   }
 
   arrow::Status Add(FieldSummary& field, const Token& token, int depth) {
@@ -221,6 +256,8 @@ class StreamSummary final : public Summary, private RecordSink {
   /// This summary's own, and those merged into it.
   std::vector<std::string> sources_;
   std::optional<int64_t> merged_line_ends_;
+  /// An exception may leave the fields half changed.
+  arrow::Status broken_;
 
   // The record that is being added. Its line is looked up only if it brings something new.
   const Record* record_ = nullptr;
@@ -245,14 +282,16 @@ arrow::Result<std::unique_ptr<Summary>> Summary::Make(const Options& options,
 }
 
 arrow::Result<std::unique_ptr<Summary>> MakeSampler(const Options& options, int64_t rows,
-                                                    arrow::MemoryPool* pool) {
+                                                    arrow::MemoryPool* pool) try {
   ARROW_RETURN_NOT_OK(ValidateOptions(options));
   return std::make_unique<StreamSummary>(options, rows, pool);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::unique_ptr<Summary>> Summary::Deserialize(std::string_view bytes,
                                                              const Options& options,
-                                                             arrow::MemoryPool* pool) {
+                                                             arrow::MemoryPool* pool) try {
   ARROW_RETURN_NOT_OK(ValidateOptions(options));
   FieldSummary records;
   ARROW_ASSIGN_OR_RAISE(SummaryHeader header, FromWire(bytes, records));
@@ -261,6 +300,8 @@ arrow::Result<std::unique_ptr<Summary>> Summary::Deserialize(std::string_view by
   auto summary = std::make_unique<StreamSummary>(std::move(of_part), INT64_MAX, pool);
   summary->Restore(std::move(header), std::move(records));
   return summary;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<Inference> InferSchema(std::string_view text, const Options& options,

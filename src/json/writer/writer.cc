@@ -9,6 +9,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
+#include "core/exceptions.h"
 #include "json/writer/encoder.h"
 
 namespace broadhead::json {
@@ -54,7 +55,7 @@ class StreamWriter final : public Writer {
                arrow::MemoryPool* pool)
       : stream_(std::move(stream)), options_(options), pool_(pool), text_(pool) {}
 
-  arrow::Status Write(const arrow::RecordBatch& batch) override {
+  arrow::Status Write(const arrow::RecordBatch& batch) override try {
     const int64_t length = batch.num_rows();
     const arrow::ArrayData rows(arrow::struct_(batch.schema()->fields()), length, {nullptr},
                                 batch.column_data(), /*null_count=*/0);
@@ -75,6 +76,8 @@ class StreamWriter final : public Writer {
       }
     }
     return arrow::Status::OK();
+  } catch (const std::exception& error) {
+    return StatusOf(error);
   }
 
   arrow::Status Finish() override {
@@ -101,14 +104,16 @@ class StreamWriter final : public Writer {
 
 arrow::Result<std::unique_ptr<Writer>> Writer::Make(std::shared_ptr<arrow::io::OutputStream> stream,
                                                     const WriteOptions& options,
-                                                    arrow::MemoryPool* pool) {
+                                                    arrow::MemoryPool* pool) try {
   if (stream == nullptr) return arrow::Status::Invalid("a JSON writer needs a stream");
   return std::make_unique<StreamWriter>(std::move(stream), options, pool);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<std::shared_ptr<arrow::LargeStringArray>> ToJson(const arrow::Array& values,
                                                                const WriteOptions& options,
-                                                               arrow::MemoryPool* pool) {
+                                                               arrow::MemoryPool* pool) try {
   Context context{options, pool};
   ARROW_ASSIGN_OR_RAISE(const auto encoder, writer::MakeEncoder(*values.data(), &context));
   arrow::BufferBuilder text(pool);
@@ -129,6 +134,8 @@ arrow::Result<std::shared_ptr<arrow::LargeStringArray>> ToJson(const arrow::Arra
   ARROW_ASSIGN_OR_RAISE(const auto offset_buffer, offsets.Finish());
   ARROW_ASSIGN_OR_RAISE(const auto text_buffer, text.Finish());
   return std::make_shared<arrow::LargeStringArray>(values.length(), offset_buffer, text_buffer);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead::json
