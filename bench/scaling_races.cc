@@ -1,6 +1,6 @@
 // Ten small calls race one call on ten times the rows, and one on lists ten times as long. All
 // three cover as many elements, so a linear function keeps its speed and a quadratic one keeps a
-// tenth of it.
+// tenth of it. Reading races in the same way, on each of the shapes of JSON that are hard for it.
 
 #include "scaling_races.h"
 
@@ -18,6 +18,7 @@
 #include <arrow/array/array_primitive.h>
 #include <arrow/buffer.h>
 
+#include "../tests/faults/hard_shapes.h"
 #include "broadhead/compare.h"
 #include "broadhead/list.h"
 #include "broadhead/map.h"
@@ -162,9 +163,31 @@ struct Inputs {
   Columns wide = MakeColumns(kRows, kGrowth* kLength);
 };
 
+void RunReadingRaces(Track& track) {
+  // The small inputs fit a cache, and their memory is used again where the large one's is fresh.
+  constexpr double kBar = 0.3;
+  for (const hard_shapes::Shape& shape : hard_shapes::kShapes) {
+    const std::string name = std::string("scaling, reading ").append(shape.name);
+    if (!track.Wants(name)) continue;
+    const std::string small = shape.make(1);
+    const std::string large = shape.make(kGrowth);
+    const auto read = [&](const std::string& text, int scale) {
+      const int64_t records = Ok(shape.read(text, arrow::default_memory_pool()));
+      RequireAgreement(records == shape.records(scale), name);
+    };
+    const auto ten_calls = [&] {
+      for (int i = 0; i < kGrowth; ++i) read(small, 1);
+    };
+    track.Run({name,
+               {{"ten calls", ten_calls}, {"10x size", [&] { read(large, kGrowth); }}},
+               {{"10x size", "ten calls", kBar}}});
+  }
+}
+
 }  // namespace
 
 void RunScalingRaces(Track& track) {
+  RunReadingRaces(track);
   std::unique_ptr<Inputs> inputs;
   for (const Call& call : kCalls) {
     const std::string name = std::string("scaling, ").append(call.name);

@@ -11,8 +11,8 @@ target_link_libraries(test_support PUBLIC
   broadhead ArrowCompute::arrow_compute_shared Parquet::parquet_shared GTest::gtest)
 broadhead_precompile(test_support <gtest/gtest.h>)
 
-# One program a layer.
-foreach(layer simd select compare list json io expr query)
+# One program a layer, and one that tries them all under faults.
+foreach(layer simd select compare list json io expr query faults)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cc)
   if(sources)
     add_executable(${layer}_test ${sources})
@@ -22,3 +22,9 @@ foreach(layer simd select compare list json io expr query)
       PROPERTIES LABELS ${layer})
   endif()
 endforeach()
+
+# tests/cli/test_faults.py loads it into the command.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_library(fault_shim MODULE cli/fault_shim.cc)
+  target_link_libraries(fault_shim PRIVATE ${CMAKE_DL_LIBS})
+endif()

@@ -24,7 +24,7 @@ class Cli:
     program = PROGRAM
 
     def run(self, *words, status=0, **options):
-        """Runs to the end, and checks the exit status. Standard error comes back as text."""
+        """Runs to the end, and checks the status, if given. Standard error comes back as text."""
         options.setdefault("stdout", subprocess.PIPE)
         if "input" not in options:
             options.setdefault("stdin", subprocess.DEVNULL)
@@ -32,7 +32,7 @@ class Cli:
             [PROGRAM, *words], stderr=subprocess.PIPE, timeout=PATIENCE, check=False, **options
         )
         done.stderr = done.stderr.decode()
-        assert done.returncode == status, done.stderr
+        assert status in (done.returncode, None), done.stderr
         return done
 
     def rows(self, *words, **options):

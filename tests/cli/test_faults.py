@@ -1,0 +1,297 @@
+"""Disks that fail, files that shrink, signals and scarce resources, at each step of the command.
+
+Whatever strikes, the output is the old file or the whole new one, and the status says which.
+"""
+
+import contextlib
+import errno
+import gzip
+import itertools
+import os
+import resource
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs LD_PRELOAD and /proc")
+
+OLD = b"precious"
+OUTPUTS = ["out.parquet", "out.arrow", "out.arrows", "out.jsonl", "out.json"]
+
+
+def lines(count):
+    return b"".join(b'{"n":%d,"s":"%s"}\n' % (n, b"x" * (n % 400)) for n in range(count))
+
+
+def limit(kind, most):
+    return lambda: resource.setrlimit(kind, (most, most))
+
+
+def write_input(cli, kind):
+    """Writes the file `in`, and gives a size to which it can be cut without looking damaged."""
+    half = lines(20_000 if kind == "two splits" else 1500)
+    if kind == "late key":  # The guess from the first megabyte is wrong, and the work starts again.
+        data, size = lines(6000) + b'{"late":1}\n', len(half)
+    elif kind == "two splits":
+        data, size = half, len(lines(10_000))
+    elif kind == "gzip":
+        member = gzip.compress(half, 0)
+        data, size = member * 2, len(member)
+    elif kind == "utf-16":
+        half = half.decode().encode("utf-16-le")
+        data, size = half * 2, len(half)
+    elif kind == "lines":
+        data, size = half * 2, len(half)
+    else:
+        data, size = cli.run("query", "-", "--format", kind, input=half).stdout, 0
+    Path("in").write_bytes(data)
+    return size
+
+
+class Conversion:
+    """One command over an existing output, run again and again with a fault."""
+
+    def __init__(self, cli, output, *options):
+        self.cli = cli
+        self.output = Path(output)
+        self.words = ("convert", "in", "-o", output, *options)
+        self.input = Path("in").read_bytes()
+        cli.run(*self.words)
+        self.whole = self.output.read_bytes()
+        self.names = set(os.listdir())
+
+    def run(self, **options):
+        self.output.write_bytes(OLD)
+        if os.path.getsize("in") != len(self.input):
+            Path("in").write_bytes(self.input)
+        return self.cli.run(*self.words, status=None, **options)
+
+    def at_each_call(self, calls, **fault):
+        """Yields a run for each call that the fault can strike."""
+        shim = self.cli.program.parent / "tests/libfault_shim.so"
+        assert shim.exists()
+        settings = {"calls": calls, "mark": "struck", **fault}
+        for number in itertools.count():
+            named = {f"FAULT_{key.upper()}": str(value) for key, value in settings.items()}
+            done = self.run(
+                env={**os.environ, **named, "FAULT_AT": str(number), "LD_PRELOAD": shim}
+            )
+            if not os.path.isdir("struck"):
+                assert number > 0
+                assert self.is_whole(done)
+                return
+            os.rmdir("struck")
+            yield done
+
+    def is_whole(self, done):
+        """Checks that the run either did all of its work, or said so and changed nothing."""
+        assert done.returncode in (0, 1), done.stderr
+        assert self.output.read_bytes() == (self.whole if done.returncode == 0 else OLD)
+        assert set(os.listdir()) == self.names
+        return done.returncode == 0
+
+
+INPUTS = ["lines", "two splits", "late key", "gzip", "utf-16", "parquet", "arrow", "arrows"]
+
+
+@pytest.mark.parametrize("kind", INPUTS)
+def test_a_read_that_fails(cli, kind):
+    write_input(cli, kind)
+    conversion = Conversion(cli, "out.arrow", "--threads", "2")
+    failures = [
+        done.stderr
+        for done in conversion.at_each_call("read", errno=errno.EIO)
+        # A read ahead of need may fail with no harm done.
+        if not conversion.is_whole(done)
+    ]
+    assert failures
+    assert all("cannot read in: Input/output error" in message for message in failures), failures
+
+
+@pytest.mark.parametrize("kind", INPUTS)
+@pytest.mark.parametrize("to_nothing", [False, True])
+def test_a_file_that_shrinks(cli, kind, to_nothing):
+    size = write_input(cli, kind)
+    if not to_nothing and size == 0:
+        size = os.path.getsize("in") // 2
+    conversion = Conversion(cli, "out.arrow", "--threads", "2")
+    runs = conversion.at_each_call("read", shrink="in", size=0 if to_nothing else size)
+    failures = [done.stderr for done in runs if not conversion.is_whole(done)]
+    assert failures
+    assert all("in shrank while it was being read" in message for message in failures), failures
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_a_disk_that_is_full(cli, output, threads):
+    write_input(cli, "lines")
+    conversion = Conversion(cli, output, "--threads", threads)
+    for done in conversion.at_each_call("write", errno=errno.ENOSPC):
+        assert not conversion.is_whole(done)
+        assert done.stderr == f"broadhead: error: cannot write {output}: No space left on device\n"
+
+
+def test_a_disk_that_is_full_for_the_rejects(cli):
+    Path("in").write_bytes(b"oops\n" * 3000 + lines(10))
+    conversion = Conversion(cli, "out.jsonl", "--on-bad-row", "skip", "--rejects", "bad.jsonl")
+    rejects = Path("bad.jsonl").read_bytes()
+    for done in conversion.at_each_call("write", errno=errno.ENOSPC):
+        assert not conversion.is_whole(done)
+        assert Path("bad.jsonl").read_bytes() == rejects
+
+
+def test_a_disk_that_is_full_for_the_copy_of_a_pipe(cli):
+    allow_little = limit(resource.RLIMIT_FSIZE, 1 << 20)
+    done = cli.run(
+        "query", "-", "-o", "out.parquet", input=lines(30_000), preexec_fn=allow_little, status=1
+    )
+    assert "cannot write the temporary copy of standard input" in done.stderr
+    assert os.listdir() == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *(f"query events.jsonl --format {name}" for name in ("jsonl", "table", "parquet", "arrow")),
+        "query events.jsonl -o /dev/full",
+        "schema events.jsonl",
+        "eval 1",
+        "functions",
+    ],
+)
+def test_a_full_device(cli, events, words):
+    with open("/dev/full", "wb") as full:
+        assert "No space left" in cli.run(*words.split(), stdout=full, status=1).stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("output", ["out.parquet", "out.jsonl"])
+def test_a_signal(cli, number, output):
+    write_input(cli, "lines")
+    conversion = Conversion(cli, output, "--threads", "2")
+    outcomes = []
+    with default_handling_of_interrupts():
+        for done in conversion.at_each_call("any", signal=int(number)):
+            assert done.returncode == -number
+            outcomes.append(conversion.output.read_bytes())
+            for draft in map(Path, set(os.listdir()) - conversion.names):
+                assert number == signal.SIGKILL
+                assert draft.name.startswith(".broadhead-")
+                assert draft.read_bytes() == conversion.whole or not has_nameless_files()
+                draft.unlink()
+    # The last call is the rename, which only SIGKILL can still prevent.
+    assert set(outcomes[:-1]) == {OLD}
+    assert outcomes[-1] == (OLD if number == signal.SIGKILL else conversion.whole)
+
+
+@contextlib.contextmanager
+def default_handling_of_interrupts():
+    """A job in the background ignores SIGINT, and its children would too."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def has_nameless_files():
+    with contextlib.suppress(OSError):
+        os.close(os.open(".", os.O_TMPFILE | os.O_WRONLY))
+        return True
+    return False
+
+
+def test_a_failure_through_a_symbolic_link_leaves_its_target(cli):
+    write_input(cli, "lines")
+    os.symlink("real", "out.jsonl")
+    conversion = Conversion(cli, "out.jsonl")
+    for done in conversion.at_each_call("write", errno=errno.EIO):
+        assert not conversion.is_whole(done)
+        assert os.readlink("out.jsonl") == "real"
+
+
+@pytest.mark.parametrize("option", ["-o", "--rejects"])
+def test_a_reader_that_leaves_a_fifo_is_an_error(cli, option):
+    Path("in").write_bytes((b"oops\n" + lines(3)) * 20_000)
+    os.mkfifo("fifo")
+    words = ("query", "in", "--on-bad-row", "skip", option, "fifo")
+    with cli.start(*words, stdout=subprocess.DEVNULL) as process:
+        with open("fifo", "rb", buffering=0) as fifo:
+            assert fifo.read(1)
+        assert b"cannot write fifo: Broken pipe" in process.stderr.read()
+    assert process.returncode == 1
+
+
+@pytest.mark.parametrize("closed", [[2], [1, 2], [0, 1, 2]])
+def test_without_standard_error_no_warning_lands_in_the_output(cli, closed):
+    Path("in").write_bytes(b'{"v":1}\n{"v":"a"}\noops\n')
+    conversion = Conversion(cli, "out.jsonl", "--on-bad-row", "skip")
+    assert conversion.is_whole(conversion.run(preexec_fn=lambda: [os.close(n) for n in closed]))
+
+
+def test_too_few_descriptors(cli):
+    write_input(cli, "lines")
+    conversion = Conversion(cli, "out.parquet", "--threads", "1")
+    outcomes = set()
+    for most in range(4, 9):
+        done = conversion.run(preexec_fn=limit(resource.RLIMIT_NOFILE, most))
+        outcomes.add(conversion.is_whole(done))
+        assert done.returncode == 0 or "Too many open files" in done.stderr
+    assert outcomes == {False, True}
+
+
+@pytest.mark.parametrize("output", ["out.parquet", "out.jsonl"])
+def test_too_little_memory(cli, output):
+    write_input(cli, "two splits")
+    conversion = Conversion(cli, output, "--threads", "3", "--row-group-bytes", "500000")
+    outcomes = set()
+    for megabytes in [*range(16, 240, 12), 4000]:
+        done = conversion.run(preexec_fn=limit(resource.RLIMIT_DATA, megabytes << 20))
+        outcomes.add(conversion.is_whole(done))
+        assert done.returncode == 0 or "memory" in done.stderr
+    assert outcomes == {False, True}
+
+
+@pytest.mark.skipif(int(pa.__version__.split(".")[0]) < 27, reason="Arrow's pools may hang")
+@pytest.mark.parametrize("output", ["out.parquet", "out.jsonl"])
+def test_with_no_thread_to_be_had_the_work_is_done_on_one(cli, output):
+    def make_stacks_too_large():
+        limit(resource.RLIMIT_STACK, 8 << 30)()
+        limit(resource.RLIMIT_DATA, 4 << 30)()
+
+    write_input(cli, "two splits")
+    conversion = Conversion(cli, output, "--threads", "8", "--row-group-bytes", "500000")
+    assert conversion.is_whole(conversion.run(preexec_fn=make_stacks_too_large))
+
+
+@pytest.mark.parametrize(
+    ("opening", "piece", "option"),
+    [
+        (b"", lambda _: b"[" * 100_000, "--max-depth"),
+        (b'{"s":"', lambda _: b"a" * 100_000, "--max-record-bytes"),
+        (b"", lambda n: b"".join(b'{"k%d_%d":1}\n' % (n, i) for i in range(100)), "--max-columns"),
+    ],
+)
+def test_endless_input_meets_a_limit_under_a_cap_on_memory(cli, opening, piece, option):
+    words = (
+        "convert",
+        "-",
+        "-o",
+        "out.parquet",
+        "--max-record-bytes",
+        "20000000",
+        "--threads",
+        "2",
+    )
+    cap = limit(resource.RLIMIT_DATA, 400 << 20)
+    with cli.start(*words, stdin=subprocess.PIPE, bufsize=0, preexec_fn=cap) as process:
+        taken = process.stdin.write(opening)
+        with contextlib.suppress(BrokenPipeError):
+            for number in itertools.count():
+                taken += process.stdin.write(piece(number))
+                assert taken < 40_000_000
+        assert option in process.stderr.read().decode()
+    assert process.returncode == 1
+    assert os.listdir() == []
