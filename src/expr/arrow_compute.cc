@@ -5,6 +5,7 @@
 #include <arrow/compute/initialize.h>
 #include <arrow/scalar.h>
 
+#include "core/null_views.h"
 #include "expr/values.h"
 #include "list/cast.h"
 
@@ -17,7 +18,11 @@ arrow::Result<arrow::Datum> CallArrow(const std::string& function,
   static const arrow::Status initialized = arrow::compute::Initialize();
   ARROW_RETURN_NOT_OK(initialized);
   arrow::compute::ExecContext context(pool);
-  return arrow::compute::CallFunction(function, arguments, options, &context);
+  std::vector<arrow::Datum> safe = arguments;
+  for (arrow::Datum& argument : safe) {
+    ARROW_ASSIGN_OR_RAISE(argument, WithEmptyNullViews(argument, pool));
+  }
+  return arrow::compute::CallFunction(function, safe, options, &context);
 }
 
 arrow::Result<arrow::Datum> Cast(const arrow::Datum& values, const TypePtr& type,

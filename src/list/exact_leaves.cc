@@ -22,6 +22,7 @@
 #include "compare/conversion.h"
 #include "core/array_view.h"
 #include "core/kernel.h"
+#include "core/null_views.h"
 
 namespace broadhead::list {
 namespace {
@@ -34,7 +35,9 @@ using TypePtr = std::shared_ptr<arrow::DataType>;
 arrow::Result<ArrayPtr> ArrowCast(const arrow::Array& values, const TypePtr& type,
                                   arrow::MemoryPool* pool) {
   arrow::compute::ExecContext context(pool);
-  return arrow::compute::Cast(values, type, arrow::compute::CastOptions::Safe(), &context);
+  ARROW_ASSIGN_OR_RAISE(const arrow::Datum safe, WithEmptyNullViews(values, pool));
+  return arrow::compute::Cast(*safe.make_array(), type, arrow::compute::CastOptions::Safe(),
+                              &context);
 }
 
 /// Whether Arrow's checked cast fails rather than alter a value. It may fail when it need not.

@@ -9,6 +9,7 @@
 #include <arrow/array/util.h>
 #include <arrow/buffer.h>
 #include <arrow/extension/json.h>
+#include <arrow/io/memory.h>
 #include <arrow/memory_pool.h>
 #include <arrow/table.h>
 
@@ -16,11 +17,13 @@
 #include "broadhead/json/tape.h"
 #include "broadhead/json/writer.h"
 #include "broadhead/schema_text.h"
+#include "broadhead/write.h"
 #include "faults/sample_text.h"
 #include "faults/workloads.h"
 #include "json/internal.h"
 #include "support/buffers.h"
 #include "support/check.h"
+#include "support/random_arrays.h"
 #include "support/targets.h"
 
 namespace broadhead::test {
@@ -77,6 +80,23 @@ TEST(GuardPagesAroundText, TheWriterOnOneValueOfEachLength) {
       }
     }
   }
+}
+
+TEST(GuardPagesAroundText, ParquetOfViews) {
+  RandomArrays random(1);
+  const Arrays columns = {random.Make(arrow::utf8_view(), 67),
+                          random.Make(arrow::list(arrow::utf8_view()), 67)};
+  const auto schema = arrow::schema(
+      {arrow::field("top", columns[0]->type()), arrow::field("nested", columns[1]->type())});
+  ForEachLayoutAndTarget(columns, [&](const Arrays& in) {
+    WriteRowsOptions options;
+    options.output.stream = Ok(arrow::io::BufferOutputStream::Create());
+    options.output.format = OutputFormat::kParquet;
+    options.threads = 1;
+    const auto reader =
+        Ok(arrow::RecordBatchReader::Make({arrow::RecordBatch::Make(schema, 67, in)}));
+    EXPECT_EQ(Ok(WriteRows(*reader, options, FencedPool(Edge::kEnd).get())), 67);
+  });
 }
 
 // A decoder makes many allocations, and each fenced one takes three calls to the system.

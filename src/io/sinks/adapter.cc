@@ -15,6 +15,7 @@
 
 #include "broadhead/select.h"
 #include "broadhead/text.h"
+#include "core/null_views.h"
 
 namespace broadhead::io {
 namespace {
@@ -46,9 +47,10 @@ arrow::Result<Data> AsJsonText(const Data& data, const json::WriteOptions& optio
 arrow::Result<Data> WithOffsets(const Data& views, arrow::MemoryPool* pool) {
   const bool text = views->type->id() == arrow::Type::STRING_VIEW;
   arrow::compute::ExecContext context(pool);
+  ARROW_ASSIGN_OR_RAISE(const arrow::Datum safe, WithEmptyNullViews(views, pool));
   ARROW_ASSIGN_OR_RAISE(
       const arrow::Datum cast,
-      arrow::compute::Cast(arrow::Datum(views), text ? arrow::large_utf8() : arrow::large_binary(),
+      arrow::compute::Cast(safe, text ? arrow::large_utf8() : arrow::large_binary(),
                            arrow::compute::CastOptions::Safe(), &context));
   return cast.array();
 }
