@@ -1,5 +1,5 @@
-// Standard containers and threads report failure by throwing, and the API does not. So its functions
-// that read, write or compute catch, as does each task on another thread.
+// Standard containers and threads report failure by throwing, and the API does not. So its
+// functions that read, write or compute catch, as does each task on another thread.
 
 #pragma once
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include <arrow/buffer.h>
 #include <arrow/record_batch.h>
 #include <arrow/result.h>
 #include <arrow/util/compression.h>
