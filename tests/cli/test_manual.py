@@ -49,7 +49,7 @@ def test_the_make_targets_that_the_manual_names_exist():
     targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text("utf-8"), re.MULTILINE)
     text = "\n".join(it.read_text("utf-8") for it in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
     blocks = "".join(it.values[0] for it in BLOCKS)
-    named = re.findall(r"`make ([a-z -]+)", text) + re.findall(r"^make ([a-z-]+)", blocks, re.M)
+    named = re.findall(r"`make ([a-z0-9 -]+)", text) + re.findall(r"^make ([\w-]+)", blocks, re.M)
     assert named
     assert set(" ".join(named).split()) <= set(targets)
 
