@@ -174,26 +174,17 @@ def test_a_signal(cli, number, output):
     write_input(cli, "lines")
     conversion = Conversion(cli, output, "--threads", "2")
     outcomes = []
-    with default_handling_of_interrupts():
-        for done in conversion.at_each_call("any", signal=int(number)):
-            assert done.returncode == -number
-            outcomes.append(conversion.output.read_bytes())
-            for draft in map(Path, set(os.listdir()) - conversion.names):
-                assert number == signal.SIGKILL
-                assert draft.name.startswith(".broadhead-")
-                assert draft.read_bytes() == conversion.whole or not has_nameless_files()
-                draft.unlink()
+    for done in conversion.at_each_call("any", signal=int(number)):
+        assert done.returncode == -number
+        outcomes.append(conversion.output.read_bytes())
+        for draft in map(Path, set(os.listdir()) - conversion.names):
+            assert number == signal.SIGKILL
+            assert draft.name.startswith(".broadhead-")
+            assert draft.read_bytes() == conversion.whole or not has_nameless_files()
+            draft.unlink()
     # The last call is the rename, which only SIGKILL can still prevent.
     assert set(outcomes[:-1]) == {OLD}
     assert outcomes[-1] == (OLD if number == signal.SIGKILL else conversion.whole)
-
-
-@contextlib.contextmanager
-def default_handling_of_interrupts():
-    """A job in the background ignores SIGINT, and its children would too."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
 
 
 def has_nameless_files():

@@ -102,7 +102,6 @@ def test_an_interrupt_leaves_no_draft_beside_standard_output(cli):
         *("query", "-", *SKIP),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         bufsize=0,
     ) as process:
         process.stdin.write(b'{"n":1}\noops\n{"n":2}\n')

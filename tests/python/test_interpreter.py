@@ -64,7 +64,6 @@ def test_ctrl_c_ends_a_wait_for_input(python, work):
         except KeyboardInterrupt:
             print("interrupted", bh.read_json("events.jsonl").num_rows)
         """,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     # This is more than a pipe holds, so once it is written the work has begun.
     process.stdin.write('{"a": "%s"}\n' % ("x" * 200_000))

@@ -77,8 +77,7 @@ def test_ctrl_c_ends_a_wait_for_a_silent_server(s3, key, stalls):
 
     s3.refuses = stall
     script = (
-        "import signal, sys, broadhead as bh\n"
-        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "import sys, broadhead as bh\n"
         "try: bh.read_json(sys.argv[1])\n"
         "except KeyboardInterrupt: print('interrupted', flush=True)"
     )
