@@ -36,17 +36,7 @@ constexpr Uint128 LeadingBits(const Big& number) {
   return high << shift | Uint128{number[top - 2]} << shift >> 64;
 }
 
-/// The top word of the product, with its last bit set if that is not all of it. So rounded, it
-/// compares with even numbers just as the exact product would.
-uint64_t MultiplyToOdd(Uint128 power, uint64_t factor) {
-  const Uint128 low = Uint128{static_cast<uint64_t>(power)} * factor;
-  const Uint128 high = (power >> 64) * factor + (low >> 64);
-  return static_cast<uint64_t>(high >> 64) | uint64_t{static_cast<uint64_t>(high) > 1};
-}
-
-}  // namespace
-
-constinit const Powers kPowersOfTen = []() noexcept {
+constexpr Powers kComputed = [] {
   constexpr int kGreatestExactPower = 55;  // 5^55 < 2^128 < 5^56
   Powers powers = {};
   Big number = {0, 0, 1};
@@ -61,6 +51,18 @@ constinit const Powers kPowersOfTen = []() noexcept {
   }
   return powers;
 }();
+
+/// The top word of the product, with its last bit set if that is not all of it. So rounded, it
+/// compares with even numbers just as the exact product would.
+uint64_t MultiplyToOdd(Uint128 power, uint64_t factor) {
+  const Uint128 low = Uint128{static_cast<uint64_t>(power)} * factor;
+  const Uint128 high = (power >> 64) * factor + (low >> 64);
+  return static_cast<uint64_t>(high >> 64) | uint64_t{static_cast<uint64_t>(high) > 1};
+}
+
+}  // namespace
+
+constinit const Powers kPowersOfTen = kComputed;
 
 DecimalFloat ShortestInAnyCase(BinaryFloat value) {
   // The numbers that round to the value form an interval. With 10^exponent for its unit it is 1 to
