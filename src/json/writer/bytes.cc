@@ -9,6 +9,7 @@
 
 #include "json/writer/encoder.h"
 #include "json/writer/json_text.h"
+#include "simd/unaligned.h"
 
 namespace broadhead::json::writer {
 namespace {
@@ -32,10 +33,11 @@ struct OffsetLayout {
   explicit OffsetLayout(const arrow::ArrayData& data)
       : offsets(data.GetValues<Offset>(1)), bytes(Contents(data.buffers[2])) {}
 
-  Bytes At(int64_t index) const { return Within(bytes, offsets[index], Length(index, index + 1)); }
-  int64_t Length(int64_t begin, int64_t end) const { return offsets[end] - offsets[begin]; }
+  Bytes At(int64_t index) const { return Within(bytes, Start(index), Length(index, index + 1)); }
+  int64_t Length(int64_t begin, int64_t end) const { return Start(end) - Start(begin); }
+  int64_t Start(int64_t index) const { return simd::LoadWord<Offset>(offsets, index); }
 
-  const Offset* offsets;
+  const void* offsets;
   std::string_view bytes;
 };
 
@@ -55,19 +57,22 @@ struct ViewLayout {
   using View = arrow::BinaryViewType::c_type;
 
   explicit ViewLayout(const arrow::ArrayData& data)
-      : views(data.GetValues<View>(1)), buffers(data.buffers) {}
+      : views(data.GetValues<char>(1, data.offset * int64_t{sizeof(View)})),
+        buffers(data.buffers) {}
 
   Bytes At(int64_t index) const {
-    const View& view = views[index];
+    const View view = ViewAt(index);
     if (!view.is_inline()) {
       return Within(Contents(buffers[2 + view.ref.buffer_index]), view.ref.offset, view.size());
     }
     const std::string_view all_views = Contents(buffers[1]);
-    return Within(all_views, reinterpret_cast<const char*>(view.inline_data()) - all_views.data(),
-                  view.size());
+    const int64_t start = views - all_views.data() + index * int64_t{sizeof(View)};
+    return Within(all_views, start + int64_t{sizeof(view.inlined.size)}, view.size());
   }
 
-  const View* views;
+  View ViewAt(int64_t index) const { return simd::LoadWord<View>(views, index); }
+
+  const char* views;
   arrow::BufferVector buffers;
 };
 
@@ -149,7 +154,7 @@ class BytesEncoder final : public Encoder {
  private:
   int64_t Length(int64_t begin, int64_t end) const {
     if constexpr (std::is_same_v<Layout, ViewLayout>) {
-      return SumOverValues(begin, end, [&](int64_t i) { return layout_.views[i].size(); });
+      return SumOverValues(begin, end, [&](int64_t i) { return layout_.ViewAt(i).size(); });
     } else {
       // An empty array may have no offsets at all.
       return begin == end ? 0 : layout_.Length(begin, end);

@@ -13,6 +13,7 @@
 
 #include "json/columns/layouts.h"
 #include "json/writer/encoder.h"
+#include "simd/unaligned.h"
 
 namespace broadhead::json::writer {
 namespace {
@@ -151,16 +152,21 @@ struct Range {
 template <typename Offset>
 struct OffsetRanges {
   static constexpr bool kAdjacent = true;
-  Range operator[](int64_t index) const { return {offsets[index], offsets[index + 1]}; }
-  const Offset* offsets;
+  Range operator[](int64_t index) const {
+    return {simd::LoadWord<Offset>(offsets, index), simd::LoadWord<Offset>(offsets, index + 1)};
+  }
+  const void* offsets;
 };
 
 template <typename Offset>
 struct ViewRanges {
   static constexpr bool kAdjacent = false;
-  Range operator[](int64_t index) const { return {offsets[index], offsets[index] + sizes[index]}; }
-  const Offset* offsets;
-  const Offset* sizes;
+  Range operator[](int64_t index) const {
+    const int64_t begin = simd::LoadWord<Offset>(offsets, index);
+    return {begin, begin + simd::LoadWord<Offset>(sizes, index)};
+  }
+  const void* offsets;
+  const void* sizes;
 };
 
 struct FixedRanges {

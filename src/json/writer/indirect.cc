@@ -8,6 +8,7 @@
 #include <arrow/util/ree_util.h>
 
 #include "json/writer/encoder.h"
+#include "simd/unaligned.h"
 
 namespace broadhead::json::writer {
 namespace {
@@ -75,12 +76,13 @@ EncoderResult Runs(const arrow::DataType& type, const arrow::ArrayData& data, Co
 EncoderResult Unions(const arrow::UnionType& type, const arrow::ArrayData& data, Context* context) {
   const auto* codes = data.GetValues<uint8_t>(1);
   const bool dense = type.mode() == arrow::UnionMode::DENSE;
-  const int32_t* offsets = dense ? data.GetValues<int32_t>(2) : nullptr;
-  return Indirect(data, data.child_data, context,
-                  [&type, codes, offsets, offset = data.offset](int64_t index) {
-                    return Referent{static_cast<size_t>(type.child_ids()[codes[index]]),
-                                    offsets != nullptr ? offsets[index] : offset + index};
-                  });
+  const void* offsets = dense ? data.GetValues<int32_t>(2) : nullptr;
+  return Indirect(
+      data, data.child_data, context, [&type, codes, offsets, offset = data.offset](int64_t index) {
+        return Referent{
+            static_cast<size_t>(type.child_ids()[codes[index]]),
+            offsets != nullptr ? simd::LoadWord<int32_t>(offsets, index) : offset + index};
+      });
 }
 
 }  // namespace
