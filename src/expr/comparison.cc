@@ -9,6 +9,7 @@
 #include <arrow/type_traits.h>
 
 #include "broadhead/compare.h"
+#include "core/kernel.h"
 #include "expr/json_text.h"
 #include "expr/mixed_comparison.h"
 
@@ -117,6 +118,11 @@ arrow::Result<Datum> Compare(Comparison comparison, Datum left, Datum right,
     ARROW_ASSIGN_OR_RAISE(left, Cast(left, arrow::large_binary(), pool));
     ARROW_ASSIGN_OR_RAISE(right, Cast(right, arrow::large_binary(), pool));
     return CompareAlike(comparison, left, right, pool);
+  }
+  // A function may have widened one side since the two were bound.
+  if (!Comparable(left.type(), right.type())) {
+    return arrow::Status::TypeError("cannot compare ", NameOf(*left.type()), " with ",
+                                    NameOf(*right.type()));
   }
   return CompareMixed(comparison, left, right, pool);
 }

@@ -255,5 +255,10 @@ TEST(Comparison, ReachesIntoJsonObjects) {
   EXPECT_EQ(sample.Truth("v.a.b = 1"), "TNNNN");
 }
 
+TEST(Comparison, BytesAreNotSoughtInAListThatBecameJsonText) {
+  const Sample rows = Sample("y: binary, j: string", R"([{"y": "a", "j": "2"}])").AsJson({"j"});
+  EXPECT_TRUE(test::FailsWith(rows.Run("array_replace_all(['a', NULL], y, j)"), "cannot compare"));
+}
+
 }  // namespace
 }  // namespace broadhead
