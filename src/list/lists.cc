@@ -24,6 +24,12 @@ arrow::Result<Argument> Plain(const Batch& batch, const Argument& argument) {
   return Plain(batch, plain);
 }
 
+// For a result of the same kind as `lists`, whose rows have other sizes.
+arrow::Result<Outline> Resized(const Lists& lists, const int64_t* sizes, Validity validity) {
+  return Outline::Make(lists.batch(), Resizable(lists.type()), std::move(validity),
+                       [sizes](int64_t row) { return sizes[row]; });
+}
+
 }  // namespace
 
 arrow::Result<Lists> Lists::Of(const Batch& batch, const Argument& argument) {
@@ -184,9 +190,7 @@ DataResult Lists::Cut(simd::Mark from, simd::Mark to, Validity validity) const {
     simd::CutRanges(block.ranges, from, to, &firsts[block.first_row], &sizes[block.first_row]);
     return arrow::Status::OK();
   }));
-  ARROW_ASSIGN_OR_RAISE(const Outline outline,
-                        Outline::Make(batch_, Resizable(type_), std::move(validity),
-                                      [size = sizes.data()](int64_t row) { return size[row]; }));
+  ARROW_ASSIGN_OR_RAISE(const Outline outline, Resized(*this, sizes.data(), std::move(validity)));
   return outline.TakeRuns(elements_, firsts);
 }
 
@@ -198,9 +202,7 @@ DataResult Lists::Keep(simd::Mask mask) const {
     simd::CountSetBits(kept, block.ranges, &sizes[block.first_row]);
     return arrow::Status::OK();
   }));
-  ARROW_ASSIGN_OR_RAISE(const Outline outline,
-                        Outline::Make(batch_, Resizable(type_), std::move(validity),
-                                      [size = sizes.data()](int64_t row) { return size[row]; }));
+  ARROW_ASSIGN_OR_RAISE(const Outline outline, Resized(*this, sizes.data(), std::move(validity)));
   if (outline.total() == mask.length) return outline.Fill(elements_.ToData());
   return outline.Fill(select::FilterRows(elements_, mask, batch_.pool()));
 }
