@@ -11,6 +11,7 @@
 #include "expr/literals.h"
 #include "expr/scope.h"
 #include "expr/values.h"
+#include "list/budget.h"
 #include "list/cast.h"
 #include "list/element_set.h"
 #include "list/lists.h"
@@ -58,7 +59,7 @@ arrow::Status CheckCopies(const Datum& views, const Datum& from, const Datum& to
   const RawView& elements = lists.elements();
   const simd::Bitmap has_first = firsts.validity();
   const simd::Bitmap has_last = lasts.validity();
-  int64_t room = kMaxSpreadBytes + Weigh(elements);
+  int64_t room = kMaxSpreadBytes + list::Weigh(elements);
   for (int64_t row = 0; row < batch.length() && room >= 0; ++row) {
     const int64_t size = lists.size_or_zero(row);
     if (size == 0 || !has_first[row] || !has_last[row]) continue;
@@ -66,7 +67,7 @@ arrow::Status CheckCopies(const Datum& views, const Datum& from, const Datum& to
       return std::clamp<int64_t>(position + (position < 0 ? size : -1), 0, size - 1);
     };
     const auto [low, high] = std::minmax({index(firsts[row]), index(lasts[row])});
-    room -= Weigh(elements.Slice(lists.begin(row) + low, high - low + 1));
+    room -= list::Weigh(elements.Slice(lists.begin(row) + low, high - low + 1));
   }
   return room >= 0 ? arrow::Status::OK() : TooManyCopies();
 }

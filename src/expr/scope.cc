@@ -12,6 +12,7 @@
 #include "core/array_view.h"
 #include "expr/indices.h"
 #include "expr/values.h"
+#include "list/budget.h"
 #include "list/cast.h"
 
 namespace broadhead::expr {
@@ -27,7 +28,7 @@ bool SpreadsTooFar(const arrow::Array& values, const arrow::Int64Array& places) 
       weight = -1;
       continue;
     }
-    if (weight < 0) weight = Weigh(view.Slice(places.Value(i), 1));
+    if (weight < 0) weight = list::Weigh(view.Slice(places.Value(i), 1));
     bytes += weight;
   }
   return bytes > kMaxSpreadBytes;
@@ -143,31 +144,6 @@ NodePtr SpreadAsViews(const NodePtr& node) {
   };
   return BeforeSpreading(node,
                          [&](NodePtr lists) { return MakeCall(views, view, {std::move(lists)}); });
-}
-
-int64_t Weigh(const RawView& values) {
-  constexpr int64_t kWord = 8;
-  const int64_t count = values.length();
-  if (count == 0) return 0;
-  switch (values.layout()) {
-    case Layout::kFixed:
-      return count * values.width();
-    case Layout::kBytes:
-      return count * kWord + values.offsets()[count] - values.offsets()[0];
-    case Layout::kList:
-    case Layout::kFixedList: {
-      const int64_t first = values.range(0).begin;
-      return count * kWord +
-             Weigh(values.elements().Slice(first, values.range(count - 1).end - first));
-    }
-    case Layout::kStruct: {
-      int64_t bytes = count;
-      for (int i = 0; i < values.storage_type().num_fields(); ++i) bytes += Weigh(values.field(i));
-      return bytes;
-    }
-    default:
-      return count * kWord;
-  }
 }
 
 NodePtr MakeLet(std::shared_ptr<arrow::Schema> scope, NodePtr value, NodePtr body) {

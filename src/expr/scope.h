@@ -8,7 +8,6 @@
 
 #include <arrow/status.h>
 
-#include "core/array_view.h"
 #include "expr/node.h"
 
 namespace broadhead::expr {
@@ -36,9 +35,6 @@ bool CanSpreadAsViews(const Node& node);
 /// In place of such a node, one that spreads large list views, and so copies no element. Those of a
 /// map hold its entries.
 NodePtr SpreadAsViews(const NodePtr& node);
-
-/// About how many bytes a copy of `values` takes. What a copy shares with them counts as a word.
-int64_t Weigh(const RawView& values);
 
 /// Runs `body` in a scope whose one column holds `value`, which thus runs only once.
 NodePtr MakeLet(std::shared_ptr<arrow::Schema> scope, NodePtr value, NodePtr body);

@@ -1,44 +1,45 @@
 #include "list/budget.h"
 
+#include <algorithm>
+
 #include <arrow/type.h>
 
 namespace broadhead::list {
-namespace {
 
-// About how many bytes a copy of some rows takes. What a copy shares with its source is free.
-int64_t Weigh(const RawView& view, ElementRange rows) {
-  if (rows.size() == 0) return 0;
-  const int64_t own = rows.size() * view.width();
+int64_t Weigh(const RawView& values) {
+  const int64_t count = values.length();
+  if (count == 0) return 0;
+  const int64_t own = count * std::max(values.width(), 1);
   int64_t children = 0;
-  switch (view.layout()) {
-    case Layout::kBits:
-      return rows.size() / 8;
+  switch (values.layout()) {
     case Layout::kBytes:
-      return own + view.offsets()[rows.end] - view.offsets()[rows.begin];
-    case Layout::kList:
-      return own + Weigh(view.elements(), {view.offsets()[rows.begin], view.offsets()[rows.end]});
+      return own + values.offsets()[count] - values.offsets()[0];
+    case Layout::kList: {
+      const int64_t first = values.offsets()[0];
+      return own + Weigh(values.elements().Slice(first, values.offsets()[count] - first));
+    }
     case Layout::kFixedList:
-      return Weigh(view.elements(), {rows.begin * view.list_size(), rows.end * view.list_size()});
+      return count + Weigh(values.elements());
     case Layout::kStruct:
     case Layout::kSparseUnion:
-      for (int i = 0; i < view.storage_type().num_fields(); ++i) {
-        children += Weigh(view.field(i), rows);
+      for (int i = 0; i < values.storage_type().num_fields(); ++i) {
+        children += Weigh(values.field(i));
       }
       return own + children;
     case Layout::kDenseUnion:
-      for (int64_t row = rows.begin; row < rows.end; ++row) {
-        const int64_t at = view.row_in_field(row);
-        children += sizeof(int32_t) + Weigh(view.field(view.field_of(row)), {at, at + 1});
+      for (int64_t row = 0; row < count; ++row) {
+        const RawView value = values.field(values.field_of(row)).Slice(values.row_in_field(row), 1);
+        children += sizeof(int32_t) + Weigh(value);
       }
       return own + children;
-    case Layout::kRunEnds:
-      return Weigh(view.entries(), {view.entry_of(rows.begin), view.entry_of(rows.end - 1) + 1});
+    case Layout::kRunEnds: {
+      const int64_t first = values.entry_of(0);
+      return own + Weigh(values.entries().Slice(first, values.entry_of(count - 1) + 1 - first));
+    }
     default:
       return own;
   }
 }
-
-}  // namespace
 
 arrow::Status Budget::Spend(int64_t row, int64_t count, int64_t bytes) {
   int64_t cost = 0;
@@ -57,7 +58,7 @@ arrow::Status Budget::SpendOnCopies(int64_t row, int64_t count, const compare::A
       values.view.layout() == Layout::kBytes || values.view.layout() == Layout::kList;
   // What a null string or list covers is not copied.
   const bool is_hollow = has_offsets && !values.view.validity()[at];
-  const int64_t bytes = is_hollow ? values.view.width() : Weigh(values.view, {at, at + 1});
+  const int64_t bytes = is_hollow ? values.view.width() : Weigh(values.view.Slice(at, 1));
   // Each copy is made by way of an index.
   return Spend(row, count, bytes + sizeof(int64_t));
 }

@@ -10,8 +10,13 @@
 #include <arrow/status.h>
 
 #include "compare/arguments.h"
+#include "core/array_view.h"
 
 namespace broadhead::list {
+
+/// About how many bytes a copy of `values` takes. What it shares with them is free, but each value
+/// counts a byte at least, since whatever works on the copy needs memory for each.
+int64_t Weigh(const RawView& values);
 
 class Budget {
  public:

@@ -236,7 +236,7 @@ TEST(Scopes, CopyFromAnOuterListInLittleMemory) {
 }
 
 TEST(Scopes, ALambdaIsNoWayAroundTheLimitOnResults) {
-  const Sample row("n: int64", R"([{"n": 40000}])");
+  const Sample row("n: int64", R"([{"n": 70000}])");
   EXPECT_TRUE(FailsWith(row.Run("array_transform(range(n), i -> range(n + i))"),
                         "range: the result would pass the limit of 4 GiB"));
   EXPECT_TRUE(FailsWith(row.Run("array_transform(range(n), i -> array_repeat(NULL, n))"),

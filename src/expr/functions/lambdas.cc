@@ -70,7 +70,7 @@ class LambdaCall final : public Node {
         rows.owners = std::static_pointer_cast<arrow::Int64Array>(owners->Slice(first, count));
       }
       ARROW_ASSIGN_OR_RAISE(ArrayPtr piece, EvaluateToArray(*body_.node, rows));
-      if (count < values->length()) bytes += Weigh(RawView(*piece->data()));
+      if (count < values->length()) bytes += list::Weigh(RawView(*piece->data()));
       if (bytes > list::Budget::kGibibytes << 30) {
         return arrow::Status::CapacityError("the values of a lambda would pass the limit of ",
                                             list::Budget::kGibibytes, " GiB");
