@@ -81,12 +81,6 @@ arrow::Result<Datum> SearchForTrue(Values arguments, arrow::MemoryPool* pool,
   return InPieces(arguments, RowsAtOnce(arguments[kLists]), pool, step);
 }
 
-/// How many matches a form of array_remove or array_replace takes: the first, `_n` or `_all`.
-Datum CountOf(const FunctionEntry& function, Values arguments) {
-  if (function.name.ends_with("_n")) return arguments.back();
-  return Datum(function.name.ends_with("_all") ? INT64_MAX : int64_t{1});
-}
-
 /// SearchForTrue for a function that needs the elements themselves too. It gets their lists last.
 template <typename Edit>
 arrow::Result<Datum> EditWhereTrue(Values arguments, arrow::MemoryPool* pool, const Edit& edit) {
@@ -128,20 +122,17 @@ arrow::Result<Datum> OverlapByValue(const FunctionEntry& function, Values argume
   return function.Run(keys, pool);
 }
 
-arrow::Result<Datum> RemoveByValue(const FunctionEntry& function, Values arguments,
-                                   arrow::MemoryPool* pool) {
-  const Arguments all = {arguments[kLists], arguments[kSought], CountOf(function, arguments)};
-  return EditWhereTrue(all, pool, [&](const Arguments& in) {
+arrow::Result<Datum> RemoveNByValue(const FunctionEntry& function, Values arguments,
+                                    arrow::MemoryPool* pool) {
+  return EditWhereTrue(arguments, pool, [&](const Arguments& in) {
     return list::RemoveMatching(function.name, in.back(), {in[kLists], in[kSought], in[2]}, pool);
   });
 }
 
-arrow::Result<Datum> ReplaceByValue(const FunctionEntry& function, Values arguments,
-                                    arrow::MemoryPool* pool) {
-  const Arguments all = {arguments[kLists], arguments[kSought], CountOf(function, arguments),
-                         arguments[2]};
-  return EditWhereTrue(all, pool, [&](const Arguments& in) {
-    return list::ReplaceMatching(function.name, in.back(), {in[kLists], in[kSought], in[2]}, in[3],
+arrow::Result<Datum> ReplaceNByValue(const FunctionEntry& function, Values arguments,
+                                     arrow::MemoryPool* pool) {
+  return EditWhereTrue(arguments, pool, [&](const Arguments& in) {
+    return list::ReplaceMatching(function.name, in.back(), {in[kLists], in[kSought], in[3]}, in[2],
                                  pool);
   });
 }

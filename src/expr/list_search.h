@@ -15,10 +15,10 @@ arrow::Result<arrow::Datum> SearchByValue(const FunctionEntry& search, Values ar
 arrow::Result<arrow::Datum> OverlapByValue(const FunctionEntry& function, Values arguments,
                                            arrow::MemoryPool* pool);
 
-/// Each runs any of its function's three forms.
-arrow::Result<arrow::Datum> RemoveByValue(const FunctionEntry& function, Values arguments,
-                                          arrow::MemoryPool* pool);
-arrow::Result<arrow::Datum> ReplaceByValue(const FunctionEntry& function, Values arguments,
+/// Run array_remove_n and array_replace_n.
+arrow::Result<arrow::Datum> RemoveNByValue(const FunctionEntry& function, Values arguments,
                                            arrow::MemoryPool* pool);
+arrow::Result<arrow::Datum> ReplaceNByValue(const FunctionEntry& function, Values arguments,
+                                            arrow::MemoryPool* pool);
 
 }  // namespace broadhead::expr

@@ -34,22 +34,22 @@ arrow::Result<Matches> FindSome(const Lists& lists, const Argument& needles,
   return matches;
 }
 
-// FindSome in `lists`, or in the argument at `stand_in` if the call has one.
-arrow::Result<Matches> FindMatches(const Arguments& call, const Lists& lists,
-                                   const Integers& counts, int stand_in) {
-  if (call.size() == stand_in) return FindSome(lists, call[1], counts);
-  ARROW_ASSIGN_OR_RAISE(Lists searched, Lists::Of(call, call[stand_in]));
+// FindSome in `lists`, or in a `stand_in` of the same shape if there is one.
+arrow::Result<Matches> FindMatches(const Lists& lists, const Argument* stand_in,
+                                   const Argument& needles, const Integers& counts) {
+  if (stand_in == nullptr) return FindSome(lists, needles, counts);
+  ARROW_ASSIGN_OR_RAISE(Lists searched, Lists::Of(lists.batch(), *stand_in));
   ARROW_ASSIGN_OR_RAISE(searched, searched.Pack(lists.validity()));
-  return FindSome(searched, call[1], counts);
+  return FindSome(searched, needles, counts);
 }
 
-DataResult Remove(const Arguments& call) {
+DataResult RemoveFound(const Arguments& call, const Argument* stand_in) {
   ARROW_ASSIGN_OR_RAISE(Lists lists, Lists::Of(call, call[0]));
   ARROW_ASSIGN_OR_RAISE(const Integers counts, Integers::Of(call, call[2], "count"));
   ARROW_ASSIGN_OR_RAISE(const Validity given,
                         Validity::WhereAll(call, {call[1].validity(), counts.validity()}));
   ARROW_ASSIGN_OR_RAISE(lists, lists.Pack(given.bits()));
-  ARROW_ASSIGN_OR_RAISE(const Matches matches, FindMatches(call, lists, counts, 3));
+  ARROW_ASSIGN_OR_RAISE(const Matches matches, FindMatches(lists, stand_in, call[1], counts));
   auto* words = matches.words->mutable_data_as<uint64_t>();
   for (int64_t i = 0; i < matches.length; i += 64) {
     words[i / 64] ^= simd::FirstBits(matches.length - i);
@@ -80,16 +80,19 @@ DataResult Substitute(const Outline& outline, const Lists& lists, simd::Mask mar
   return outline.Interleave({lists.elements(), values.view}, runs);
 }
 
-DataResult Replace(const Arguments& call) {
+DataResult ReplaceFound(const Arguments& call, const Argument* stand_in) {
   ARROW_ASSIGN_OR_RAISE(Lists lists, Lists::Of(call, call[0]));
   ARROW_ASSIGN_OR_RAISE(const Integers counts, Integers::Of(call, call[3], "count"));
   ARROW_ASSIGN_OR_RAISE(lists, lists.Pack(counts.validity()));
-  ARROW_ASSIGN_OR_RAISE(const Matches matches, FindMatches(call, lists, counts, 4));
+  ARROW_ASSIGN_OR_RAISE(const Matches matches, FindMatches(lists, stand_in, call[1], counts));
   ARROW_ASSIGN_OR_RAISE(const Argument values, lists.WidenWith(call[2]));
   ARROW_ASSIGN_OR_RAISE(const Outline outline,
                         lists.SameSizes(WithElements(lists.type(), values.view.type())));
   return outline.Fill(Substitute(outline, lists, matches.mask(), values));
 }
+
+DataResult Remove(const Arguments& call) { return RemoveFound(call, nullptr); }
+DataResult Replace(const Arguments& call) { return ReplaceFound(call, nullptr); }
 
 DataResult Compact(const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(Lists lists, Lists::Of(call, call[0]));
@@ -104,13 +107,15 @@ DataResult Compact(const Arguments& call) {
 
 arrow::Result<arrow::Datum> RemoveMatching(std::string_view name, const arrow::Datum& lists,
                                            const Search& search, arrow::MemoryPool* pool) {
-  return compare::Apply(name, Remove, {lists, search.needle, search.count, search.lists}, pool);
+  const auto remove = [](const Arguments& call) { return RemoveFound(call, &call[3]); };
+  return compare::Apply(name, remove, {lists, search.needle, search.count, search.lists}, pool);
 }
 
 arrow::Result<arrow::Datum> ReplaceMatching(std::string_view name, const arrow::Datum& lists,
                                             const Search& search, const arrow::Datum& to,
                                             arrow::MemoryPool* pool) {
-  return compare::Apply(name, Replace, {lists, search.needle, to, search.count, search.lists},
+  const auto replace = [](const Arguments& call) { return ReplaceFound(call, &call[4]); };
+  return compare::Apply(name, replace, {lists, search.needle, to, search.count, search.lists},
                         pool);
 }
 

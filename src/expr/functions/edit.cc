@@ -18,6 +18,15 @@ arrow::Result<arrow::Datum> Series(Values in, arrow::MemoryPool* pool) {
   return kKernel(in[0], in[1], step, pool);
 }
 
+/// Runs a function that takes no count as its form that takes one last.
+template <auto kByValue, int64_t kCount>
+arrow::Result<arrow::Datum> WithCount(const FunctionEntry& function, Values in,
+                                      arrow::MemoryPool* pool) {
+  Arguments counted(in.begin(), in.end());
+  counted.emplace_back(kCount);
+  return kByValue(function, counted, pool);
+}
+
 }  // namespace
 
 Entries EditFunctions() {
@@ -59,7 +68,7 @@ Entries EditFunctions() {
                        {"array_remove([1, NULL], NULL)", "null"}},
           .kernel = Forward<ArrayRemove>,
           .meeting = Meeting::kEdited,
-          .by_value = RemoveByValue,
+          .by_value = WithCount<RemoveNByValue, 1>,
       },
       {
           .name = "array_remove_n",
@@ -70,7 +79,7 @@ Entries EditFunctions() {
           .examples = {{"array_remove_n([1, 2, 1, 1], 1, 2)", "[2,1]"}},
           .kernel = Forward<ArrayRemoveN>,
           .meeting = Meeting::kEdited,
-          .by_value = RemoveByValue,
+          .by_value = RemoveNByValue,
       },
       {
           .name = "array_remove_all",
@@ -80,7 +89,7 @@ Entries EditFunctions() {
           .examples = {{"array_remove_all([1, 2, 1, NULL], 1)", "[2,null]"}},
           .kernel = Forward<ArrayRemoveAll>,
           .meeting = Meeting::kEdited,
-          .by_value = RemoveByValue,
+          .by_value = WithCount<RemoveNByValue, INT64_MAX>,
       },
       {
           .name = "array_replace",
@@ -91,7 +100,7 @@ Entries EditFunctions() {
           .examples = {{"array_replace([1, 2, 1], 1, 9)", "[9,2,1]"}},
           .kernel = Forward<ArrayReplace>,
           .meeting = Meeting::kEdited,
-          .by_value = ReplaceByValue,
+          .by_value = WithCount<ReplaceNByValue, 1>,
       },
       {
           .name = "array_replace_n",
@@ -102,7 +111,7 @@ Entries EditFunctions() {
           .examples = {{"array_replace_n([1, 1, 1], 1, 9, 2)", "[9,9,1]"}},
           .kernel = Forward<ArrayReplaceN>,
           .meeting = Meeting::kEdited,
-          .by_value = ReplaceByValue,
+          .by_value = ReplaceNByValue,
       },
       {
           .name = "array_replace_all",
@@ -113,7 +122,7 @@ Entries EditFunctions() {
           .examples = {{"array_replace_all([NULL, 2, NULL], NULL, 0)", "[0,2,0]"}},
           .kernel = Forward<ArrayReplaceAll>,
           .meeting = Meeting::kEdited,
-          .by_value = ReplaceByValue,
+          .by_value = WithCount<ReplaceNByValue, INT64_MAX>,
       },
       {
           .name = "array_resize",
