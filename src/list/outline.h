@@ -57,7 +57,7 @@ class Outline {
   /// type holds, the result has the same kind of list of them.
   DataResult Fill(DataResult elements) const;
 
-  /// Each row is a run of `source`, which begins at `firsts[row]`. None lies past its end.
+  /// Each row is a run of `source` from `firsts[row]`. Even an empty run must lie within `source`.
   DataResult TakeRuns(const RawView& source, const Scratch<int64_t>& firsts) const;
 
   /// The same by `first_of(row)`, which is asked for every row, and may give anything for an empty
