@@ -144,12 +144,14 @@ std::span<const Function> Functions() {
   return functions;
 }
 
-arrow::Result<const Function*> FindFunction(std::string_view name) {
+arrow::Result<const Function*> FindFunction(std::string_view name) try {
   if (const expr::FunctionEntry* entry = expr::FindEntry(name)) {
     return &*std::ranges::find(Functions(), entry->name, &Function::name);
   }
   return AsUsageError(arrow::Status::KeyError("unknown function ", expr::Abridged(name), ". ",
                                               expr::AdviseOnFunction(name)));
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead

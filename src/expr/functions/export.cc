@@ -12,6 +12,7 @@
 #include <arrow/type_traits.h>
 
 #include "broadhead/functions.h"
+#include "core/exceptions.h"
 #include "expr/functions/registry.h"
 #include "expr/literals.h"
 #include "expr/syntax.h"
@@ -172,14 +173,18 @@ arrow::Result<cp::Expression> Export(const Expression& expression, const arrow::
 }  // namespace
 }  // namespace expr
 
-arrow::Result<arrow::compute::Expression> ToArrowExpression(const Expression& expression) {
+arrow::Result<arrow::compute::Expression> ToArrowExpression(const Expression& expression) try {
   return expr::Export(expression, arrow::Schema(arrow::FieldVector()));
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 arrow::Result<arrow::compute::Expression> ToArrowExpression(const Expression& expression,
-                                                            const arrow::Schema& schema) {
+                                                            const arrow::Schema& schema) try {
   ARROW_RETURN_NOT_OK(expression.Bind(schema));
   return expr::Export(expression, schema);
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead

@@ -15,6 +15,7 @@
 #include <arrow/record_batch.h>
 
 #include "broadhead/error.h"
+#include "core/exceptions.h"
 #include "core/no_rows.h"
 #include "expr/concat.h"
 #include "expr/functions.h"
@@ -25,11 +26,10 @@ namespace expr {
 namespace {
 
 namespace cp = arrow::compute;
+using arrow::Datum;
 
 /// Some of our names have other meanings in Arrow's registry.
 constexpr std::string_view kArrowFunctionPrefix = "broadhead_";
-using arrow::Datum;
-
 constexpr std::string_view kEvaluator = "broadhead_evaluate";
 
 /// The evaluator's text must be known when types are resolved, so it is an option and not an
@@ -146,10 +146,17 @@ class LentFunction final : public cp::ScalarFunction {
   mutable std::map<size_t, cp::ScalarKernel> copies_;
 };
 
+/// An earlier call may have got part of the way, or another copy of this library, as in a plug-in,
+/// may have come first.
+bool IsRegistered(const std::string& name) {
+  return cp::GetFunctionRegistry()->GetFunction(name).ok();
+}
+
 /// One kernel takes all types. Arrow then finds an exact match, and neither casts an argument nor
 /// narrows a literal.
 arrow::Status Register(const std::string& name, cp::Arity arity, cp::FunctionDoc doc,
                        cp::KernelInit bind) {
+  if (IsRegistered(name)) return arrow::Status::OK();
   const auto resolve = [](cp::KernelContext* context, const std::vector<arrow::TypeHolder>&) {
     return arrow::Result<arrow::TypeHolder>(CallOf(context).type);
   };
@@ -182,18 +189,16 @@ arrow::Status RegisterTableFunction(const Function& function) {
   };
   ARROW_RETURN_NOT_OK(Register(name, arity, {summary, function.signature(), names}, bind));
   for (const std::string_view alias : function.aliases()) {
-    ARROW_RETURN_NOT_OK(
-        cp::GetFunctionRegistry()->AddAlias(Concat(kArrowFunctionPrefix, alias), name));
+    const std::string other = Concat(kArrowFunctionPrefix, alias);
+    if (!IsRegistered(other)) ARROW_RETURN_NOT_OK(cp::GetFunctionRegistry()->AddAlias(other, name));
   }
   return arrow::Status::OK();
 }
 
 arrow::Status RegisterAll() {
   ARROW_RETURN_NOT_OK(cp::Initialize());
-  // Another copy of this library, as in a plug-in, may have come first.
-  if (cp::GetFunctionRegistry()->GetFunction(std::string(kEvaluator)).ok()) {
-    return arrow::Status::OK();
-  }
+  // The evaluator is added last.
+  if (IsRegistered(std::string(kEvaluator))) return arrow::Status::OK();
   for (const Function& function : Functions()) {
     if (function.is_callable()) ARROW_RETURN_NOT_OK(RegisterTableFunction(function));
   }
@@ -225,9 +230,12 @@ cp::Expression CallEvaluator(std::string_view text, const std::vector<std::strin
 
 }  // namespace expr
 
-arrow::Status RegisterFunctions() {
-  static const arrow::Status status = expr::RegisterAll();
-  return status;
+arrow::Status RegisterFunctions() try {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  return expr::RegisterAll();
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 }  // namespace broadhead
