@@ -1,6 +1,7 @@
 #include "broadhead/expression.h"
 
 #include "core/exceptions.h"
+#include "expr/aligned.h"
 #include "expr/binder.h"
 #include "expr/used_fields.h"
 
@@ -43,7 +44,8 @@ const std::shared_ptr<arrow::DataType>& BoundExpression::type() const { return r
 
 arrow::Result<std::shared_ptr<arrow::Array>> BoundExpression::Evaluate(
     const arrow::RecordBatch& batch, arrow::MemoryPool* pool) const try {
-  return expr::EvaluateToArray(*root_, {&batch, nullptr, pool});
+  ARROW_ASSIGN_OR_RAISE(const auto rows, expr::Aligned(batch, pool));
+  return expr::EvaluateToArray(*root_, {rows.get(), nullptr, pool});
 } catch (const std::exception& error) {
   return StatusOf(error);
 }

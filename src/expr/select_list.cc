@@ -10,6 +10,7 @@
 #include "broadhead/expression.h"
 #include "core/exceptions.h"
 #include "core/no_rows.h"
+#include "expr/aligned.h"
 #include "expr/binder.h"
 #include "expr/concat.h"
 #include "expr/names.h"
@@ -144,7 +145,10 @@ arrow::Result<BoundSelectList> SelectList::Bind(const arrow::Schema& schema) con
 
 arrow::Result<std::shared_ptr<arrow::RecordBatch>> BoundSelectList::Evaluate(
     const arrow::RecordBatch& batch, arrow::MemoryPool* pool) const try {
-  if (unnest_ == nullptr) return expr::EvaluateAll(schema_, columns_, {&batch, nullptr, pool});
+  if (unnest_ == nullptr) {
+    ARROW_ASSIGN_OR_RAISE(const auto rows, expr::Aligned(batch, pool));
+    return expr::EvaluateAll(schema_, columns_, {rows.get(), nullptr, pool});
+  }
   ARROW_ASSIGN_OR_RAISE(const auto reader,
                         Stream(batch, std::numeric_limits<int64_t>::max(), pool));
   ARROW_ASSIGN_OR_RAISE(const arrow::RecordBatchVector pieces, reader->ToRecordBatches());
@@ -161,7 +165,10 @@ arrow::Result<std::shared_ptr<arrow::RecordBatch>> BoundSelectList::Evaluate(
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> BoundSelectList::Stream(
     const arrow::RecordBatch& batch, int64_t limit, arrow::MemoryPool* pool) const try {
   if (limit < 0) return AsUsageError(arrow::Status::Invalid("the limit is ", limit, ", below 0"));
-  if (unnest_ != nullptr) return unnest_->Open(batch.Slice(0), schema_, columns_, limit, pool);
+  if (unnest_ != nullptr) {
+    ARROW_ASSIGN_OR_RAISE(auto rows, expr::Aligned(batch, pool));
+    return unnest_->Open(std::move(rows), schema_, columns_, limit, pool);
+  }
   ARROW_ASSIGN_OR_RAISE(auto rows, Evaluate(*batch.Slice(0, limit), pool));
   return arrow::RecordBatchReader::Make({std::move(rows)}, schema_);
 } catch (const std::exception& error) {

@@ -11,7 +11,6 @@
 #include <arrow/array/util.h>
 #include <arrow/buffer.h>
 #include <arrow/scalar.h>
-#include <arrow/util/ree_util.h>
 
 #include "broadhead/map.h"
 #include "broadhead/select.h"
@@ -40,19 +39,14 @@ arrow::Result<ArrayPtr> TakeAt(const arrow::Array& values, int64_t count, const 
   return Take(values, arrow::Int64Array(count, indices, validity), pool);
 }
 
-template <typename RunEnd>
-void WriteRunIndices(const arrow::ArraySpan& runs, int64_t* out) {
-  const arrow::ree_util::RunEndEncodedArraySpan<RunEnd> span(runs);
-  for (auto run = span.begin(); !run.is_end(span); ++run) {
-    out = std::fill_n(out, run.run_length(), run.index_into_array());
-  }
-}
-
 arrow::Result<ArrayPtr> ExpandRuns(const arrow::RunEndEncodedArray& runs, arrow::MemoryPool* pool) {
   const auto fill = [&](int64_t* out) {
-    simd::VisitUnsigned(runs.run_ends()->type()->byte_width(), [&]<typename T>(T) {
-      if constexpr (sizeof(T) > 1) WriteRunIndices<std::make_signed_t<T>>(*runs.data(), out);
-    });
+    const RawView view(*runs.data());
+    for (int64_t row = 0, entry = view.entry_of(0); row < view.length(); ++entry) {
+      for (const int64_t end = std::min(view.run_end(entry), view.length()); row < end; ++row) {
+        out[row] = entry;
+      }
+    }
   };
   return TakeAt(*runs.values(), runs.length(), nullptr, fill, pool);
 }

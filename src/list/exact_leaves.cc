@@ -15,6 +15,7 @@
 #include <arrow/extension_type.h>
 #include <arrow/scalar.h>
 #include <arrow/type_traits.h>
+#include <arrow/util/align_util.h>
 #include <fast_float/fast_float.h>
 
 #include "broadhead/text.h"
@@ -35,7 +36,9 @@ using TypePtr = std::shared_ptr<arrow::DataType>;
 arrow::Result<ArrayPtr> ArrowCast(const arrow::Array& values, const TypePtr& type,
                                   arrow::MemoryPool* pool) {
   arrow::compute::ExecContext context(pool);
-  ARROW_ASSIGN_OR_RAISE(const arrow::Datum safe, WithEmptyNullViews(values, pool));
+  ARROW_ASSIGN_OR_RAISE(const auto aligned, arrow::util::EnsureAlignment(
+                                                values.data(), arrow::util::kValueAlignment, pool));
+  ARROW_ASSIGN_OR_RAISE(const arrow::Datum safe, WithEmptyNullViews(aligned, pool));
   return arrow::compute::Cast(*safe.make_array(), type, arrow::compute::CastOptions::Safe(),
                               &context);
 }

@@ -2,14 +2,17 @@
 
 #include <arrow/array/array_binary.h>
 #include <arrow/array/array_nested.h>
+#include <arrow/array/util.h>
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <arrow/util/align_util.h>
 
 #include "broadhead/expression.h"
 #include "broadhead/json/writer.h"
 #include "core/no_rows.h"
 #include "expr/evaluate.h"
+#include "support/buffers.h"
 #include "support/check.h"
 #include "support/layouts.h"
 
@@ -159,6 +162,26 @@ TEST(Scopes, DoNotDependOnTheLayout) {
     ForEachLayoutAndTarget(plain->columns(), [&](const Arrays& columns) {
       EXPECT_EQ(Selected(select, *arrow::RecordBatch::Make(plain->schema(), 4, columns)), expected);
     });
+  }
+}
+
+TEST(Scopes, GetBuffersThatAreAlignedForArrowsKernels) {
+  const auto numbers = ArrayOf(arrow::int64(), "[5, 6]")->data();
+  const auto odd = numbers->Copy();
+  odd->buffers[1] = Fenced(std::string_view(*numbers->buffers[1]), /*gap=*/1);
+  ASSERT_FALSE(arrow::util::CheckAlignment(*odd, arrow::util::kValueAlignment));
+  const auto schema = arrow::schema({arrow::field("n", arrow::int64())});
+  for (const auto& column : {numbers, odd}) {
+    const auto batch = arrow::RecordBatch::Make(schema, 2, {column});
+    const auto first_of = [&](const char* select) {
+      return Ok(Ok(Ok(ParseSelectList(select)).Bind(*schema)).Evaluate(*batch))->column(0);
+    };
+    for (const auto& seen :
+         {Ok(Sample(batch).Run("n")), first_of("n"), first_of("n, unnest([n])")}) {
+      EXPECT_TRUE(arrow::util::CheckAlignment(*seen, arrow::util::kValueAlignment));
+      EXPECT_TRUE(Same(*seen, *arrow::MakeArray(numbers)));
+      EXPECT_EQ(seen->data()->buffers[1] == column->buffers[1], column == numbers);
+    }
   }
 }
 
