@@ -13,6 +13,7 @@
 #include "compare/arguments.h"
 #include "compare/common_type.h"
 #include "compare/conversion.h"
+#include "compare/matcher.h"
 #include "core/kernel.h"
 #include "list/element_set.h"
 #include "list/lists.h"
@@ -95,8 +96,20 @@ arrow::Result<Lists> Convert(const compare::Batch& batch, const Argument& wanted
   return Lists::Of(batch, result);
 }
 
+// Widening takes a decimal to the nearest float, which it does not equal.
+bool WidensDecimalsToFloats(const TypePtr& left, const TypePtr& right) {
+  const TypePtr a = Unwrapped(left);
+  const TypePtr b = Unwrapped(right);
+  if (arrow::is_decimal(a->id())) return arrow::is_floating(b->id());
+  if (arrow::is_decimal(b->id())) return arrow::is_floating(a->id());
+  for (int i = 0; i < std::min(a->num_fields(), b->num_fields()); ++i) {
+    if (WidensDecimalsToFloats(a->field(i)->type(), b->field(i)->type())) return true;
+  }
+  return false;
+}
+
 // Gives both sides one type of element. As for array_has, a wanted number that the elements' type
-// cannot hold matches nothing, so it is left out.
+// cannot hold matches nothing, so it is left out. A TypeError or Invalid if no type holds them all.
 arrow::Status Reconcile(const Arguments& call, Lists& lists, Lists& wanted) {
   const TypePtr held = compare::Unencoded(lists.elements().type());
   const TypePtr sought = compare::Unencoded(wanted.elements().type());
@@ -109,6 +122,8 @@ arrow::Status Reconcile(const Arguments& call, Lists& lists, Lists& wanted) {
   if (conversion.has_value()) {
     type = held;
     ARROW_ASSIGN_OR_RAISE(wanted, Convert(call, call[1], type, *conversion));
+  } else if (WidensDecimalsToFloats(held, sought)) {
+    return arrow::Status::TypeError("no type holds both decimals and floats");
   }
   ARROW_ASSIGN_OR_RAISE(lists, lists.WidenedTo(type));
   return wanted.WidenedTo(type).Value(&wanted);
@@ -149,14 +164,40 @@ class SetTester {
   ElementSet wanted_set_;
 };
 
-arrow::Status LookUp(Need need, const Arguments& call, Lists lists, const Lists& given,
-                     const Validity& validity, uint64_t* out) {
-  Lists wanted = given;
-  ARROW_RETURN_NOT_OK(Reconcile(call, lists, wanted));
+// For elements that cannot be hashed as one type. It takes time for each pair of them.
+bool HasByScanning(Need need, const compare::Matcher& matcher, const Lists& lists,
+                   const Lists& wanted, int64_t row) {
+  const int64_t begin = lists.begin(row);
+  const int64_t end = lists.end(row);
+  for (int64_t i = wanted.begin(row); i < wanted.end(row); ++i) {
+    uint64_t position = 0;
+    matcher.Find({&begin, &end, 1}, {.first = i, .step = 0}, &position);
+    if ((position > 0) == (need == Need::kAny)) return position > 0;
+  }
+  return need == Need::kAll;
+}
+
+arrow::Status LookUp(Need need, const Arguments& call, const Lists& given_lists,
+                     const Lists& given_wanted, const Validity& validity, uint64_t* out) {
+  // The matcher has the say on which types compare, as it has for array_has.
+  ARROW_ASSIGN_OR_RAISE(
+      const auto matcher,
+      compare::Matcher::Make(given_lists.elements(), given_wanted.elements(), call.pool()));
+  Lists lists = given_lists;
+  Lists wanted = given_wanted;
+  const arrow::Status reconciled = Reconcile(call, lists, wanted);
+  if (reconciled.IsTypeError() || reconciled.IsInvalid()) {
+    simd::GenerateBits(call.length(), out, [&](int64_t row) {
+      return validity[row] && HasByScanning(need, *matcher, given_lists, given_wanted, row);
+    });
+    return arrow::Status::OK();
+  }
+  ARROW_RETURN_NOT_OK(reconciled);
   SetTester tester(lists, wanted);
   std::fill_n(out, simd::WordsFor(call.length()), 0);
   for (int64_t row = 0; row < call.length(); ++row) {
-    if (!validity[row] || (need == Need::kAll && wanted.size(row) < given.size(row))) continue;
+    const bool lost_some = wanted.size(row) < given_wanted.size(row);
+    if (!validity[row] || (need == Need::kAll && lost_some)) continue;
     ARROW_ASSIGN_OR_RAISE(const bool has,
                           need == Need::kAny ? tester.HasAny(row) : tester.HasAll(row));
     out[row >> 6] |= uint64_t{has} << (row & 63);

@@ -186,5 +186,34 @@ TEST(HasAnyAndAll, FindNoNumberThatTheElementsCannotHold) {
   }
 }
 
+// A short scalar is sought by vector, and a column by hashing or, failing that, by scanning.
+TEST(HasAnyAndAll, MatchUnlikeTypesAsArrayHasDoes) {
+  const auto expect = [](const TypePtr& held_type, const char* held, const TypePtr& wanted_type,
+                         const char* wanted, const char* any, const char* all) {
+    SCOPED_TRACE(wanted);
+    const Arrays sides = {ArrayOf(arrow::list(held_type), held),
+                          ArrayOf(arrow::list(wanted_type), wanted)};
+    ExpectResult(ArrayHasAny, sides, arrow::boolean(), any);
+    ExpectResult(ArrayHasAll, sides, arrow::boolean(), all);
+    for (int64_t row = 0; row < sides[0]->length(); ++row) {
+      EXPECT_EQ(Ok(ArrayHasAny(sides[0]->Slice(row, 1), Ok(sides[1]->GetScalar(row)))),
+                Datum(ArrayOf(arrow::boolean(), any)->Slice(row, 1)));
+    }
+  };
+  const TypePtr doubles = arrow::list(arrow::float64());
+  const TypePtr decimals = arrow::list(arrow::decimal128(2, 1));
+  expect(decimals, R"([[["0.1"]], [["0.1"], ["0.5"]], [null, ["0.5"]], [], null])", doubles,
+         "[[[0.1]], [[0.1], [0.5]], [[0.5], null], [], []]", "[false, true, true, false, null]",
+         "[false, false, true, true, null]");
+  expect(doubles, "[[[0.1], [0.5]]]", decimals, R"([[["0.1"]]])", "[false]", "[false]");
+  expect(arrow::list(arrow::int64()), "[[[9007199254740993]], [[2]]]", doubles,
+         "[[[9007199254740992]], [[2]]]", "[false, true]", "[false, true]");
+  expect(arrow::utf8(), R"([["a", "b"]])", arrow::binary(), R"([["b", "c"]])", "[true]", "[false]");
+
+  const auto days = ArrayOf(arrow::list(arrow::date32()), "[[0]]");
+  const auto times = ArrayOf(arrow::list(arrow::timestamp(arrow::TimeUnit::SECOND)), "[[0]]");
+  EXPECT_TRUE(FailsWith(ArrayHasAny(days, times), "array_has_any: cannot compare date32"));
+}
+
 }  // namespace
 }  // namespace broadhead::test
