@@ -18,7 +18,9 @@
 #include "expr/json_text.h"
 #include "expr/names.h"
 #include "expr/operators/cast.h"
+#include "expr/operators/time_arithmetic.h"
 #include "expr/operators/zones.h"
+#include "expr/time_literal.h"
 
 namespace broadhead::expr {
 namespace {
@@ -29,6 +31,13 @@ using ArrowFunction = arrow::compute::Function;
 constexpr auto kUnchecked = std::to_array<std::string_view>(
     {"abs", "add", "divide", "modulo", "multiply", "negate", "power", "remainder", "shift_left",
      "shift_right", "subtract"});
+
+/// These read a timestamp as its zone's clocks show it. Arrow forgets daylight saving after 2037,
+/// so they are given that reading in its place.
+constexpr auto kReadClocks = std::to_array<std::string_view>(
+    {"day", "day_of_week", "day_of_year", "hour", "is_leap_year", "iso_calendar", "iso_week",
+     "iso_year", "local_timestamp", "minute", "month", "quarter", "us_week", "us_year", "week",
+     "year", "year_month_day"});
 
 constexpr const char* kRoundToDigits = "round_binary";
 
@@ -54,6 +63,10 @@ std::shared_ptr<ArrowFunction> Find(const std::string& name) {
 std::string_view Obstacle(const ArrowFunction& function) {
   if (function.kind() != ArrowFunction::SCALAR) return "works on whole columns, not row by row";
   if (function.doc().options_required) return "needs options, which an expression cannot give";
+  // The size of its result wraps around, and it then writes past the end.
+  if (function.name() == "binary_repeat") {
+    return "has no limit on its result. Use array_to_string(array_repeat(text, count), '')";
+  }
   return function.is_pure() ? "" : "gives other values each time, which an expression must not";
 }
 
@@ -149,6 +162,8 @@ arrow::Result<NodePtr> BindRoundToDigits(const Binder& binder, const Syntax& cal
   if (!arrow::is_integer(id) && id != arrow::Type::NA) {
     return binder.WrongType(count, *nodes[1], "an integer count of digits");
   }
+  // Arrow takes a step for each digit, so a huge count would all but hang.
+  ARROW_ASSIGN_OR_RAISE(nodes[1], CastNode(binder, count, nodes[1], arrow::int16()));
   ARROW_ASSIGN_OR_RAISE(nodes[1], CastNode(binder, count, nodes[1], arrow::int32()));
   return BindKnown(binder, call, kRoundToDigits, std::move(nodes));
 }
@@ -175,6 +190,11 @@ arrow::Result<NodePtr> BindArrowFunction(const Binder& binder, const Syntax& cal
   ARROW_RETURN_NOT_OK(CheckArity(source, *function, call));
   if (std::ranges::count(kUnchecked, name) > 0) name += "_checked";
   ARROW_ASSIGN_OR_RAISE(std::vector<NodePtr> nodes, BindArguments(binder, call));
+  const std::string zone = ZoneOf(*nodes[0]->type());
+  if (!zone.empty() && zone != "UTC" && std::ranges::count(kReadClocks, name) > 0) {
+    const auto read = [](const Arguments& in, auto* pool) { return LocalTimes(in[0], pool); };
+    ARROW_ASSIGN_OR_RAISE(nodes[0], binder.FallibleCall(call, read, {nodes[0]}));
+  }
   return BindKnown(binder, call, std::move(name), std::move(nodes));
 }
 

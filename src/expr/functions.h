@@ -77,4 +77,8 @@ std::string AdviseOnFunction(std::string_view name);
 arrow::Result<NodePtr> BindFunction(const Binder& binder, const FunctionEntry& function,
                                     const Syntax& call);
 
+/// The same by the roles of the parameters, whether or not the function has a `bind` of its own.
+arrow::Result<NodePtr> BindByRoles(const Binder& binder, const FunctionEntry& function,
+                                   const Syntax& call);
+
 }  // namespace broadhead::expr

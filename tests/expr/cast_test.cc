@@ -81,6 +81,30 @@ TEST(Cast, TakesTheDateOfATimeButNeverCutsItsUnit) {
   EXPECT_TRUE(Sample().Fails("9000000000000000000::timestamp[s]::date", "beyond the calendar"));
 }
 
+TEST(Cast, ReadsAConstantWithoutAZoneInThatOfTheType) {
+  for (const std::string midnight :
+       {"'2020-01-01'", "DATE '2020-01-01'", "TIMESTAMP '2020-01-01T00:00:00'"}) {
+    EXPECT_EQ(Value(midnight + "::timestamp[s, tz=America/New_York]"), R"("2020-01-01T05:00:00Z")");
+  }
+  EXPECT_EQ(Value("[DATE '2020-01-01']::timestamp[s, tz=+01:00][]"), R"(["2019-12-31T23:00:00Z"])");
+  EXPECT_EQ(Value("TIMESTAMPTZ '2020-01-01'::timestamp[s, tz=+01:00]"),
+            R"("2020-01-01T00:00:00Z")");
+  EXPECT_EQ(Sample("d: date32", R"([{"d": 0}])").Json("d::timestamp[s, tz=+01:00]"),
+            R"("1970-01-01T00:00:00Z")");
+}
+
+TEST(Cast, MakesAnIntervalOfALiteralOnly) {
+  EXPECT_EQ(Value("DATE '2024-01-31' + '1 month'::INTERVAL"), R"("2024-02-29")");
+  EXPECT_EQ(Value("CAST('2 weeks' AS INTERVAL) = INTERVAL 14 DAYS"), "true");
+  EXPECT_TRUE(Sample().Refuses("'soon'::INTERVAL", "column 1: expected counts with units"));
+  EXPECT_TRUE(Sample("s: string", "[]").Refuses("s::INTERVAL", "cannot cast string to"));
+}
+
+TEST(Cast, ToJsonMayStandBeforeALessThanSign) {
+  EXPECT_EQ(Value("'4'::json < 5"), "true");
+  EXPECT_EQ(Value("'4'::json<large_string> < 3"), "false");
+}
+
 TEST(Cast, GoesThroughListsStructsAndMaps) {
   const Sample rows(
       "l: list<string>, s: struct<a: int8, b: string>, m: map<string, int8>",
@@ -141,6 +165,21 @@ TEST(ArrowFunctions, AreCalledByName) {
   EXPECT_TRUE(rows.Refuses("abs(at)", "abs cannot take these arguments: at is timestamp[s]"));
   EXPECT_TRUE(rows.Refuses("lower(s)", "Did you mean utf8_lower?"));
   EXPECT_TRUE(rows.Refuses("utf8_lenght(s)", "Did you mean utf8_length?"));
+}
+
+TEST(ArrowFunctions, KeepDaylightSavingAfterTheYearsThatZoneFilesList) {
+  const Sample rows("at: timestamp[s, tz=Europe/Oslo]",
+                    R"([{"at": "2030-06-30T22:30:00Z"}, {"at": "2050-06-30T22:30:00Z"},
+                        {"at": "2050-12-31T22:30:00Z"}, {}])");
+  EXPECT_EQ(rows.Json("[month(at), day(at), hour(at), minute(at)]"),
+            "[7,1,0,30] [7,1,0,30] [12,31,23,30] [null,null,null,null]");
+  EXPECT_EQ(rows.Json("local_timestamp(at)"),
+            R"("2030-07-01T00:30:00" "2050-07-01T00:30:00" "2050-12-31T23:30:00" null)");
+}
+
+TEST(ArrowFunctions, GetNoCountThatWouldCrashOrHangThem) {
+  EXPECT_TRUE(Sample().Refuses("binary_repeat('abcd', 4611686018427387904)", "array_repeat"));
+  EXPECT_TRUE(Sample().Fails("round(1e308, 2147483647)", "int16 cannot hold 2147483647"));
 }
 
 TEST(ArrowFunctions, GiveWayToOursOfTheSameName) {

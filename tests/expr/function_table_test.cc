@@ -150,6 +150,18 @@ TEST(FunctionTable, JsonTextMeetsOtherValues) {
   }
 }
 
+TEST(FunctionTable, JsonTextJoinsOtherValuesHoweverTheCallIsWritten) {
+  const Sample sample =
+      Sample("v: string, w: list<string>", R"([{"v": "1.0", "w": ["a"]}])").AsJson({"v"});
+  EXPECT_EQ(sample.Json("true || [v] || 'z' || w || v || NULL"), R"([true,1.0,"z","a",1.0])");
+  EXPECT_EQ(sample.Json("w || [v]"), R"(["a",1.0])");
+  EXPECT_TRUE(sample.Refuses("w || v", "column 6: JSON text may be a list or an element"));
+  for (const char* map :
+       {"MAP {'a': v, 'b': 'x'}", "make_map('a', v, 'b', 'x')", "map('a', v, 'b', 'x')"}) {
+    EXPECT_EQ(sample.Json(map), R"({"a":1.0,"b":"x"})") << map;
+  }
+}
+
 TEST(FunctionTable, EditsAndSetsCompareJsonTextByValueAndKeepItsSpelling) {
   const Sample sample = Sample("v: string, n: int8",
                                R"([{"v": "[1.0, 2.50, 1, \"1\", 2.5, 1e0, null]", "n": 2},

@@ -17,6 +17,7 @@
 #include "expr/json_text.h"
 #include "expr/literals.h"
 #include "expr/operators/fields.h"
+#include "expr/operators/unify.h"
 #include "expr/operators/zones.h"
 #include "expr/scope.h"
 #include "expr/type_text.h"
@@ -189,15 +190,9 @@ class CallBinder {
       if ((role != Role::kList && role != Role::kElement) || IsSought(place)) continue;
       if (IsNull(Brought(place)) || IsJson(*Brought(place))) continue;
       const TypePtr json = arrow::extension::json();
-      const auto encode = [type = role == Role::kList ? arrow::list(json) : json](
-                              const Arguments& in, arrow::MemoryPool* pool) {
-        const auto leaf = [](const auto& values, const TypePtr& to, arrow::MemoryPool* from) {
-          return EncodeJson(*values, to, from);
-        };
-        return list::CastLeaves(in[0], type, leaf, pool);
-      };
+      const TypePtr type = role == Role::kList ? arrow::list(json) : json;
       ARROW_ASSIGN_OR_RAISE(nodes_[place],
-                            binder_.FallibleCall(syntax(place), encode, {nodes_[place]}));
+                            EncodeAsJson(binder_, {&syntax(place), nodes_[place]}, type));
     }
     return arrow::Status::OK();
   }
@@ -244,7 +239,12 @@ arrow::Result<NodePtr> BindFunction(const Binder& binder, const FunctionEntry& f
                                     const Syntax& call) {
   const arrow::Status counted = function.CheckArgumentCount(call.operands.size());
   if (!counted.ok()) return binder.source()->Error(call.span, counted.message());
-  if (function.bind != nullptr) return function.bind(binder, call);
+  return function.bind != nullptr ? function.bind(binder, call)
+                                  : BindByRoles(binder, function, call);
+}
+
+arrow::Result<NodePtr> BindByRoles(const Binder& binder, const FunctionEntry& function,
+                                   const Syntax& call) {
   return CallBinder(binder, function, call).Bind();
 }
 

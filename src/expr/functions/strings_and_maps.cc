@@ -4,6 +4,7 @@
 #include "broadhead/map.h"
 #include "core/kernel.h"
 #include "expr/functions/families.h"
+#include "expr/operators/unify.h"
 #include "expr/outer_lists.h"
 
 namespace broadhead::expr {
@@ -29,6 +30,23 @@ arrow::Result<arrow::Datum> MapOfListsOrPairs(Values in, arrow::MemoryPool* pool
   const bool has_lists =
       in.size() == 2 && (compare::IsList(*keys) || keys->id() == arrow::Type::NA);
   return has_lists ? MakeMap(in[0], in[1], pool) : MapOfPairs(in, pool);
+}
+
+/// The keys get one type, and so do the values, as in `MAP {key: value}`.
+arrow::Result<NodePtr> BindPairs(const Binder& binder, const Syntax& call) {
+  std::vector<NodePtr> nodes(call.operands.size());
+  for (const size_t first : {0, 1}) {
+    std::vector<const Syntax*> operands;
+    for (size_t i = first; i < nodes.size(); i += 2) operands.push_back(call.operands[i].get());
+    ARROW_ASSIGN_OR_RAISE(const std::vector<NodePtr> unified, BindUnified(binder, operands));
+    for (size_t i = 0; i < unified.size(); ++i) nodes[first + 2 * i] = unified[i];
+  }
+  return binder.FallibleCall(call, MapOfPairs, std::move(nodes));
+}
+
+arrow::Result<NodePtr> BindMap(const Binder& binder, const Syntax& call) {
+  if (call.operands.size() > 2) return BindPairs(binder, call);
+  return BindByRoles(binder, *FindEntry(call.text), call);
 }
 
 }  // namespace
@@ -77,6 +95,7 @@ Entries MapFunctions() {
           .kernel = MapOfListsOrPairs,
           .meeting = Meeting::kApart,
           .fails = Fails::kOnValues,
+          .bind = BindMap,
       },
       {
           .name = "make_map",
@@ -85,7 +104,7 @@ Entries MapFunctions() {
               "A map of keys and values that take turns. A NULL or repeated key is an error.",
           .examples = {{"make_map('a', 1, 'b', 2)", R"({"a":1,"b":2})"}},
           .kernel = MapOfPairs,
-          .fails = Fails::kOnValues,
+          .bind = BindPairs,
       },
       {
           .name = "map_extract",

@@ -1,5 +1,6 @@
 #include "expr/operators/cast.h"
 
+#include <array>
 #include <utility>
 
 #include <arrow/array/array_primitive.h>
@@ -12,7 +13,10 @@
 #include "expr/comparison.h"
 #include "expr/digits.h"
 #include "expr/json_text.h"
+#include "expr/literals.h"
 #include "expr/operators/time_arithmetic.h"
+#include "expr/operators/zones.h"
+#include "expr/time_literal.h"
 #include "expr/type_text.h"
 #include "expr/values.h"
 #include "list/cast.h"
@@ -134,6 +138,7 @@ arrow::Result<ArrayPtr> ParseIntegers(const ArrayPtr& strings, const TypePtr& ty
 /// JSON.
 arrow::Result<ArrayPtr> FromStrings(const ArrayPtr& strings, const TypePtr& type,
                                     arrow::MemoryPool* pool) {
+  if (arrow::is_interval(type->id())) return Status::NotImplemented("");
   const Family family = FamilyOf(type);
   if (family == Family::kJson || arrow::is_nested(type->id()))
     return DecodeJson(*strings, type, pool);
@@ -215,7 +220,12 @@ arrow::Result<NodePtr> BindCast(const Binder& binder, const Syntax& syntax) {
   const bool keeps_digits = value.kind != Syntax::Kind::kString;
   ARROW_ASSIGN_OR_RAISE(NodePtr node,
                         binder.BindBeside(value, keeps_digits ? syntax.type : nullptr));
-  return CastNode(binder, syntax, std::move(node), syntax.type);
+  // A constant without a zone is read in that of the type, as its text would be.
+  std::array<NodePtr, 2> sides = {
+      std::move(node),
+      MakeNull(arrow::timestamp(arrow::TimeUnit::SECOND, ZoneOf(*LeafType(syntax.type))))};
+  ARROW_RETURN_NOT_OK(ShareZone(binder, syntax.span, sides));
+  return CastNode(binder, syntax, std::move(sides[0]), syntax.type);
 }
 
 }  // namespace broadhead::expr

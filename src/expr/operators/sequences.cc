@@ -2,12 +2,14 @@
 
 #include <utility>
 
+#include <arrow/extension/json.h>
 #include <arrow/scalar.h>
 #include <arrow/type.h>
 
 #include "broadhead/list.h"
 #include "expr/comparison.h"
 #include "expr/concat.h"
+#include "expr/json_text.h"
 #include "expr/literals.h"
 #include "expr/operators/cast.h"
 #include "expr/operators/unify.h"
@@ -24,8 +26,33 @@ arrow::Result<NodePtr> BindBesideSequence(const Binder& binder, const Syntax& sy
   return binder.BindBeside(syntax, is_list ? arrow::list(other) : other);
 }
 
+/// Beside JSON text, other elements become that too. JSON text beside a list of anything else is
+/// refused, since it may as well spell a list.
+arrow::Status JoinJson(const Binder& binder, const Syntax& syntax, std::vector<NodePtr>& sides) {
+  const auto brought = [&](size_t side) {
+    const TypePtr& type = sides[side]->type();
+    return IsList(*type) ? Unencoded(ElementType(*type)) : type;
+  };
+  for (size_t side = 0; side < 2; ++side) {
+    const size_t other = 1 - side;
+    if (!IsJson(*brought(side)) || IsJson(*brought(other))) continue;
+    if (!IsList(*sides[side]->type())) {
+      return binder.source()->Error(syntax.operands[side]->span,
+                                    "JSON text may be a list or an element. Use array_concat, "
+                                    "array_append or array_prepend");
+    }
+    if (sides[other]->type()->id() == arrow::Type::NA) continue;
+    const TypePtr json = arrow::extension::json();
+    const TypePtr type = IsList(*sides[other]->type()) ? arrow::list(json) : json;
+    return EncodeAsJson(binder, {syntax.operands[other].get(), sides[other]}, type)
+        .Value(&sides[other]);
+  }
+  return arrow::Status::OK();
+}
+
 arrow::Result<NodePtr> JoinLists(const Binder& binder, const Syntax& syntax,
                                  std::vector<NodePtr> sides) {
+  ARROW_RETURN_NOT_OK(JoinJson(binder, syntax, sides));
   const auto is_element = [](const NodePtr& side) {
     return !IsList(*side->type()) && side->type()->id() != arrow::Type::NA;
   };

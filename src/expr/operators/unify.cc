@@ -27,17 +27,25 @@ arrow::Result<TypePtr> Join(const Binder& binder, const TypePtr& so_far, const O
 arrow::Result<NodePtr> Widen(const Binder& binder, const Operand& operand, const TypePtr& type) {
   const TypePtr& from = operand.node->type();
   if (from->Equals(*type)) return operand.node;
-  Kernel widen = [type](const Arguments& in, auto* pool) {
+  if (IsJson(*type) && !IsJson(*from)) return EncodeAsJson(binder, operand, type);
+  const auto widen = [type](const Arguments& in, auto* pool) {
     return list::CastExactly(in[0], type, pool);
   };
-  if (IsJson(*type) && !IsJson(*from)) {
-    widen =
-        KernelOf([type](const arrow::Array& in, auto* pool) { return EncodeJson(in, type, pool); });
-  }
-  return binder.FallibleCall(*operand.syntax, std::move(widen), {operand.node});
+  return binder.FallibleCall(*operand.syntax, widen, {operand.node});
 }
 
 }  // namespace
+
+arrow::Result<NodePtr> EncodeAsJson(const Binder& binder, const Operand& operand,
+                                    const TypePtr& type) {
+  const auto encode = [type](const Arguments& in, arrow::MemoryPool* pool) {
+    const auto leaf = [](const auto& values, const TypePtr& to, arrow::MemoryPool* from) {
+      return EncodeJson(*values, to, from);
+    };
+    return list::CastLeaves(in[0], type, leaf, pool);
+  };
+  return binder.FallibleCall(*operand.syntax, encode, {operand.node});
+}
 
 arrow::Result<std::vector<NodePtr>> BindUnified(const Binder& binder,
                                                 const std::vector<const Syntax*>& operands) {

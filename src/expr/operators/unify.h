@@ -14,4 +14,9 @@ arrow::Result<std::vector<NodePtr>> BindUnified(const Binder& binder,
 /// The same for all operands of `syntax`.
 arrow::Result<std::vector<NodePtr>> BindUnified(const Binder& binder, const Syntax& syntax);
 
+/// `operand` as `type`, which is JSON text or a list of that. Unlike in a cast, a string becomes a
+/// JSON string, and is not parsed.
+arrow::Result<NodePtr> EncodeAsJson(const Binder& binder, const Operand& operand,
+                                    const TypePtr& type);
+
 }  // namespace broadhead::expr

@@ -1,5 +1,7 @@
 // Literals, names, calls and the forms with keywords, and the suffixes that follow a value.
 
+#include <arrow/type.h>
+
 #include "expr/concat.h"
 #include "expr/interval_literal.h"
 #include "expr/parser/parser.h"
@@ -62,6 +64,9 @@ arrow::Result<SyntaxPtr> Parser::ParseMember(SyntaxPtr value, size_t begin) {
 
 arrow::Result<SyntaxPtr> Parser::MakeCast(SyntaxPtr value, std::shared_ptr<arrow::DataType> type,
                                           size_t begin) const {
+  if (value->kind == Kind::kString && type->id() == arrow::Type::INTERVAL_MONTH_DAY_NANO) {
+    return MakeInterval(value->text, value->span, begin);
+  }
   ARROW_ASSIGN_OR_RAISE(SyntaxPtr cast, Make(Kind::kCast, begin, OperandsOf(std::move(value))));
   cast->type = std::move(type);
   return cast;
@@ -169,8 +174,12 @@ arrow::Result<SyntaxPtr> Parser::ParseInterval(size_t begin) {
   if (tokens_.Peek().kind == Token::Kind::kWord && IsIntervalUnit(tokens_.Peek().text)) {
     text += Concat(" ", tokens_.Next().text);
   }
+  return MakeInterval(std::move(text), count.span, begin);
+}
+
+arrow::Result<SyntaxPtr> Parser::MakeInterval(std::string text, Span counts, size_t begin) const {
   const arrow::Status status = ParseIntervalLiteral(text).status();
-  if (!status.ok()) return Error(count.span, status.message());
+  if (!status.ok()) return Error(counts, status.message());
   return Make(Kind::kInterval, begin, {}, std::move(text));
 }
 

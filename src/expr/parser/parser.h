@@ -78,6 +78,7 @@ class Parser {
   arrow::Result<SyntaxPtr> ParseBinary(Operands operands, size_t begin);
   arrow::Result<SyntaxPtr> ParseIs(Operands operands, size_t begin);
   arrow::Result<SyntaxPtr> ParsePredicate(Operands operands, size_t begin);
+
   arrow::Result<SyntaxPtr> NegateIf(bool negated, arrow::Result<SyntaxPtr> test) const;
   arrow::Result<SyntaxPtr> ParseOperand();
   arrow::Result<SyntaxPtr> ParseSuffix(SyntaxPtr value, size_t begin);
@@ -97,6 +98,7 @@ class Parser {
   arrow::Result<SyntaxPtr> ParseCast(size_t begin);
   arrow::Result<SyntaxPtr> ParseMap(size_t begin);
   arrow::Result<SyntaxPtr> ParseInterval(size_t begin);
+  arrow::Result<SyntaxPtr> MakeInterval(std::string text, Span counts, size_t begin) const;
   arrow::Result<SyntaxPtr> ParseLeaf();
   arrow::Result<Name> ParseName();
 

@@ -220,7 +220,9 @@ arrow::Result<TypePtr> TypeParser::ParseRunEndEncoded() {
 }
 
 arrow::Result<TypePtr> TypeParser::ParseJson() {
-  if (!tokens_.Accept("<")) return arrow::extension::json();
+  // After a cast, `<` may as well compare.
+  const bool may_have_storage = !takes_sql_ || tokens_.Peek(2).Is(">");
+  if (!may_have_storage || !tokens_.Accept("<")) return arrow::extension::json();
   ARROW_ASSIGN_OR_RAISE(TypePtr storage,
                         ParseTypeThat(arrow::extension::JsonExtensionType::IsSupportedStorageType,
                                       "json is stored as string, large_string or string_view"));
