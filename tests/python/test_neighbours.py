@@ -23,6 +23,7 @@ def test_duckdb_groups_a_reader_in_bounded_memory(python):
         block = b"".join(line % (row % 3) for row in range(30_000))
         rows = bh.open_json([block] * 150, threads=2)
         database = duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 2})
+        database.execute("SET enable_progress_bar = false")  # It goes to standard output.
         query = "SELECT kind, sum(n), sum(strlen(text)) FROM rows GROUP BY ALL ORDER BY ALL"
         print(database.sql(query).fetchall())
         print(pa.default_memory_pool().max_memory() / (len(block) * 150))
