@@ -1,5 +1,6 @@
 """Other libraries' data as pyarrow's. What has the Arrow PyCapsule interface is not copied."""
 
+import sys
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -7,7 +8,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from broadhead._checks import wrong_type
-from broadhead._objects import to_array
+from broadhead._objects import from_series, to_array
 
 ArrayLike: TypeAlias = Any
 """An Arrow array of any library, a NumPy array, a pandas Series or a list."""
@@ -44,7 +45,9 @@ def column(values: ArrayLike) -> Column:
     if hasattr(values, "__arrow_c_array__"):
         return pa.array(values)
     if hasattr(values, "__arrow_c_stream__"):
-        return pa.chunked_array(values)
+        exported = pa.chunked_array(values)
+        has_objects = _is_pandas(values, "Series") and values.dtype == "O"
+        return from_series(values, exported) if has_objects else exported
     if not is_array(values):
         raise wrong_type("an array", values)
     if getattr(values, "ndim", 1) > 1:
@@ -57,6 +60,20 @@ def column(values: ArrayLike) -> Column:
         return pa.FixedSizeListArray.from_arrays(column(flat), size)
     is_typed = hasattr(values, "__arrow_array__") or getattr(values, "dtype", "O") != "O"
     return pa.array(values) if is_typed else to_array(values)
+
+
+def table(data: TableLike) -> pa.Table:
+    exported = pa.table(data)
+    for i, dtype in enumerate(data.dtypes if _is_pandas(data, "DataFrame") else ()):
+        if dtype == "O":
+            field = exported.field(i)
+            values = from_series(data.iloc[:, i], exported.column(i), field.name)
+            exported = exported.set_column(i, field.with_type(values.type), values)
+    return exported
+
+
+def _is_pandas(value: object, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get("pandas"), name, ()))
 
 
 def scalar(value: Any) -> pa.Scalar:
@@ -116,6 +133,8 @@ def reader(data: TableLike) -> pa.RecordBatchReader:
         data = pa.RecordBatch.from_struct_array(
             to_array(data) if data else pa.array([], pa.struct([]))
         )
+    elif _is_pandas(data, "DataFrame"):
+        data = table(data)
     elif not hasattr(data, "__arrow_c_stream__") and hasattr(data, "__arrow_c_array__"):
         data = pa.record_batch(data)
     if isinstance(data, pa.RecordBatch):

@@ -54,7 +54,7 @@ def distinct(a: Argument, b: Argument) -> Value:
 def _selectable(values: ArrayLike | TableLike) -> Column | pa.RecordBatch | pa.Table:
     if isinstance(values, _SELECTABLE):
         return values
-    return pa.table(values) if _arrays.is_table(values) else _arrays.column(values)
+    return _arrays.table(values) if _arrays.is_table(values) else _arrays.column(values)
 
 
 def _selection(values: ArrayLike, kind: Callable[[], pa.DataType]) -> Column:

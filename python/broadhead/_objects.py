@@ -31,6 +31,23 @@ def to_array(values: Iterable[Any]) -> pa.Array:
     return pa.array(listed, _fitting(listed, pa.infer_type(listed), ""))
 
 
+def from_series(series: Any, exported: pa.ChunkedArray, name: str = "") -> pa.ChunkedArray:
+    """What pandas has `exported` of a Series of objects, held to the same checks."""
+    if pa.types.is_string(exported.type):
+        return exported
+    kind = _fitting(_without_nans(list(series)), exported.type, name)
+    return exported if kind == exported.type else pa.chunked_array([pa.array(series, kind)])
+
+
+def _without_nans(value: Any) -> Any:
+    """To pandas, NaN and NaT are nulls, at any depth."""
+    if isinstance(value, list | tuple):
+        return [_without_nans(it) for it in value]
+    if isinstance(value, dict):
+        return {key: _without_nans(it) for key, it in value.items()}
+    return None if isinstance(value, float | dt.datetime) and value != value else value
+
+
 def _fitting(values: list[Any], kind: pa.DataType, path: str) -> pa.DataType:
     """`kind`, widened where a value needs that. Raises TypeError if no type holds them all."""
     if (clash := _clash(values, kind)) is not None:

@@ -28,7 +28,8 @@ def _progress(value: object) -> object:
 
 
 def _select(value: str | Sequence[str]) -> str:
-    return value if isinstance(value, str) else ", ".join(map(text, value))
+    # A comment in one item must not swallow the next.
+    return value if isinstance(value, str) else "\n, ".join(map(text, value))
 
 
 class _JsonKeywords(TypedDict, total=False):

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -44,8 +45,13 @@ arrow::Datum Narrowed(nb::handle value, arrow::Datum datum,
     const auto rounded = static_cast<float>(number);
     return std::isnormal(rounded) || rounded == number ? arrow::Datum(rounded) : datum;
   }
-  if (!PyLong_CheckExact(value.ptr()) || !arrow::is_integer(type->id())) return datum;
+  if (!PyLong_CheckExact(value.ptr())) return datum;
   const int64_t number = datum.scalar_as<arrow::Int64Scalar>().value;
+  constexpr int64_t kExactFloats = int64_t{1} << std::numeric_limits<float>::digits;
+  if (type->id() == arrow::Type::FLOAT && number >= -kExactFloats && number <= kExactFloats) {
+    return arrow::Datum(static_cast<float>(number));
+  }
+  if (!arrow::is_integer(type->id())) return datum;
   const bool is_signed = arrow::is_signed_integer(type->id());
   const int64_t high_bits = number >> std::min(type->bit_width() - int{is_signed}, 63);
   const bool fits = high_bits == 0 || (is_signed && high_bits == -1);
@@ -58,13 +64,16 @@ Role RoleOf(const Function& function, size_t argument) {
                             : parameters[std::min(argument, parameters.size() - 1)].role;
 }
 
-/// Null if no argument is a list.
+/// Of the first list, or of the keys of the first map. Null if no argument is either.
 std::shared_ptr<arrow::DataType> ElementType(const Function& function,
                                              std::span<const arrow::Datum> arguments) {
   for (size_t i = 0; i < arguments.size(); ++i) {
     const auto& type = arguments[i].type();
-    if (RoleOf(function, i) == Role::kList && type->num_fields() == 1)
-      return type->field(0)->type();
+    const Role role = RoleOf(function, i);
+    if (role == Role::kList && type->num_fields() == 1) return type->field(0)->type();
+    if (role == Role::kMap && type->id() == arrow::Type::MAP) {
+      return static_cast<const arrow::MapType&>(*type).key_type();
+    }
   }
   return nullptr;
 }
@@ -80,7 +89,8 @@ nb::object Call(const Function& function, const nb::tuple& values) {
     if (!arguments.emplace_back(ToDatum(values[i])).is_value()) return nb::none();
   }
   for (size_t i = 0; i < arguments.size(); ++i) {
-    if (RoleOf(function, i) != Role::kElement) continue;
+    const Role role = RoleOf(function, i);
+    if (role != Role::kElement && role != Role::kKey) continue;
     arguments[i] = Narrowed(values[i], arguments[i], ElementType(function, arguments));
   }
   return Run([&] { return function.Call(arguments); });

@@ -192,6 +192,11 @@ def test_a_python_number_does_not_widen_a_list():
     narrow = pa.array(LISTS, pa.list_(pa.int8()))
     assert bh.array_append(narrow, 3).type == bh.array_prepend(3, narrow).type == narrow.type
     assert bh.array_append(narrow, 300)[1].as_py() == [2, 300]
+    floats = pa.array([[0.5]], pa.list_(pa.float32()))
+    assert bh.array_append(floats, 2**24).type == floats.type
+    assert bh.array_append(floats, 2**24 + 1).to_pylist() == [[0.5, 2**24 + 1]]
+    by_float = pa.array([[(0.1, 7)]], pa.map_(pa.float32(), pa.int8()))
+    assert bh.map_extract(by_float, 0.1).to_pylist() == [[7]]
 
 
 def test_a_dict_is_a_map_where_one_is_expected():

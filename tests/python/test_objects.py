@@ -41,6 +41,27 @@ def test_values_that_no_type_holds_are_refused(values, cause):
         bh.map_values(dict(zip("ab", values, strict=True)))
 
 
+def test_the_objects_in_a_pandas_column_are_held_to_the_same():
+    mixed = pd.Series([NOON.date(), NOON])
+    with pytest.raises(TypeError, match="both datetimes and dates"):
+        bh.take(mixed, [0])
+    for use in (written, lambda frame: bh.take(frame, [0])):
+        with pytest.raises(TypeError, match="field a: no Arrow type holds both datetimes and"):
+            use(pd.DataFrame({"n": [1, 2], "a": mixed}))
+
+    frame = pd.DataFrame(
+        {
+            "at": pd.Series([pd.Timestamp(NOON) + pd.Timedelta(1, "ns"), pd.NaT], dtype=object),
+            "day": [NOON.date(), pd.NaT],
+            "user": [{"tags": ["a", np.nan]}, np.nan],
+        }
+    )
+    assert written(frame) == [
+        {"at": "2020-01-01T12:00:00.000000001", "day": "2020-01-01", "user": {"tags": ["a", None]}},
+        {"at": None, "day": None, "user": None},
+    ]
+
+
 @pytest.mark.parametrize("numbers", [[2**63, 1, None], [2**63, -1], [-(10**37), 0], [2**63 - 1]])
 def test_a_type_is_found_for_large_integers(numbers):
     assert written([{"a": numbers}]) == [{"a": numbers}]

@@ -327,3 +327,8 @@ def test_progress_is_shown_only_for_a_long_read(large, capsys, monkeypatch):
     monkeypatch.setattr(_progress, "SECONDS_BETWEEN_DRAWINGS", 0)
     bh.read_json(large, progress=True)
     assert capsys.readouterr().err.endswith("reading: 100% of 15 MB, 300,000 rows\n")
+
+
+def test_a_comment_in_one_item_of_select_leaves_the_next():
+    table = bh.read_json(b'{"a": 1}', select=["a -- as it is", "a + 1 AS b"])
+    assert table.to_pylist() == [{"a": 1, "b": 2}]
