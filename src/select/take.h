@@ -30,9 +30,6 @@ class IndexSelection : public Selection {
 
   void ListRows(Pick* out) const override;
 
- protected:
-  const simd::Indices& indices() const { return indices_; }
-
  private:
   simd::Indices indices_;
 };

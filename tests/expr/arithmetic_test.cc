@@ -140,6 +140,20 @@ TEST(TimeArithmetic, DifferencesAreDurations) {
             R"(["2024-01-30","2024-02-01"])");
 }
 
+TEST(TimeArithmetic, TakesTimesOfDayAndEitherKindOfDate) {
+  const Sample rows("t: time32[ms], d: date64", R"([{"t": 500, "d": 86400000}, {}])");
+  EXPECT_TRUE(rows.Gives("TIME '00:00:02' - t", "duration[us]", "[1500000, null]"));
+  EXPECT_TRUE(rows.Gives("d - DATE '1970-01-01'", "duration[ms]", "[86400000, null]"));
+  EXPECT_TRUE(rows.Gives("d + 1", "date64", "[172800000, null]"));
+}
+
+TEST(TimeArithmetic, IntervalsAddUpPartByPart) {
+  EXPECT_EQ(Sample().Json("DATE '2024-01-31' + (INTERVAL '1 month 2 days' - INTERVAL '1 day')"),
+            R"("2024-03-01")");
+  EXPECT_TRUE(Sample().Fails("INTERVAL '2147483647 days' + INTERVAL '1 day'", "overflow"));
+  EXPECT_TRUE(Sample().Fails("1::duration[s] + INTERVAL '1 month'", "cannot hold months"));
+}
+
 TEST(TimeArithmetic, RefusesWhatHasNoAnswer) {
   const Sample rows = Times();
   EXPECT_TRUE(rows.Refuses("at + at", "cannot add"));

@@ -100,6 +100,11 @@ TEST(Cast, MakesAnIntervalOfALiteralOnly) {
   EXPECT_TRUE(Sample("s: string", "[]").Refuses("s::INTERVAL", "cannot cast string to"));
 }
 
+TEST(Cast, RoundsJsonTextToADecimalByItsDigits) {
+  EXPECT_EQ(Value(R"(['1.005'::json, '"-2.345"'::json]::decimal(3, 2)[])"), "[1.01,-2.35]");
+  EXPECT_TRUE(Sample().Fails("'true'::json::decimal(3, 2)", "expected a finite number"));
+}
+
 TEST(Cast, ToJsonMayStandBeforeALessThanSign) {
   EXPECT_EQ(Value("'4'::json < 5"), "true");
   EXPECT_EQ(Value("'4'::json<large_string> < 3"), "false");

@@ -45,6 +45,7 @@ TEST(Subscripts, ReachIntoListsMapsStructsAndJson) {
             Repeat("[null,null,null] ", 3) + "[null,null,null]");
   EXPECT_TRUE(rows.Refuses("l['a']", "column 3: expected an integer"));
   EXPECT_TRUE(rows.Refuses("m[1]", "column 3: expected a key of type string"));
+  EXPECT_TRUE(rows.Refuses("items[1][1]", "column 10: expected a field's name in quotes"));
   EXPECT_TRUE(rows.Refuses("id[1]", "expected a list"));
   EXPECT_TRUE(rows.Refuses("items[1].nme", "column 10: unknown field nme. Did you mean name?"));
 }
@@ -64,6 +65,18 @@ TEST(Sequences, AreBuiltAndJoined) {
   EXPECT_TRUE(rows.Refuses("l || key", "no common type"));
   EXPECT_TRUE(rows.Refuses("id || id", "joins strings or lists"));
   EXPECT_TRUE(rows.Fails("MAP {key: 1}", "null"));
+}
+
+TEST(Sequences, TakeATypeThatHoldsBothSides) {
+  const Sample one;
+  EXPECT_TRUE(one.Gives("'a'::BLOB || 'b'", "binary", R"(["ab"])"));
+  EXPECT_TRUE(one.Gives("'a' || 'b'::large_binary", "large_binary", R"(["ab"])"));
+  EXPECT_TRUE(one.Gives("'a'::large_string || 1", "large_string", R"(["a1"])"));
+  EXPECT_TRUE(one.Gives("1::int8 || [2]", "list<int8>", "[[1, 2]]"));
+  const char* const texts = "['1'::json<large_string>, '[2]'::json<string_view>]";
+  EXPECT_EQ(one.Type(texts), "list<json<large_string>>");
+  EXPECT_EQ(one.Json(texts), "[1,[2]]");
+  EXPECT_TRUE(one.Refuses("'a' || MAP {'a': 1}", "column 8: expected a string"));
 }
 
 TEST(Lambdas, SeeTheirParameterAndOuterColumns) {

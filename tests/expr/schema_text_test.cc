@@ -207,6 +207,8 @@ TEST(SchemaText, ErrorsNameTheCause) {
       {"a: timestamp", "The form is timestamp[us]"},
       {"a: timestamp[us, tz=]", "expected a time zone"},
       {"a: time32[ns]", "expected the unit s or ms"},
+      {"a: time64[ms]", "expected the unit us or ns"},
+      {"a: duration[h]", "expected the unit s, ms, us or ns"},
       {"a: decimal128(39, 0)", "a precision from 1 to 38"},
       {"a: decimal128(10, 2.5)", "a scale from -38 to 38"},
       {"a: fixed_size_binary[99999999999]", "expected a size"},

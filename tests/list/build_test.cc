@@ -213,5 +213,14 @@ TEST(TooManyBytes, NameTheRowThatPassesTheOffsets) {
   EXPECT_TRUE(FailsWith(ArrayAppend(Ok(MakeList({many})), text), in_row(2047)));
 }
 
+TEST(ArrayRepeat, NamesTheRowInWhichStringsInsideOtherValuesOutgrowTheirOffsets) {
+  const std::string text = '"' + std::string(1 << 20, 'x') + '"';
+  const auto pair = arrow::struct_({arrow::field("n", arrow::int8()),
+                                    arrow::field("s", arrow::fixed_size_list(arrow::utf8(), 1))});
+  const auto value = ScalarOf(pair, "[1, [" + text + "]]");
+  EXPECT_TRUE(FailsWith(ArrayRepeat(value, ArrayOf(arrow::int64(), "[2047, 0, 1, 5]")),
+                        "32-bit offsets of string can count in row 2"));
+}
+
 }  // namespace
 }  // namespace broadhead::test

@@ -99,6 +99,7 @@ def test_an_exported_expression_gives_what_we_do(with_schema):
         "f = 0.1",
         "at >= '1970-01-02' AND 5 <= n",
         "view = 'b' AND (s.a IN (1, 7) OR n BETWEEN 1 AND 5)",
+        "n < 0 OR (n > 1 AND n <> 7)",
         "array_any_match([1, 5], x -> x = n)",
     ],
 )
@@ -129,3 +130,12 @@ def test_a_scan_skips_partitions_and_row_groups():
         (fragment,) = years.get_fragments(condition)
         assert len(fragment.split_by_row_group(condition, years.schema)) == row_groups
         assert years.to_table(filter=condition)["n"].to_pylist() == [97, 99]
+
+
+def test_the_evaluator_refuses_other_columns_than_its_text_reads():
+    bh.register_functions()
+    text = pc.MatchSubstringOptions("a + b")
+    with pytest.raises(pa.ArrowInvalid, match="reads 2 columns, and was given 1"):
+        pc.call_function("broadhead_evaluate", [pa.array([1])], text)
+    with pytest.raises(pa.ArrowInvalid, match="needs MatchSubstringOptions"):
+        pc.call_function("broadhead_evaluate", [pa.array([1])], pc.NullOptions())
