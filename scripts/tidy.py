@@ -1,6 +1,8 @@
 """Runs clang-tidy on every source of a build, on all cores.
 
 As with ccache, a source is skipped if it has passed before with the same headers, flags and checks.
+Most of the time goes to parsing Arrow's headers, so the sources of a folder are first checked as
+one. Only if that fails are they checked one by one, and then that verdict counts.
 """
 
 import argparse
@@ -12,11 +14,15 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "broadhead" / "tidy"
+
+Entry = dict[str, str]
 
 
 @functools.cache
@@ -24,7 +30,7 @@ def digest(path: Path) -> bytes:
     return hashlib.sha256(path.read_bytes()).digest()
 
 
-def files_read(entry: dict[str, str]) -> list[Path]:
+def files_read(entry: Entry) -> list[Path]:
     """The source and its headers, as the compiler finds them. Empty if it cannot tell."""
     command = shlex.split(entry["command"])
     output = command.index("-o")
@@ -37,23 +43,60 @@ def files_read(entry: dict[str, str]) -> list[Path]:
     return [folder / word.replace("\\ ", " ") for word in words[1:]]
 
 
-def check(entry: dict[str, str], tidy: list[str], version: bytes) -> bool:
+def mark_of(entry: Entry, version: bytes) -> Path | None:
+    """The file that exists once the source has passed as it is now."""
     inputs = files_read(entry)
     # Without the checkout's own path, every checkout shares one cache.
     key = hashlib.sha256(version + entry["command"].replace(str(ROOT), "").encode())
     settings = [folder / ".clang-tidy" for folder in Path(entry["file"]).parents]
     for path in [*filter(Path.exists, settings), *inputs]:
         key.update(digest(path))
-    mark = PASSED / key.hexdigest()
-    if mark.exists():
-        return True
-    result = subprocess.run([*tidy, entry["file"]], capture_output=True, text=True, check=False)
+    return PASSED / key.hexdigest() if inputs else None
+
+
+def grouped(entries: list[Entry]) -> list[list[Entry]]:
+    """The sources that share their folder and their flags, the largest group first."""
+    groups = defaultdict(list)
+    for entry in entries:
+        source = Path(entry["file"])
+        # Vector code includes itself, once a target.
+        alone = "hwy/foreach_target.h" in source.read_text(encoding="utf-8")
+        key = entry["command"] if alone else entry["command"].replace(source.name, "")
+        groups[key].append(entry)
+    return sorted(groups.values(), key=len, reverse=True)
+
+
+def pass_together(sources: list[str], tidy: list[str]) -> bool:
+    """Checks their joined text in the place of the first, so with its flags and its settings."""
+    with tempfile.TemporaryDirectory() as folder:
+        joined, overlay = Path(folder, "joined.cc"), Path(folder, "overlay.json")
+        joined.write_bytes(b"".join(Path(source).read_bytes() for source in sources))
+        stand_in = {"type": "file", "name": sources[0], "external-contents": str(joined)}
+        overlay.write_text(
+            json.dumps({"version": 0, "use-external-names": False, "roots": [stand_in]})
+        )
+        command = [*tidy, f"--vfsoverlay={overlay}", sources[0]]
+        return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def passes_alone(source: str, tidy: list[str]) -> bool:
+    result = subprocess.run([*tidy, source], capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout + result.stderr, flush=True)
-        return False
-    if inputs:
-        mark.touch()
-    return True
+    return result.returncode == 0
+
+
+def count_failures(group: list[Entry], tidy: list[str], version: bytes) -> int:
+    marks = {entry["file"]: mark_of(entry, version) for entry in group}
+    due = [source for source, mark in marks.items() if not (mark and mark.exists())]
+    if len(due) > 1 and pass_together(due, tidy):
+        passed = due
+    else:
+        passed = [source for source in due if passes_alone(source, tidy)]
+    for source in passed:
+        if mark := marks[source]:
+            mark.touch()
+    return len(due) - len(passed)
 
 
 def main() -> None:
@@ -71,9 +114,9 @@ def main() -> None:
     version = subprocess.check_output([arguments.clang_tidy, "--version"])
     PASSED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        passed = list(pool.map(lambda entry: check(entry, tidy, version), entries))
-    print(f"clang-tidy: {sum(passed)} of {len(passed)} sources pass")
-    sys.exit(0 if all(passed) else 1)
+        failures = sum(pool.map(lambda g: count_failures(g, tidy, version), grouped(entries)))
+    print(f"clang-tidy: {len(entries) - failures} of {len(entries)} sources pass")
+    sys.exit(1 if failures else 0)
 
 
 if __name__ == "__main__":
