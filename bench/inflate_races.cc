@@ -18,7 +18,7 @@
 namespace broadhead::bench {
 namespace {
 
-constexpr int64_t kInputBytes = 32'000'000;
+constexpr int64_t kInflatedBytes = 32'000'000;
 
 using GzipFile = std::unique_ptr<gzFile_s, decltype(&gzclose)>;
 
@@ -57,7 +57,7 @@ int64_t InflateWithZlib(const std::string& path) {
   return total;
 }
 
-void RaceOn(Track& track, const DataSet& set) {
+void RaceInflating(Track& track, const DataSet& set) {
   const std::string name = "gzip " + set.name;
   if (!name.ends_with("compact") || !track.Wants(name)) return;
   const std::string text = set.text();
@@ -86,7 +86,7 @@ void RaceOn(Track& track, const DataSet& set) {
 }  // namespace
 
 void RunInflateRaces(Track& track) {
-  for (const DataSet& set : GeneratedDataSets(kInputBytes)) RaceOn(track, set);
+  for (const DataSet& set : GeneratedDataSets(kInflatedBytes)) RaceInflating(track, set);
 }
 
 }  // namespace broadhead::bench

@@ -149,7 +149,7 @@ void RaceUncleanText(Track& track, const std::string& name, const std::string& t
              .bytes = kCopies * std::ssize(text)});
 }
 
-void RaceOn(Track& track, const DataSet& set) {
+void RaceReading(Track& track, const DataSet& set) {
   const std::string whole = "read file " + set.name;
   const std::string unclean = "read unclean " + set.name;
   if (!set.name.ends_with("compact") || !(track.Wants(whole) || track.Wants(unclean))) return;
@@ -164,9 +164,9 @@ void RaceOn(Track& track, const DataSet& set) {
 
 void RunReadRaces(Track& track, const std::string& corpus) {
   if (!corpus.empty()) {
-    for (const DataSet& set : FolderDataSets(corpus, kTextBytes)) RaceOn(track, set);
+    for (const DataSet& set : FolderDataSets(corpus, kTextBytes)) RaceReading(track, set);
   }
-  for (const DataSet& set : GeneratedDataSets(kTextBytes)) RaceOn(track, set);
+  for (const DataSet& set : GeneratedDataSets(kTextBytes)) RaceReading(track, set);
 }
 
 }  // namespace broadhead::bench

@@ -28,7 +28,7 @@
 namespace broadhead::bench {
 namespace {
 
-constexpr int kRows = 200;
+constexpr int kBaseRows = 200;
 constexpr int kLength = 100;
 constexpr int kGrowth = 10;
 
@@ -155,12 +155,12 @@ Columns MakeColumns(int rows, int length) {
 
 struct Inputs {
   Inputs() {
-    for (Columns& part : parts) part = MakeColumns(kRows, kLength);
+    for (Columns& part : parts) part = MakeColumns(kBaseRows, kLength);
   }
 
   Columns parts[kGrowth];
-  Columns tall = MakeColumns(kGrowth * kRows, kLength);
-  Columns wide = MakeColumns(kRows, kGrowth* kLength);
+  Columns tall = MakeColumns(kGrowth * kBaseRows, kLength);
+  Columns wide = MakeColumns(kBaseRows, kGrowth* kLength);
 };
 
 void RunReadingRaces(Track& track) {

@@ -22,7 +22,7 @@ namespace {
 using ArrayPtr = std::shared_ptr<arrow::Array>;
 using TypePtr = std::shared_ptr<arrow::DataType>;
 
-constexpr int64_t kRows = 10'000;
+constexpr int64_t kSearchedRows = 10'000;
 constexpr int kLongestList = 20;
 // Elements and needles are drawn from this many values, which int8 can still tell apart.
 constexpr int kChoices = 100;
@@ -44,7 +44,7 @@ ArrayPtr RandomLists(const arrow::Array& choices, std::mt19937& random) {
   arrow::Int32Builder offsets;
   arrow::Int32Builder draws;
   Ok(offsets.Append(0));
-  for (int64_t row = 0; row < kRows; ++row) {
+  for (int64_t row = 0; row < kSearchedRows; ++row) {
     for (auto left = random() % (kLongestList + 1); left > 0; --left) {
       Ok(draws.Append(static_cast<int32_t>(random() % kChoices)));
     }

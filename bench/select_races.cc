@@ -24,7 +24,7 @@ using ArrayPtr = std::shared_ptr<arrow::Array>;
 // Enough inputs that the branch predictor cannot learn them, and few enough to stay in the cache.
 constexpr int64_t kRotatedIndices = 1 << 16;
 constexpr int kRotatedInputs = 8;
-constexpr int64_t kRows = 1 << 16;
+constexpr int64_t kColumnRows = 1 << 16;
 constexpr double kAsFast = 1 / 1.05;
 
 // Runs `work` on each of `inputs` in turn, one a call.
@@ -177,32 +177,32 @@ void RaceArrow(Track& track, const std::string& name, const arrow::Datum& values
 }
 
 void RaceFilter(Track& track, const Column& column, uint32_t percent_kept) {
-  const std::string name = "filter " + std::to_string(kRows) + " " + column.ToString() + ", " +
-                           std::to_string(percent_kept) + "% kept";
+  const std::string name = "filter " + std::to_string(kColumnRows) + " " + column.ToString() +
+                           ", " + std::to_string(percent_kept) + "% kept";
   if (!track.Wants(name)) return;
   std::mt19937 random(3);
   arrow::ArrayVector masks(kRotatedInputs);
-  for (ArrayPtr& mask : masks) mask = RandomMask(random, kRows, percent_kept);
+  for (ArrayPtr& mask : masks) mask = RandomMask(random, kColumnRows, percent_kept);
   double bar = kAsFast;
   if (percent_kept == 50 && column.id == arrow::Type::INT32) bar = 10;
   if (percent_kept == 50 && column.id == arrow::Type::STRING) bar = 3;
   RaceArrow(
-      track, name, RandomColumn(random, column.id, kRows, column.has_nulls), masks,
+      track, name, RandomColumn(random, column.id, kColumnRows, column.has_nulls), masks,
       [](auto& values, auto& mask) { return Filter(values, mask); },
       [](auto& values, auto& mask) { return arrow::compute::Filter(values, mask); }, bar);
 }
 
 void RaceTakeColumn(Track& track, const Column& column, int chunks, bool half_null) {
-  const std::string name = "take " + std::to_string(kRows) + " " + column.ToString() +
+  const std::string name = "take " + std::to_string(kColumnRows) + " " + column.ToString() +
                            (chunks > 1 ? " from " + std::to_string(chunks) + " chunks" : "") +
                            (half_null ? ", half the indices null" : "");
   if (!track.Wants(name)) return;
   std::mt19937 random(4);
   arrow::ArrayVector parts(chunks);
   for (ArrayPtr& part : parts)
-    part = RandomColumn(random, column.id, kRows / chunks, column.has_nulls);
+    part = RandomColumn(random, column.id, kColumnRows / chunks, column.has_nulls);
   arrow::ArrayVector indices(kRotatedInputs);
-  for (ArrayPtr& input : indices) input = RandomInt32s(random, kRows, kRows, half_null);
+  for (ArrayPtr& input : indices) input = RandomInt32s(random, kColumnRows, kColumnRows, half_null);
   const bool is_number = arrow::is_integer(column.id);
   RaceArrow(
       track, name,
