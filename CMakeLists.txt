@@ -6,7 +6,7 @@ option(BROADHEAD_BUILD_PYTHON "Build the Python package" OFF)
 option(BROADHEAD_BUILD_TESTS "Build the tests" OFF)
 option(BROADHEAD_BUILD_BENCH "Build the benchmark" OFF)
 option(BROADHEAD_BUILD_FUZZERS "Build the fuzzers, which need clang and the tests" OFF)
-option(BROADHEAD_PRECOMPILE_HEADERS "Precompile Arrow's headers, in place of using ccache" OFF)
+option(BROADHEAD_COVERAGE "Count the lines of the library that run, which needs clang" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -19,7 +19,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra -Wshadow)
 
 find_program(CCACHE ccache)
-if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER AND NOT BROADHEAD_PRECOMPILE_HEADERS)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # With paths made relative, every checkout shares one cache.
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
@@ -32,7 +32,7 @@ else()
 endif()
 
 include(cmake/Require.cmake)
-include(cmake/Precompile.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Arrow.cmake)
 include(cmake/Isal.cmake)
 broadhead_require(hwy "Highway 1.0.3 or newer" libhwy-dev libhwy 1.0.3)
@@ -48,7 +48,12 @@ target_link_libraries(broadhead
   PUBLIC Arrow::arrow_shared
   PRIVATE ArrowCompute::arrow_compute_shared Parquet::parquet_shared hwy::hwy
           $<BUILD_INTERFACE:FastFloat::fast_float> ISAL::isal ${CMAKE_DL_LIBS})
-broadhead_precompile(broadhead)
+broadhead_unite_by_folder(broadhead)
+if(BROADHEAD_COVERAGE)
+  target_compile_options(broadhead PRIVATE -fprofile-instr-generate -fcoverage-mapping
+    -fprofile-update=atomic "SHELL:-mllvm -runtime-counter-relocation")
+  target_link_options(broadhead PUBLIC -fprofile-instr-generate)
+endif()
 # g++ 12 leaves out vzeroupper after a call to a function whose registers it knows. The next SSE
 # instruction and the next AVX one then stall, for 100 ns in all on Zen 3: a quarter of a small take.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -56,8 +61,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set_source_files_properties(${vector_sources} PROPERTIES COMPILE_FLAGS -fno-ipa-ra)
 endif()
 # Sums must round alike on the vector targets that can fuse a product into them and on the others.
-set_source_files_properties(src/simd/arithmetic.cc PROPERTIES
-  COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(src/simd/arithmetic.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(src/core/version.cc PROPERTIES
   COMPILE_DEFINITIONS BROADHEAD_VERSION="${PROJECT_VERSION}")
 

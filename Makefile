@@ -29,7 +29,7 @@ CTEST = ctest --parallel $$(getconf _NPROCESSORS_ONLN) --progress --preset
 CXX_FILES = $(shell find bench cli examples fuzz include python src tests -name '*.cc' -o -name '*.h')
 
 .PHONY: test-install test-spark bench-spark bench-python functions-page python-functions
-.PHONY: test-sanitize test-arm64 fuzz
+.PHONY: test-sanitize test-arm64 fuzz coverage
 .PHONY: help demo test bench bench-memory bench-peers bench-page lint format setup clean configure-dev
 .NOTPARALLEL:
 
@@ -41,6 +41,7 @@ help:
 	@echo 'make test-sanitize run the C++ tests under the sanitizers, and the fuzzers on their seeds'
 	@echo 'make test-arm64    cross-compile the vector code, and test it for NEON under qemu'
 	@echo 'make fuzz     run each fuzzer for FUZZ_SECONDS=600; FUZZERS="decoder writer" picks some'
+	@echo 'make coverage count the lines of src/ that the tests reach, and list the others'
 	@echo 'make bench    run the benchmark; CORPUS=folder adds its data sets, ARGS=... other options'
 	@echo 'make bench-memory  its peak memory alone, at 1 and 10 GB; GIGABYTES="1 3" sets others'
 	@echo 'make bench-python  its part on the Python package alone'
@@ -100,6 +101,18 @@ fuzz:
 	cmake --preset sanitize $(CMAKE_FLAGS)
 	cmake --build --preset sanitize --target fuzz/all
 	$(BUILD_PYTHON) scripts/fuzz.py build/sanitize $(FUZZERS) --seconds $(or $(FUZZ_SECONDS),600)
+
+# Each program counts straight into a file of its own, so the tests may kill it or cap its writing.
+coverage: export LLVM_PROFILE_FILE = $(CURDIR)/build/coverage/counts/%c%m.profraw
+coverage: export BROADHEAD_CLI = build/coverage/broadhead
+coverage:
+	@$(INSTALL) build test clang
+	cmake --preset coverage $(CMAKE_FLAGS)
+	cmake --build --preset coverage
+	rm -rf build/coverage/counts
+	$(CTEST) coverage
+	$(BUILD_PYTHON) -m pytest -q -o pythonpath=". build/coverage/python" tests/cli tests/python tests/s3
+	$(BUILD_PYTHON) scripts/line_coverage.py build/coverage
 
 test-arm64:
 	@$(INSTALL) build arm64

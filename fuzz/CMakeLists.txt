@@ -8,17 +8,16 @@ add_library(fuzz_support STATIC ${support_sources})
 target_include_directories(fuzz_support PUBLIC .)
 # simdjson must come first: the Parquet library in pyarrow exports the symbols of another version.
 target_link_libraries(fuzz_support PUBLIC simdjson::simdjson test_support)
-broadhead_precompile(fuzz_support <gtest/gtest.h>)
 if(BROADHEAD_BUILD_FUZZERS)
   # The tests have these too, but without optimization.
   target_sources(fuzz_support PRIVATE ${tests}/json/every_way.cc ${tests}/json/random_text.cc)
 endif()
+broadhead_unite_by_folder(fuzz_support)
 
 foreach(fuzzer decoder inference writer expression reader)
   add_executable(${fuzzer}_fuzzer ${fuzzer}_fuzzer.cc)
   target_link_libraries(${fuzzer}_fuzzer PRIVATE fuzz_support)
   target_link_options(${fuzzer}_fuzzer PRIVATE -fsanitize=fuzzer)
-  broadhead_reuse_precompiled(${fuzzer}_fuzzer fuzz_support)
   if(BROADHEAD_BUILD_FUZZERS)
     add_test(NAME Seeds.${fuzzer}
       COMMAND ${fuzzer}_fuzzer -runs=0 ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${fuzzer})

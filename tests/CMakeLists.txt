@@ -9,7 +9,7 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support PUBLIC
   broadhead ArrowCompute::arrow_compute_shared Parquet::parquet_shared GTest::gtest)
-broadhead_precompile(test_support <gtest/gtest.h>)
+broadhead_unite_by_folder(test_support)
 
 # One program a layer, and one that tries them all under faults.
 foreach(layer simd select compare list json io expr query faults)
@@ -17,7 +17,7 @@ foreach(layer simd select compare list json io expr query faults)
   if(sources)
     add_executable(${layer}_test ${sources})
     target_link_libraries(${layer}_test PRIVATE test_support GTest::gtest_main)
-    broadhead_reuse_precompiled(${layer}_test test_support)
+    broadhead_unite_by_folder(${layer}_test)
     gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
       PROPERTIES LABELS ${layer})
   endif()
