@@ -121,6 +121,41 @@ TEST_F(Sinks, ParquetTakesANullInARequiredFieldUnderANullParent) {
   EXPECT_TRUE(Same(*ThroughParquet(Column(arrow::MakeArray(data))), *Column(parents)));
 }
 
+TEST_F(Sinks, ParquetRefusesANullInARequiredFieldThatNoParentHides) {
+  const auto list = R"([[1], null, [3, null]])";
+  // Arrays whose last row alone has such a null, with their type as they claim it.
+  const std::tuple<std::string, std::string, std::string> cases[] = {
+      {"struct<n: int8@>", R"([{"n": 1}, null, {"n": null}])", "c.n"},
+      {"list<struct<n: int8@>>", R"([[null], null, [{"n": null}]])", "c[].n"},
+      {"list<int8@>", list, "c[]"},
+      {"large_list<int8@>", list, "c[]"},
+      {"list_view<int8@>", list, "c[]"},
+      {"large_list_view<int8@>", list, "c[]"},
+      {"fixed_size_list<int8@>[1]", "[[1], null, [null]]", "c[]"},
+      {"map<string, int8@>", R"([[["a", 1]], null, [["b", null]]])", "c[].value"}};
+  const std::function<void(arrow::ArrayData&, const std::shared_ptr<arrow::DataType>&)> retype =
+      [&](arrow::ArrayData& data, const auto& type) {
+        data.type = type;
+        for (int i = 0; i < type->num_fields(); ++i)
+          retype(*data.child_data[i], type->field(i)->type());
+      };
+  for (const auto& [type, values, path] : cases) {
+    SCOPED_TRACE(type);
+    const auto with = [&](const char* words) {
+      return std::string(type).replace(type.find('@'), 1, words);
+    };
+    const auto data = Values(with(""), values)->data();
+    retype(*data, Values(with(" not null"), "[]")->type());
+    const Array lying = arrow::MakeArray(data);
+    const Array sound = lying->Slice(0, 2);
+    EXPECT_EQ(AsJson(*ThroughParquet(Column(sound))->column(0)), AsJson(*sound));
+    const auto sink = Ok(
+        io::MakeParquetSink({Ok(arrow::io::BufferOutputStream::Create()), Column(lying)->schema(),
+                             options, nullptr, arrow::default_memory_pool(), threads}));
+    EXPECT_TRUE(FailsWith(sink->Write(*Column(lying)), "field " + path + " is 'not null'"));
+  }
+}
+
 TEST_F(Sinks, ParquetReadsBackAtAnyDepth) {
   for (const bool lists : {true, false}) {
     std::shared_ptr<arrow::DataType> type = arrow::int8();

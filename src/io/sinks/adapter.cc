@@ -10,6 +10,7 @@
 #include <arrow/buffer_builder.h>
 #include <arrow/compute/cast.h>
 #include <arrow/extension/json.h>
+#include <arrow/extension_type.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/ree_util.h>
 
@@ -68,45 +69,68 @@ arrow::Result<std::shared_ptr<arrow::Array>> RunIndices(const arrow::ArrayData& 
   return std::make_shared<arrow::Int64Array>(data.length, buffer);
 }
 
-/// Lists of the places that the elements of `lists` have among its values.
-template <typename Lists>
-arrow::Result<Data> ListsOfPlaces(const Lists& lists, arrow::MemoryPool* pool) {
-  arrow::TypedBufferBuilder<bool> validity(pool);
-  arrow::TypedBufferBuilder<int64_t> offsets(pool);
-  arrow::TypedBufferBuilder<int64_t> places(pool);
-  ARROW_RETURN_NOT_OK(offsets.Append(0));
-  for (int64_t row = 0; row < lists.length(); ++row) {
-    const int64_t size = lists.IsValid(row) ? lists.value_length(row) : 0;
-    ARROW_RETURN_NOT_OK(places.Reserve(size));
-    for (int64_t i = 0; i < size; ++i) places.UnsafeAppend(lists.value_offset(row) + i);
-    ARROW_RETURN_NOT_OK(offsets.Append(places.length()));
-    ARROW_RETURN_NOT_OK(validity.Append(lists.IsValid(row)));
+const arrow::FieldVector& StoredFields(const arrow::DataType& type) {
+  if (type.id() != arrow::Type::EXTENSION) return type.fields();
+  return StoredFields(*static_cast<const arrow::ExtensionType&>(type).storage_type());
+}
+
+/// `data` itself if no `not null` field in it has a null.
+Data WithoutValidityOfRequiredFields(const Data& data, bool is_required) {
+  Data result = data;
+  if (is_required && data->MayHaveNulls()) {
+    result = data->Copy();
+    result->buffers[0] = nullptr;
+    result->null_count = 0;
   }
-  Data elements = arrow::ArrayData::Make(arrow::int64(), places.length(), {nullptr, nullptr}, 0);
-  Data result = arrow::ArrayData::Make(arrow::large_list(arrow::int64()), lists.length(),
-                                       {nullptr, nullptr}, {elements}, lists.null_count());
-  ARROW_RETURN_NOT_OK(places.Finish(&elements->buffers[1]));
-  if (lists.null_count() > 0) ARROW_RETURN_NOT_OK(validity.Finish(&result->buffers[0]));
-  ARROW_RETURN_NOT_OK(offsets.Finish(&result->buffers[1]));
+  const arrow::FieldVector& fields = StoredFields(*data->type);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    Data child = WithoutValidityOfRequiredFields(data->child_data[i], !fields[i]->nullable());
+    if (child == data->child_data[i]) continue;
+    if (result == data) result = data->Copy();
+    result->child_data[i] = std::move(child);
+  }
   return result;
 }
 
-arrow::Result<Data> ListsOfPlaces(const Data& lists, arrow::MemoryPool* pool) {
-  switch (lists->type->id()) {
+/// The items of those `lists` that are not null.
+arrow::Result<std::shared_ptr<arrow::Array>> ItemsOf(const arrow::Array& lists,
+                                                     arrow::MemoryPool* pool) {
+  switch (lists.type_id()) {
+    case arrow::Type::LARGE_LIST:
+      return static_cast<const arrow::LargeListArray&>(lists).Flatten(pool);
     case arrow::Type::LIST_VIEW:
-      return ListsOfPlaces(arrow::ListViewArray(lists), pool);
+      return static_cast<const arrow::ListViewArray&>(lists).Flatten(pool);
     case arrow::Type::LARGE_LIST_VIEW:
-      return ListsOfPlaces(arrow::LargeListViewArray(lists), pool);
+      return static_cast<const arrow::LargeListViewArray&>(lists).Flatten(pool);
+    case arrow::Type::FIXED_SIZE_LIST:
+      return static_cast<const arrow::FixedSizeListArray&>(lists).Flatten(pool);
     default:
-      return ListsOfPlaces(arrow::FixedSizeListArray(lists), pool);
+      return static_cast<const arrow::ListArray&>(lists).Flatten(pool);
   }
 }
 
-Data WithoutValidity(const arrow::ArrayData& data) {
-  Data valid = data.Copy();
-  valid->buffers[0] = nullptr;
-  valid->null_count = 0;
-  return valid;
+arrow::Status RefuseShownNulls(const arrow::Array& values, const std::string& path,
+                               arrow::MemoryPool* pool) {
+  if (values.type_id() == arrow::Type::EXTENSION) {
+    return RefuseShownNulls(*static_cast<const arrow::ExtensionArray&>(values).storage(), path,
+                            pool);
+  }
+  const bool is_struct = values.type_id() == arrow::Type::STRUCT;
+  for (int i = 0; i < values.num_fields(); ++i) {
+    const arrow::Field& field = *values.type()->field(i);
+    const std::string inner = is_struct ? path + "." + field.name() : path + "[]";
+    // A flattened field is null also where its struct is.
+    ARROW_ASSIGN_OR_RAISE(
+        const auto child,
+        is_struct ? static_cast<const arrow::StructArray&>(values).GetFlattenedField(i, pool)
+                  : ItemsOf(values, pool));
+    if (!field.nullable() && child->null_count() > (is_struct ? values.null_count() : 0)) {
+      return arrow::Status::Invalid("field ", Printable(inner),
+                                    " is 'not null' but has a null, which Parquet cannot hold");
+    }
+    ARROW_RETURN_NOT_OK(RefuseShownNulls(*child, inner, pool));
+  }
+  return arrow::Status::OK();
 }
 
 }  // namespace
@@ -135,8 +159,16 @@ Adapter::Adapter(FormatRules rules, const SinkSetup& setup)
 arrow::Result<std::shared_ptr<arrow::RecordBatch>> Adapter::Adapt(
     const arrow::RecordBatch& batch) const {
   arrow::ArrayDataVector columns = batch.column_data();
-  for (Data& column : columns) {
-    ARROW_ASSIGN_OR_RAISE(column, Adapt(column, {}));
+  for (int i = 0; i < batch.num_columns(); ++i) {
+    ARROW_ASSIGN_OR_RAISE(const Data adapted, Adapt(columns[i], {}));
+    columns[i] = rules_.allows_hidden_nulls
+                     ? adapted
+                     : WithoutValidityOfRequiredFields(adapted, /*is_required=*/false);
+    // Any other null would turn into the bytes that lie under it.
+    if (columns[i] != adapted) {
+      ARROW_RETURN_NOT_OK(
+          RefuseShownNulls(*arrow::MakeArray(adapted), batch.column_name(i), pool_));
+    }
   }
   return arrow::RecordBatch::Make(schema_, batch.num_rows(), std::move(columns));
 }
@@ -151,7 +183,7 @@ arrow::Result<Data> Adapter::Adapt(const Data& data, Nesting nesting) const {
     case Adaptation::kValues:
       return Expand(data, nesting);
     case Adaptation::kOffsets:
-      return type.num_fields() > 0 ? AsLargeList(data, nesting) : WithOffsets(data, pool_);
+      return WithOffsets(data, pool_);
     case Adaptation::kJsonText:
       return AsJsonText(data, json_options_, pool_);
     case Adaptation::kNone:
@@ -176,9 +208,6 @@ arrow::Result<Data> Adapter::AdaptChildren(const Data& data, Nesting nesting) co
   for (size_t i = 0; i < fields.size(); ++i) {
     Data& child = adapted->child_data[i];
     ARROW_ASSIGN_OR_RAISE(child, Adapt(child, nesting));
-    if (!rules_.allows_hidden_nulls && !fields[i]->nullable() && child->MayHaveNulls()) {
-      child = WithoutValidity(*child);
-    }
     fields[i] = fields[i]->WithType(child->type);
   }
   adapted->type = WithFields(*data->type, fields);
@@ -192,19 +221,7 @@ arrow::Result<Data> Adapter::Expand(const Data& data, Nesting nesting) const {
   ARROW_ASSIGN_OR_RAISE(const auto indices, dictionary ? arrow::DictionaryArray(data).indices()
                                                        : RunIndices(*data, pool_));
   ARROW_ASSIGN_OR_RAISE(const auto taken, Take(*arrow::MakeArray(values), *indices, pool_));
-  // Null indices make null parents, whose children need adapting in turn.
-  return Adapt(taken->data(), nesting);
-}
-
-arrow::Result<Data> Adapter::AsLargeList(const Data& data, Nesting nesting) const {
-  ARROW_ASSIGN_OR_RAISE(const Data values,
-                        Adapt(data->child_data[0], {nesting.levels + 1, nesting.lists + 1}));
-  ARROW_ASSIGN_OR_RAISE(Data lists, ListsOfPlaces(data, pool_));
-  ARROW_ASSIGN_OR_RAISE(const auto elements, Take(*arrow::MakeArray(values),
-                                                  arrow::Int64Array(lists->child_data[0]), pool_));
-  lists->type = arrow::large_list(data->type->field(0)->WithType(values->type));
-  lists->child_data[0] = elements->data();
-  return lists;
+  return taken->data();
 }
 
 std::shared_ptr<arrow::DataType> WithFields(const arrow::DataType& type,

@@ -13,7 +13,7 @@ enum class Adaptation {
   kNone,
   /// A dictionary or run-end encoded array becomes the values that it stands for.
   kValues,
-  /// A view of strings, binary or lists, or a fixed-size list, becomes the large plain layout.
+  /// A view of strings or binary becomes the large plain layout.
   kOffsets,
   /// The last resort, which holds anything.
   kJsonText,
@@ -30,7 +30,8 @@ struct FormatRules {
   std::string_view name;
   /// It is never asked about an extension type, only about its storage.
   Adaptation (*choose)(const arrow::DataType& type, Nesting nesting);
-  /// Whether a `not null` child may have nulls where its parent is null.
+  /// Whether a `not null` child may have nulls where its parent is null. If not, those are
+  /// cleared, and any other is refused.
   bool allows_hidden_nulls;
 };
 
@@ -52,7 +53,6 @@ class Adapter {
   arrow::Result<Data> AdaptExtension(const Data& data, Nesting nesting) const;
   arrow::Result<Data> AdaptChildren(const Data& data, Nesting nesting) const;
   arrow::Result<Data> Expand(const Data& data, Nesting nesting) const;
-  arrow::Result<Data> AsLargeList(const Data& data, Nesting nesting) const;
 
   FormatRules rules_;
   json::WriteOptions json_options_;
