@@ -1,5 +1,6 @@
 """Parquet and Arrow IPC as inputs, written by pyarrow."""
 
+import datetime
 import gzip
 import json
 import os
@@ -110,6 +111,27 @@ def test_invalid_utf8_is_refused_or_replaced(cli, name, values):
     done = cli.run("query", f"in.{name}", "--invalid-text", "replace")
     assert "caf\ufffd and" in done.stdout.decode()
     assert "with U+FFFD" in done.stderr
+
+
+def test_int96_timestamps_are_read_exactly_or_refused(cli):
+    def write_int96(values, metadata=None):
+        table = pa.table({"n": range(len(values)), "t": values}, metadata=metadata)
+        pq.write_table(table, "in.parquet", use_deprecated_int96_timestamps=True)
+
+    spark = {"org.apache.spark.sql.parquet.row.metadata": "{}"}
+    far = [None] * 3000 + [[datetime.datetime.min, None, datetime.datetime.max]]
+    fine = pa.array([1], pa.timestamp("ns"))
+    write_int96(far, spark)
+    assert cli.rows("query", "in.parquet", "--select", "t", "--where", "n = 3000") == [
+        {"t": ["0001-01-01T00:00:00", None, "9999-12-31T23:59:59.999999"]}
+    ]
+    write_int96(fine)
+    assert cli.rows("query", "in.parquet") == [{"n": 0, "t": "1970-01-01T00:00:00.000000001"}]
+    for values, metadata, unit in (far, None, "ns"), (fine, spark, "us"):
+        write_int96(values, metadata)
+        message = cli.run("query", "in.parquet", status=1).stderr
+        assert f"INT96 timestamp that timestamp[{unit}] cannot hold" in message
+        assert len(cli.rows("query", "in.parquet", "--select", "n")) == len(values)
 
 
 def test_a_name_that_is_not_utf8_is_refused(cli):

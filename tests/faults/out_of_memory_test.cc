@@ -213,6 +213,21 @@ TEST_P(OutOfMemoryInAQuery, FromParquet) {
   SweepFrom("in.parquet");
 }
 
+TEST_P(OutOfMemoryInAQuery, FromParquetWithDictionaries) {
+  sweeps_heap = false;
+  const std::string words = "dictionary<values=string, indices=int32>";
+  for (const std::string& other : {std::string("n: int64"), "o: struct<a: " + words + ">"}) {
+    QueryOptions conversion = query;
+    conversion.inputs = {folder.Path("in.jsonl")};
+    conversion.read.schema = Ok(ParseSchema("s: " + words + ", " + other));
+    conversion.select = conversion.where = query.select = query.where = std::nullopt;
+    conversion.output.path = folder.Path("in.parquet");
+    Ok(Query(conversion));
+    query.inputs = {conversion.output.path};
+    SweepInto("out.jsonl");
+  }
+}
+
 TEST_P(OutOfMemoryInAQuery, FromAnArrowFile) { SweepFrom("in.arrow"); }
 TEST_P(OutOfMemoryInAQuery, FromAnArrowStream) { SweepFrom("in.arrows"); }
 

@@ -1,20 +1,29 @@
 #include "io/columnar/file.h"
 
 #include <algorithm>
+#include <array>
+#include <span>
 #include <utility>
 
 #include <arrow/buffer.h>
+#include <arrow/device.h>
+#include <arrow/extension_type.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
+#include <arrow/util/key_value_metadata.h>
 #include <arrow/util/thread_pool.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
+#include <parquet/column_reader.h>
 #include <parquet/exception.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 
+#include "core/throwing_pool.h"
 #include "io/columnar/joined.h"
+#include "simd/unaligned.h"
 
 namespace broadhead::io {
 namespace {
@@ -103,8 +112,37 @@ std::vector<int> WantedColumns(const arrow::Schema& stored, const arrow::Schema&
   return columns;
 }
 
-arrow::Result<std::unique_ptr<parquet::arrow::FileReader>> OpenParquet(Input& input,
-                                                                       arrow::MemoryPool* pool) {
+/// INT96 timestamps hold more than any one unit. Spark's are microseconds, and reach the year 9999.
+arrow::TimeUnit::type Int96Unit(const parquet::FileMetaData& footer) {
+  const auto& notes = footer.key_value_metadata();
+  const bool is_spark =
+      notes != nullptr && notes->Contains("org.apache.spark.sql.parquet.row.metadata");
+  return is_spark ? arrow::TimeUnit::MICRO : arrow::TimeUnit::NANO;
+}
+
+/// Arrow would cut or wrap a value that `unit` cannot hold.
+arrow::Status CheckInt96(parquet::Int96Reader& column, arrow::TimeUnit::type unit) {
+  constexpr int kStep = 1024;
+  const int tick = unit == arrow::TimeUnit::MICRO ? 1000 : 1;
+  std::array<parquet::Int96, kStep> values;
+  std::array<int16_t, kStep> definitions;
+  std::array<int16_t, kStep> repetitions;
+  for (int64_t count = 0; column.ReadBatch(kStep, definitions.data(), repetitions.data(),
+                                           values.data(), &count) > 0;) {
+    for (const parquet::Int96& value : std::span(values).first(count)) {
+      const __int128_t days = int64_t{value.value[2]} - parquet::kJulianToUnixEpochDays;
+      const __int128_t nanos = days * parquet::kNanosecondsPerDay + simd::LoadWord<int64_t>(&value);
+      if (nanos % tick == 0 && nanos / tick == static_cast<int64_t>(nanos / tick)) continue;
+      return arrow::Status::Invalid("column ", column.descr()->path()->ToDotString(),
+                                    " has an INT96 timestamp that ", *arrow::timestamp(unit),
+                                    " cannot hold; leave it out with --select");
+    }
+  }
+  return arrow::Status::OK();
+}
+
+arrow::Result<std::unique_ptr<parquet::arrow::FileReader>> OpenParquet(
+    Input& input, arrow::MemoryPool* pool, arrow::MemoryPool* pool_for_arrays) {
   // By default Arrow reads a row group's column chunks whole. That is worth its memory only where
   // each page would be a request.
   const bool whole_chunks = input.object() != nullptr;
@@ -119,8 +157,10 @@ arrow::Result<std::unique_ptr<parquet::arrow::FileReader>> OpenParquet(Input& in
   parquet::arrow::FileReaderBuilder builder;
   ARROW_RETURN_NOT_OK(builder.Open(file, pages));
   BEGIN_PARQUET_CATCH_EXCEPTIONS
-  ARROW_RETURN_NOT_OK(RefuseJoinedParquet(*file, *builder.raw_reader()->metadata()));
-  return builder.memory_pool(pool)->properties(columns)->Build();
+  const auto footer = builder.raw_reader()->metadata();
+  ARROW_RETURN_NOT_OK(RefuseJoinedParquet(*file, *footer));
+  columns.set_coerce_int96_timestamp_unit(Int96Unit(*footer));
+  return builder.memory_pool(pool_for_arrays)->properties(columns)->Build();
   END_PARQUET_CATCH_EXCEPTIONS
 }
 
@@ -143,17 +183,41 @@ void CollectWantedLeaves(const std::vector<parquet::arrow::SchemaField>& fields,
   }
 }
 
+bool HasDictionary(const arrow::DataType& type) {
+  if (type.id() == arrow::Type::EXTENSION) {
+    return HasDictionary(*static_cast<const arrow::ExtensionType&>(type).storage_type());
+  }
+  return type.id() == arrow::Type::DICTIONARY ||
+         std::ranges::any_of(type.fields(),
+                             [](const auto& it) { return HasDictionary(*it->type()); });
+}
+
 /// Reads each row group by itself, since Arrow cannot join nested dictionaries across two.
 class ParquetBatches {
  public:
-  ParquetBatches(std::unique_ptr<parquet::arrow::FileReader> file, const arrow::Schema& wanted,
-                 const ReadOptions& options)
-      : file_(std::move(file)),
-        batch_rows_(std::max<int64_t>(options.json.batch_rows, 1)),
-        batch_bytes_(options.json.batch_bytes) {
-    file_->set_use_threads(MayWaitForPool(options));
-    CollectWantedLeaves(file_->manifest().schema_fields, arrow::StructType(wanted.fields()),
-                        &leaves_);
+  static arrow::Result<ParquetBatches> Open(Input& input, const arrow::Schema& stored,
+                                            const arrow::Schema& wanted, const ReadOptions& options,
+                                            arrow::MemoryPool* pool) {
+    bool has_dictionary = false;
+    bool is_flat = true;
+    for (const int column : WantedColumns(stored, wanted)) {
+      const arrow::DataType& type = *stored.field(column)->type();
+      has_dictionary |= HasDictionary(type);
+      is_flat &= !arrow::is_nested(type.storage_id());
+    }
+    ParquetBatches batches(options, pool);
+    if (has_dictionary) {
+      batches.throwing_ = std::make_unique<ThrowingPool>(pool, [](const arrow::Status& refusal) {
+        throw parquet::ParquetStatusException(refusal);
+      });
+    }
+    ARROW_ASSIGN_OR_RAISE(
+        batches.file_, OpenParquet(input, pool, has_dictionary ? batches.throwing_.get() : pool));
+    // Arrow's threads catch nothing while they put a nested column together.
+    batches.file_->set_use_threads(MayWaitForPool(options) && (is_flat || !has_dictionary));
+    CollectWantedLeaves(batches.file_->manifest().schema_fields, arrow::StructType(wanted.fields()),
+                        &batches.leaves_);
+    return batches;
   }
 
   BatchResult Next() {
@@ -161,9 +225,13 @@ class ParquetBatches {
     while (true) {
       if (group_ != nullptr) {
         ARROW_ASSIGN_OR_RAISE(auto batch, group_->Next());
-        if (batch != nullptr) return batch;
+        // The batch may outlive a pool of ours.
+        if (batch != nullptr) {
+          return throwing_ ? batch->CopyTo(arrow::CPUDevice::memory_manager(pool_)) : batch;
+        }
       }
       if (next_group_ == file_->num_row_groups()) return nullptr;
+      ARROW_RETURN_NOT_OK(CheckTimestampsOf(next_group_));
       file_->set_batch_size(BatchRowsOf(next_group_));
       ARROW_ASSIGN_OR_RAISE(group_, file_->GetRecordBatchReader({next_group_++}, leaves_));
     }
@@ -171,12 +239,32 @@ class ParquetBatches {
   }
 
  private:
+  ParquetBatches(const ReadOptions& options, arrow::MemoryPool* pool)
+      : pool_(pool),
+        batch_rows_(std::max<int64_t>(options.json.batch_rows, 1)),
+        batch_bytes_(options.json.batch_bytes) {}
+
+  arrow::Status CheckTimestampsOf(int index) const {
+    parquet::ParquetFileReader& file = *file_->parquet_reader();
+    for (const int leaf : leaves_) {
+      if (file.metadata()->schema()->Column(leaf)->physical_type() != parquet::Type::INT96)
+        continue;
+      const auto column = file.RowGroup(index)->Column(leaf);
+      ARROW_RETURN_NOT_OK(
+          CheckInt96(static_cast<parquet::Int96Reader&>(*column), Int96Unit(*file.metadata())));
+    }
+    return arrow::Status::OK();
+  }
+
   int64_t BatchRowsOf(int index) const {
     const auto group = file_->parquet_reader()->metadata()->RowGroup(index);
     const int64_t row_bytes = group->total_byte_size() / std::max<int64_t>(group->num_rows(), 1);
     return std::clamp<int64_t>(batch_bytes_ / std::max<int64_t>(row_bytes, 1), 1, batch_rows_);
   }
 
+  arrow::MemoryPool* pool_;
+  /// Null unless a dictionary is read.
+  std::unique_ptr<ThrowingPool> throwing_;
   std::unique_ptr<parquet::arrow::FileReader> file_;
   int64_t batch_rows_;
   int64_t batch_bytes_;
@@ -199,7 +287,7 @@ arrow::Result<std::shared_ptr<arrow::Schema>> ReadStoredSchema(Input& input,
     ARROW_ASSIGN_OR_RAISE(const auto file, OpenIpcFile(input, IpcOptions(pool)));
     return file->schema();
   }
-  ARROW_ASSIGN_OR_RAISE(const auto file, OpenParquet(input, pool));
+  ARROW_ASSIGN_OR_RAISE(const auto file, OpenParquet(input, pool, pool));
   std::shared_ptr<arrow::Schema> schema;
   ARROW_RETURN_NOT_OK(file->GetSchema(&schema));
   return schema;
@@ -212,8 +300,8 @@ arrow::Result<arrow::RecordBatchIterator> ReadStoredBatches(Input& input,
                                                             arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(const Content content, input.content());
   if (content == Content::kParquet) {
-    ARROW_ASSIGN_OR_RAISE(auto file, OpenParquet(input, pool));
-    return arrow::RecordBatchIterator(ParquetBatches(std::move(file), wanted, options));
+    ARROW_ASSIGN_OR_RAISE(auto batches, ParquetBatches::Open(input, stored, wanted, options, pool));
+    return arrow::RecordBatchIterator(std::move(batches));
   }
 
   arrow::ipc::IpcReadOptions ipc = IpcOptions(pool);
