@@ -18,11 +18,9 @@ constexpr std::string_view kNoDataEndings[] = {".crc",    ".md5", ".sha1", ".sha
                                                ".sha512", ".md",  ".rst",  "_$folder$"};
 constexpr std::string_view kLeftoverEndings[] = {"~",     ".bak",        ".orig",     ".tmp",
                                                  ".part", ".crdownload", "._copying_"};
-/// With any ending that is not data's.
-constexpr std::string_view kNoDataStems[] = {"_success", "_metadata",  "_common_metadata",
-                                             "md5sums",  "sha256sums", "readme",
-                                             "license",  "licence",    "copying"};
-constexpr std::string_view kNoDataNames[] = {"thumbs.db", "desktop.ini"};
+constexpr std::string_view kNoDataNames[] = {
+    "_success", "_metadata", "_common_metadata", "md5sums",   "sha256sums", "readme",
+    "license",  "licence",   "copying",          "thumbs.db", "desktop.ini"};
 constexpr std::string_view kMarkerBeginnings[] = {"_started_", "_committed_"};
 constexpr std::string_view kBookkeepingFolders[] = {"_temporary", "_spark_metadata", "__MACOSX",
                                                     "lost+found"};
@@ -79,7 +77,7 @@ NameSays JudgeFileName(std::string_view name) {
   while (EndsWithAny(lower, kCompressionEndings)) lower.erase(lower.rfind('.'));
   if (EndsWithAny(lower, kDataEndings)) return NameSays::kData;
   if (EndsWithAny(lower, kNoDataEndings) || StartsWithAny(lower, kMarkerBeginnings) ||
-      IsAmong(lower, kNoDataNames) || IsAmong(lower.substr(0, lower.find('.')), kNoDataStems)) {
+      IsAmong(lower.ends_with(".txt") ? lower.substr(0, lower.rfind('.')) : lower, kNoDataNames)) {
     return NameSays::kNoData;
   }
   return EndsWithAny(lower, kLeftoverEndings) ? NameSays::kLeftover : NameSays::kNothing;

@@ -59,11 +59,13 @@ TEST_F(FindInputs, MarkersAndDocumentsAreSkippedAndDataIsNot) {
   Make({"d/_SUCCESS", "d/.hidden.json", "d/a.json.crc", "d/README", "d/readme.txt", "d/notes.md",
         "d/_committed_12", "d/.git/a.json", "d/_temporary/0/a.json"});
   EXPECT_EQ(Found("d"), "the folder d has no data file");
-  Make({"d/_id=1/part-0", "d/_users.json", "d/app.log", "d/license.jsonl"}, "\xEF\xBB\xBF\n [{}]");
+  Make({"d/_id=1/part-0", "d/_users.json", "d/app.log", "d/license.jsonl", "d/license.log.1"},
+       "\xEF\xBB\xBF\n [{}]");
   Make({"d/numbers.NDJSON"}, "1\n");
   Make({"d/blank"}, "");
   const std::string data =
-      " d/_id=1/part-0 d/_users.json d/app.log d/blank d/license.jsonl d/numbers.NDJSON";
+      " d/_id=1/part-0 d/_users.json d/app.log d/blank d/license.jsonl d/license.log.1 "
+      "d/numbers.NDJSON";
   for (const char* pattern : {"d", "d/*", "d/**", "d/**/*"}) EXPECT_EQ(Found(pattern), data);
   EXPECT_EQ(notices, "");
   EXPECT_EQ(Found("d/README"), " d/README");
