@@ -152,12 +152,12 @@ void AddReading(CLI::App& command, Arguments& arguments) {
   command.option_defaults()->group("Limits");
   const auto usually = [](int64_t value) { return " (default: " + std::to_string(value) + ")"; };
   AddCount<int32_t>(command, "--max-depth", "Levels of nesting" + usually(options.max_depth),
-                    options.max_depth);
+                    options.max_depth, 1);
   AddCount<int64_t>(command, "--max-record-bytes",
                     "Bytes in one record" + usually(options.max_record_bytes),
-                    options.max_record_bytes);
+                    options.max_record_bytes, 1);
   AddCount<int32_t>(command, "--max-columns", "Inferred columns" + usually(options.max_columns),
-                    options.max_columns);
+                    options.max_columns, 1);
 
   command.option_defaults()->group("Running");
   AddCount<int>(command, "--threads", "Threads that decode, and that encode (default: all cores)",

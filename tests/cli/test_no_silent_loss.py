@@ -31,6 +31,13 @@ def test_the_printed_schema_reads_rows_that_start_empty(cli, mixed, ending):
     assert [json.loads(line) for line in Path("out.jsonl").read_text().splitlines()] == rows
 
 
+def test_an_empty_schema_is_warned_of(cli, events):
+    done = cli.run("query", "events.jsonl", "--schema", "")
+    assert done.stdout == b"{}\n" * len(events)
+    assert "every key is ignored" in done.stderr
+    assert cli.run("query", "events.jsonl", "--schema", "", "--unknown", "infer").stderr == ""
+
+
 @pytest.mark.parametrize("first_rows", [0, 3, 5000])
 @pytest.mark.parametrize("last_rows", [0, 3, 5000])
 def test_joined_arrow_files_are_refused(cli, first_rows, last_rows):
