@@ -23,7 +23,7 @@ struct Split {
   int64_t begin = 0;
   /// Nothing for the end of the file.
   std::optional<int64_t> end = std::nullopt;
-  /// What the file's first record makes of all rows.
+  /// What the first record of all inputs makes of every row.
   json::RowShape row_shape = json::RowShape::kAuto;
   /// Of an object in a store. If it has been replaced since the plan, the split fails.
   std::string version = {};

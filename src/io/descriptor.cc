@@ -102,12 +102,6 @@ arrow::Result<struct stat> Descriptor::Stat() const {
   return status;
 }
 
-arrow::Result<int64_t> Descriptor::Seek(int64_t offset, int whence) {
-  const int64_t position = ::lseek(number_, offset, whence);
-  if (position < 0) return SystemError(errno, "seek in", name_);
-  return position;
-}
-
 arrow::Result<std::optional<int64_t>> Descriptor::ReadSome(std::span<char> out, Deadline deadline) {
   while (true) {
     ARROW_ASSIGN_OR_RAISE(const bool ready, Await(POLLIN, deadline));

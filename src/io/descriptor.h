@@ -60,7 +60,6 @@ class Descriptor final : public ByteStream {
   const std::string& name() const { return name_; }
 
   arrow::Result<struct stat> Stat() const;
-  arrow::Result<int64_t> Seek(int64_t offset, int whence);
 
   /// Waits for at least one byte. Returns 0 at the end, and nothing if the deadline passed first.
   arrow::Result<std::optional<int64_t>> ReadSome(std::span<char> out, Deadline deadline) override;

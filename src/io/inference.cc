@@ -1,12 +1,17 @@
 #include "io/inference.h"
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
 #include <utility>
 
+#include <arrow/extension/json.h>
+#include <arrow/type.h>
+
 #include "io/pipeline/pipeline.h"
 #include "io/progress.h"
 #include "json/internal.h"
+#include "json/value_column.h"
 
 namespace broadhead::io {
 namespace {
@@ -34,6 +39,27 @@ arrow::Status FeedSample(Input input, SampleSize& size, json::Summary& summary,
     ARROW_RETURN_NOT_OK(summary.Feed(*piece));
   }
   return arrow::Status::OK();
+}
+
+/// Whether inference gives this type to a field that has only `{}`.
+bool IsTextFallback(const arrow::DataType& type, const json::Options& options) {
+  return type.Equals(options.mixed == json::MixedType::kJson ? arrow::extension::json()
+                                                             : arrow::utf8());
+}
+
+/// The first record tells, unless it is `{}`. Then only the first that is not can.
+arrow::Result<bool> InferenceTakesWholeRecords(std::span<const Input> inputs,
+                                               const ReadOptions& options,
+                                               arrow::MemoryPool* pool) {
+  for (int64_t rows = 1;; rows *= kSampleGrowth) {
+    const auto summary = Sample(inputs, {.rows = rows}, options, pool);
+    const auto inference = summary.ok() ? (*summary)->Infer() : summary.status();
+    // Decoding tells of bad text, after the rows before it, and has no limit on columns.
+    if (FindDataError(inference.status()) != nullptr) return false;
+    ARROW_RETURN_NOT_OK(inference);
+    if (inference->row_shape != json::RowShape::kValue) return false;
+    if ((*summary)->row_shape() == json::RowShape::kValue || (*summary)->rows() < rows) return true;
+  }
 }
 
 }  // namespace
@@ -82,6 +108,27 @@ arrow::Result<std::unique_ptr<json::Summary>> Sample(std::span<const Input> inpu
     if (!status.ok() || size.rows == 0 || size.bytes == 0) break;
   }
   return whole;
+}
+
+arrow::Result<json::RowShape> FindRowShape(std::span<const Input> inputs,
+                                           const ReadOptions& options, bool may_look_ahead,
+                                           arrow::MemoryPool* pool) {
+  const arrow::Schema* const schema = options.schema.get();
+  if (options.json.row_shape != json::RowShape::kAuto ||
+      (schema != nullptr && !json::HasOnlyValueColumn(*schema))) {
+    return options.json.row_shape;
+  }
+  if (may_look_ahead && schema != nullptr &&
+      IsTextFallback(*schema->field(0)->type(), options.json)) {
+    ARROW_ASSIGN_OR_RAISE(const bool are_values, InferenceTakesWholeRecords(inputs, options, pool));
+    if (are_values) return json::RowShape::kValue;
+  }
+  if (inputs.size() == 1) return json::RowShape::kAuto;
+  // Bad text is for decoding to report. A pipe has to be waited for.
+  const int64_t enough_rows = std::ranges::any_of(inputs, &Input::is_pipe) ? 1 : 0;
+  ARROW_ASSIGN_OR_RAISE(const auto first,
+                        Sample(inputs, {.rows = 1, .enough_rows = enough_rows}, options, pool));
+  return first->row_shape();
 }
 
 }  // namespace broadhead::io

@@ -23,6 +23,9 @@ arrow::Result<std::unique_ptr<json::Summary>> Summarize(std::vector<Stretch> str
                                                         const ReadOptions& options,
                                                         arrow::MemoryPool* pool);
 
+/// How many times the rows a sample takes, if the one before it was too small.
+constexpr int64_t kSampleGrowth = 32;
+
 /// A sample ends at the first limit that it meets.
 struct SampleSize {
   int64_t rows = INT64_MAX;
@@ -36,5 +39,12 @@ struct SampleSize {
 arrow::Result<std::unique_ptr<json::Summary>> Sample(std::span<const Input> inputs, SampleSize size,
                                                      const ReadOptions& options,
                                                      arrow::MemoryPool* pool);
+
+/// The one row shape of all `inputs`, under the options' schema or, with none, under any. It is
+/// kAuto if each decoder can tell for itself. The first record of all decides, but if that is `{}`
+/// only a look ahead finds the shape that inference would.
+arrow::Result<json::RowShape> FindRowShape(std::span<const Input> inputs,
+                                           const ReadOptions& options, bool may_look_ahead,
+                                           arrow::MemoryPool* pool);
 
 }  // namespace broadhead::io

@@ -2,13 +2,10 @@
 
 #include <utility>
 
-#include <arrow/array/array_base.h>
-#include <arrow/array/util.h>
 #include <arrow/record_batch.h>
-#include <arrow/scalar.h>
 
-#include "broadhead/text.h"
 #include "core/exceptions.h"
+#include "io/filename_column.h"
 #include "io/pipeline/pipeline.h"
 #include "io/progress.h"
 #include "io/projection.h"
@@ -20,27 +17,6 @@ class WrongGuessDetail final : public arrow::StatusDetail {
  public:
   const char* type_id() const override { return "broadhead::WrongGuess"; }
   std::string ToString() const override { return "the schema was guessed wrongly"; }
-};
-
-/// One array of an input's name serves all its batches.
-class FilenameColumn {
- public:
-  explicit FilenameColumn(arrow::MemoryPool* pool) : pool_(pool) {}
-
-  arrow::Result<std::shared_ptr<arrow::Array>> Make(const std::string& name, int64_t rows) {
-    if (names_ == nullptr || name != name_ || names_->length() < rows) {
-      const bool is_utf8 = arrow::StringScalar(name).ValidateFull().ok();
-      const arrow::StringScalar value(is_utf8 ? name : Printable(name));
-      ARROW_ASSIGN_OR_RAISE(names_, arrow::MakeArrayFromScalar(value, rows, pool_));
-      name_ = name;
-    }
-    return names_->Slice(0, rows);
-  }
-
- private:
-  arrow::MemoryPool* pool_;
-  std::string name_;
-  std::shared_ptr<arrow::Array> names_;
 };
 
 class JsonReader final : public arrow::RecordBatchReader {
@@ -136,20 +112,10 @@ bool IsWrongGuess(const arrow::Status& status) {
   return dynamic_cast<const WrongGuessDetail*>(status.detail().get()) != nullptr;
 }
 
-arrow::Result<std::shared_ptr<arrow::Schema>> SchemaWithFilename(const ReadOptions& options) {
-  const std::string& name = options.filename_column;
-  if (name.empty()) return options.schema;
-  if (!options.schema->GetAllFieldIndices(name).empty()) {
-    return AsUsageError(arrow::Status::Invalid("the rows already have a column ", Printable(name),
-                                               "; give --filename-column another name"));
-  }
-  return options.schema->AddField(options.schema->num_fields(), arrow::field(name, arrow::utf8()));
-}
-
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenJsonReader(Reading reading,
                                                                         arrow::MemoryPool* pool) {
   const ReadOptions& options = reading.options;
-  ARROW_ASSIGN_OR_RAISE(auto schema, SchemaWithFilename(options));
+  ARROW_ASSIGN_OR_RAISE(auto schema, WithFilenameColumn(options.schema, options.filename_column));
   ARROW_ASSIGN_OR_RAISE(schema, Prune(*schema, options.fields));
 
   json::Options decoding = options.json;

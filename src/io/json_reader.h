@@ -36,9 +36,6 @@ struct Reading {
 /// Whether a read failed only because a row did not fit a guessed schema.
 bool IsWrongGuess(const arrow::Status& status);
 
-/// The options' schema, and then their filename column if they have one.
-arrow::Result<std::shared_ptr<arrow::Schema>> SchemaWithFilename(const ReadOptions& options);
-
 /// Refuses a bad schema, field or option at once.
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenJsonReader(Reading reading,
                                                                         arrow::MemoryPool* pool);

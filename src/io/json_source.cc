@@ -3,16 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include <arrow/extension/json.h>
 #include <arrow/type.h>
 
 #include "broadhead/text.h"
+#include "io/filename_column.h"
 #include "io/inference.h"
 #include "io/partial_schema.h"
 #include "io/pipeline/pipeline.h"
 #include "io/progress.h"
 #include "io/projection.h"
-#include "json/value_column.h"
 
 namespace broadhead::io {
 namespace {
@@ -21,7 +20,6 @@ namespace {
 constexpr int64_t kFirstBlockBytes = 1 << 20;
 
 constexpr int64_t kSampleRows = 1000;
-constexpr int64_t kSampleGrowth = 32;
 // A sample takes one thread. Past this many rows, all threads had better take in the whole.
 constexpr int64_t kMostSampleRows = 1'000'000;
 
@@ -39,27 +37,6 @@ bool IsPartial(const ReadOptions& options) {
 std::string SampleAdvice(int64_t rows, std::string_view ways_out) {
   return "; the schema came from a sample of " + internal::Counted(rows, "row") + ", so " +
          std::string(ways_out);
-}
-
-/// Whether inference gives this type to a field that has only `{}`.
-bool IsTextFallback(const arrow::DataType& type, const json::Options& options) {
-  return type.Equals(options.mixed == json::MixedType::kJson ? arrow::extension::json()
-                                                             : arrow::utf8());
-}
-
-/// The first record tells, unless it is `{}`. Then only the first that is not can.
-arrow::Result<bool> InferenceTakesWholeRecords(const std::vector<Input>& inputs,
-                                               const ReadOptions& options,
-                                               arrow::MemoryPool* pool) {
-  for (int64_t rows = 1;; rows *= kSampleGrowth) {
-    const auto summary = Sample(inputs, {.rows = rows}, options, pool);
-    const auto inference = summary.ok() ? (*summary)->Infer() : summary.status();
-    // Decoding tells of bad text, after the rows before it, and has no limit on columns.
-    if (FindDataError(inference.status()) != nullptr) return false;
-    ARROW_RETURN_NOT_OK(inference);
-    if (inference->row_shape != json::RowShape::kValue) return false;
-    if ((*summary)->row_shape() == json::RowShape::kValue || (*summary)->rows() < rows) return true;
-  }
 }
 
 }  // namespace
@@ -91,37 +68,19 @@ JsonSource::JsonSource(std::vector<Input> inputs, ReadOptions options, arrow::Me
     : inputs_(std::move(inputs)), options_(std::move(options)), pool_(pool) {}
 
 arrow::Status JsonSource::FindSchema(const Consumer& consumer) {
+  const bool is_live = consumer.live && std::ranges::any_of(inputs_, &Input::is_pipe);
   if (options_.schema != nullptr && !IsPartial(options_)) {
-    ARROW_RETURN_NOT_OK(FindRowShape(consumer));
-    return SchemaWithFilename(options_).Value(&schema_);
+    ARROW_ASSIGN_OR_RAISE(options_.json.row_shape,
+                          FindRowShape(inputs_, options_, /*may_look_ahead=*/!is_live, pool_));
+    return WithFilenameColumn(options_.schema, options_.filename_column).Value(&schema_);
   }
   if (options_.infer_rows.has_value()) return InferFromFirstRows(*options_.infer_rows);
-  if (consumer.live && std::ranges::any_of(inputs_, &Input::is_pipe)) return InferLive();
+  if (is_live) return InferLive();
   if (const int64_t rows = consumer.rows_wanted.value_or(INT64_MAX); rows <= kMostSampleRows) {
     return GuessFromFirstRows(std::max(rows, kSampleRows), std::max<int64_t>(rows, 1));
   }
   // A partial schema converts, so a late value of another kind would not prove a guess wrong.
   return consumer.can_restart && !IsPartial(options_) ? GuessFromFirstBlock() : InferFromAllRows();
-}
-
-// As inference would, so that the schema which it prints reads the same rows.
-arrow::Status JsonSource::FindRowShape(const Consumer& consumer) {
-  json::RowShape& shape = options_.json.row_shape;
-  if (shape != json::RowShape::kAuto ||
-      options_.schema->field_names() != std::vector{std::string(json::kValueColumn)}) {
-    return arrow::Status::OK();
-  }
-  const bool is_live = consumer.live && std::ranges::any_of(inputs_, &Input::is_pipe);
-  if (!is_live && IsTextFallback(*options_.schema->field(0)->type(), options_.json)) {
-    ARROW_ASSIGN_OR_RAISE(const bool are_values,
-                          InferenceTakesWholeRecords(inputs_, options_, pool_));
-    if (are_values) shape = json::RowShape::kValue;
-  }
-  if (shape != json::RowShape::kAuto || inputs_.size() == 1) return arrow::Status::OK();
-  // The first record of all decides, and not the first of each input.
-  ARROW_ASSIGN_OR_RAISE(const auto summary, Sample(inputs_, {.rows = 1}, options_, pool_));
-  shape = summary->row_shape();
-  return arrow::Status::OK();
 }
 
 arrow::Status JsonSource::Settle() {
@@ -182,9 +141,7 @@ arrow::Status JsonSource::Adopt(const json::Summary& summary, bool is_guess) {
   ARROW_ASSIGN_OR_RAISE(json::Inference inference, summary.Infer());
   found_no_record_ = inference.schema->num_fields() == 0;
   if (IsPartial(options_)) inference = Complete(*options_.schema, inference);
-  ReadOptions inferred = options_;
-  inferred.schema = inference.schema;
-  ARROW_ASSIGN_OR_RAISE(schema_, SchemaWithFilename(inferred));
+  ARROW_ASSIGN_OR_RAISE(schema_, WithFilenameColumn(inference.schema, options_.filename_column));
   inference_ = std::move(inference);
   is_guess_ = is_guess;
   tally_ = nullptr;

@@ -65,7 +65,6 @@ class JsonSource {
   JsonSource(std::vector<Input> inputs, ReadOptions options, arrow::MemoryPool* pool);
 
   arrow::Status FindSchema(const Consumer& consumer);
-  arrow::Status FindRowShape(const Consumer& consumer);
   arrow::Status InferFromAllRows();
   arrow::Status InferFromFirstRows(int64_t rows);
   arrow::Status InferLive();

@@ -78,8 +78,7 @@ arrow::Status NoFile(const std::string& name) {
 
 arrow::Status PlanFile(io::Input input, int64_t split_bytes, const ReadOptions& options,
                        arrow::MemoryPool* pool, std::vector<Split>& splits) {
-  if (input.address().empty()) return NoFile(input.name());
-  splits.push_back({input.address()});
+  splits.push_back({.path = input.address(), .row_shape = options.json.row_shape});
   if (io::Object* object = input.object()) {
     ARROW_ASSIGN_OR_RAISE(splits.back().version, object->Version());
   }
@@ -130,9 +129,15 @@ arrow::Result<std::vector<Split>> PlanSplits(const std::vector<InputSource>& inp
     return AsUsageError(arrow::Status::Invalid("split_bytes is ", split_bytes, ", below 0"));
   }
   ARROW_ASSIGN_OR_RAISE(const auto found, io::FindInputs(inputs, options, pool));
+  for (const io::Input& input : found) {
+    if (input.address().empty()) return NoFile(input.name());
+  }
+  ReadOptions shaped = options;
+  ARROW_ASSIGN_OR_RAISE(shaped.json.row_shape,
+                        io::FindRowShape(found, options, /*may_look_ahead=*/true, pool));
   std::vector<Split> splits;
   for (const io::Input& input : found) {
-    ARROW_RETURN_NOT_OK(PlanFile(input, split_bytes, options, pool, splits));
+    ARROW_RETURN_NOT_OK(PlanFile(input, split_bytes, shaped, pool, splits));
   }
   return splits;
 } catch (const std::exception& error) {
@@ -163,9 +168,8 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> OpenSplit(const Split& 
   io::Reading reading;
   ARROW_ASSIGN_OR_RAISE(reading.stretches, StretchOf(split, options, pool));
   reading.options = options;
-  const bool may_be_values =
-      options.schema->num_fields() == 1 && options.schema->field(0)->name() == json::kValueColumn;
-  if (may_be_values && options.json.row_shape == json::RowShape::kAuto) {
+  if (json::HasOnlyValueColumn(*options.schema) &&
+      options.json.row_shape == json::RowShape::kAuto) {
     reading.options.json.row_shape = split.row_shape;
   }
   reading.tally = std::make_shared<io::Tally>();

@@ -2,12 +2,14 @@
 
 #include <random>
 
+#include <arrow/array/array_binary.h>
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/table.h>
 #include <arrow/util/compression.h>
 #include <arrow/util/thread_pool.h>
 
+#include "broadhead/json/writer.h"
 #include "broadhead/reader.h"
 #include "broadhead/schema_text.h"
 #include "broadhead/split.h"
@@ -391,6 +393,30 @@ TEST_F(Splits, HoldEachRecordOnceWhereverTheyFall) {
     ExpectSame(actual, expected);
   }
   EXPECT_GT(most_splits, 10);
+}
+
+TEST_F(Splits, AllHaveTheRowShapeThatOneReaderWouldFind) {
+  ReadOptions typed;
+  typed.schema = Ok(ParseSchema("value: json"));
+  const auto values_of = [&](const Strings& texts, const ReadOptions& planning) {
+    std::vector<InputSource> inputs;
+    for (const std::string& text : texts)
+      inputs.emplace_back(folder.Write(std::to_string(inputs.size()), text));
+    std::string values;
+    for (const Split& split : Ok(PlanSplits(inputs, 4, planning))) {
+      for (const auto& batch : Ok(Ok(OpenSplit(split, typed))->ToRecordBatches())) {
+        const auto rows = Ok(json::ToJson(*batch->column(0)));
+        for (const auto text : *rows) values.append(*text) += ' ';
+      }
+    }
+    return values;
+  };
+  for (const ReadOptions& planning : {ReadOptions(), typed}) {
+    EXPECT_EQ(values_of({"", "7", R"({"a":1})"}, planning), R"(7 {"a":1} )");
+    EXPECT_EQ(values_of({R"({"value":1})", "[2]"}, planning), "1 2 ");
+  }
+  EXPECT_EQ(values_of({"{}\n{}\n{}\n{}\n{}\n{}\n"}, typed), "{} {} {} {} {} {} ");
+  EXPECT_EQ(values_of({"{}", R"({"value":1})"}, typed), "null 1 ");
 }
 
 TEST_F(Splits, OneThatIsWrongFailsAndNamesTheWayOut) {

@@ -5,11 +5,8 @@
 #include <string>
 #include <utility>
 
-#include <arrow/array/util.h>
 #include <arrow/record_batch.h>
-#include <arrow/scalar.h>
 #include <arrow/util/io_util.h>
-#include <arrow/util/utf8.h>
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
@@ -17,6 +14,7 @@
 #include "io/columnar/file.h"
 #include "io/columnar/unify.h"
 #include "io/columnar/validation.h"
+#include "io/filename_column.h"
 #include "io/notices.h"
 #include "io/projection.h"
 
@@ -136,12 +134,10 @@ class ColumnarSource::Reader final : public arrow::RecordBatchReader {
     return Conform(*valid.rows, schema_, files.pool).Value(batch);
   }
 
-  arrow::Result<Batch> WithFilename(Batch rows, const std::string& name) const {
+  arrow::Result<Batch> WithFilename(Batch rows, const std::string& name) {
     const std::string& column = files_->options.filename_column;
     if (column.empty() || schema_->GetFieldIndex(column) < 0) return rows;
-    const arrow::StringScalar text(arrow::util::ValidateUTF8(name) ? name : Printable(name));
-    ARROW_ASSIGN_OR_RAISE(const auto names,
-                          arrow::MakeArrayFromScalar(text, rows->num_rows(), files_->pool));
+    ARROW_ASSIGN_OR_RAISE(const auto names, filenames_.Make(name, rows->num_rows()));
     return rows->AddColumn(rows->num_columns(), column, names);
   }
 
@@ -151,6 +147,7 @@ class ColumnarSource::Reader final : public arrow::RecordBatchReader {
   size_t end_;
   std::optional<arrow::RecordBatchIterator> batches_;
   int64_t rows_in_input_ = 0;
+  FilenameColumn filenames_{files_->pool};
   Losses losses_;
   arrow::Status failure_;
 };
@@ -178,15 +175,8 @@ arrow::Result<ColumnarSource> ColumnarSource::Make(std::vector<Input> inputs, Re
     files.schemas.push_back(source.schema_->Equals(**stored) ? source.schema_ : *stored);
   }
 
-  if (const std::string& name = options.filename_column; !name.empty()) {
-    if (!source.schema_->GetAllFieldIndices(name).empty()) {
-      return AsUsageError(arrow::Status::Invalid("there is a column ", Printable(name),
-                                                 " already. Give --filename-column another name"));
-    }
-    ARROW_ASSIGN_OR_RAISE(
-        source.schema_,
-        source.schema_->AddField(source.schema_->num_fields(), arrow::field(name, arrow::utf8())));
-  }
+  ARROW_ASSIGN_OR_RAISE(source.schema_,
+                        WithFilenameColumn(source.schema_, options.filename_column));
   files.progress.total_stored_bytes = TotalSize(inputs);
   files.inputs = std::move(inputs);
   files.options = std::move(options);
