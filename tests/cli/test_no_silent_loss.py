@@ -86,6 +86,15 @@ def test_a_closed_pipe_still_tells_of_skipped_rows(cli):
     assert process.returncode == 0
 
 
+def test_a_date_that_parquet_would_wrap_is_refused(cli):
+    words = ("convert", "-", "--schema", "d: list<date64>", "-o", "out.parquet")
+    last = (2**31 - 1) * 86_400_000
+    cli.run(*words, input=b'{"d":[null,%d]}' % last)
+    assert cli.rows("query", "out.parquet") == [{"d": [None, 2**31 - 1]}]
+    done = cli.run(*words, input=b'{"d":[%d]}' % (last + 86_400_000), status=1)
+    assert "column d has a date that is too distant for Parquet" in done.stderr
+
+
 def test_a_narrow_dictionary_that_outgrows_its_indices_reads_back_from_parquet(cli):
     values = [f"v{row // 100}" for row in range(100_000)]
     Path("in.jsonl").write_text("".join(f'{{"a":"{value}"}}\n' for value in values))

@@ -14,12 +14,14 @@
 #include <parquet/arrow/schema.h>
 #include <parquet/exception.h>
 
+#include "broadhead/text.h"
 #include "core/throwing_pool.h"
 #include "io/sinks/adapter.h"
 #include "io/sinks/cardinality.h"
 #include "io/sinks/codec.h"
 #include "io/sinks/row_groups.h"
 #include "io/sinks/sink.h"
+#include "simd/unaligned.h"
 
 namespace broadhead::io {
 namespace {
@@ -83,6 +85,21 @@ bool HasNullFixedSizeList(const arrow::ArrayData& data, bool under_null) {
   });
 }
 
+/// Parquet counts days in 32 bits, and Arrow would wrap a date64 that has more.
+bool HasTooDistantDate(const arrow::ArrayData& data) {
+  if (data.type->storage_id() != arrow::Type::DATE64) {
+    return std::ranges::any_of(data.child_data,
+                               [](const auto& it) { return HasTooDistantDate(*it); });
+  }
+  constexpr int64_t kMillisecondsPerDay = 86'400'000;
+  for (int64_t i = 0; i < data.length; ++i) {
+    const int64_t day =
+        simd::LoadWord<int64_t>(data.GetValues<int64_t>(1), i) / kMillisecondsPerDay;
+    if (!std::in_range<int32_t>(day) && data.IsValid(i)) return true;
+  }
+  return false;
+}
+
 arrow::FieldVector WithPlainLists(arrow::FieldVector fields) {
   for (auto& field : fields) {
     const arrow::DataType& type = *field->type();
@@ -105,8 +122,13 @@ class ParquetSink final : public Sink {
       return arrow::Status::Invalid("Parquet cannot hold rows that have no columns");
     }
     ARROW_ASSIGN_OR_RAISE(const auto adapted, adapter_.Adapt(batch));
-    for (const auto& column : adapted->column_data()) {
-      has_null_fixed_size_list_ |= HasNullFixedSizeList(*column, /*under_null=*/false);
+    for (int i = 0; i < adapted->num_columns(); ++i) {
+      const arrow::ArrayData& column = *adapted->column_data()[i];
+      if (HasTooDistantDate(column)) {
+        return arrow::Status::Invalid("column ", Printable(adapted->column_name(i)),
+                                      " has a date that is too distant for Parquet");
+      }
+      has_null_fixed_size_list_ |= HasNullFixedSizeList(column, /*under_null=*/false);
     }
 
     if (writer_ == nullptr) ARROW_RETURN_NOT_OK(Begin(adapted->column_data()));
