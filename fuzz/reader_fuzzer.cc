@@ -79,12 +79,18 @@ void ExpectSame(const Outcome& actual, const Outcome& expected, bool knows_lines
 Outcome DecodeWhole(std::string_view text, ReadOptions options) {
   Outcome outcome;
   options.json.source = kName;
+  const auto inference = json::InferSchema(text, options.json);
   if (options.schema == nullptr) {
-    const auto inference = json::InferSchema(text, options.json);
     outcome.status = inference.status();
     if (!inference.ok()) return outcome;
     options.schema = inference->schema;
     options.json = inference->ForDecoding(options.json);
+  } else if (inference.ok() && inference->schema->num_fields() == 1 &&
+             options.schema->num_fields() == 1 && options.schema->field(0)->name() == "value" &&
+             options.schema->field(0)->type()->Equals(inference->schema->field(0)->type()) &&
+             inference->row_shape == json::RowShape::kValue) {
+    // A reader looks ahead for text that has only `{}`, which a decoder cannot.
+    options.json.row_shape = json::RowShape::kValue;
   }
   const auto decoder = Ok(json::Decoder::Make(options.schema, options.json));
   outcome.status = decoder->Feed(text).status();
