@@ -48,8 +48,9 @@ arrow::Result<json::Inference> Infer(const std::vector<Input>& inputs, Input::Pa
                         options.infer_rows.has_value()
                             ? Sample(inputs, {.rows = *options.infer_rows}, options, pool)
                             : Summarize(WholeInputs(inputs, pass), options, pool));
-  ARROW_ASSIGN_OR_RAISE(json::Inference inference, summary->Infer());
-  if (IsPartial(options)) inference = Complete(*options.schema, inference);
+  ARROW_ASSIGN_OR_RAISE(json::Inference inference, IsPartial(options)
+                                                       ? Complete(*options.schema, *summary)
+                                                       : summary->Infer());
   if (options.on_notice) {
     for (const auto& warning : inference.warnings) options.on_notice(warning.message);
   }
@@ -138,9 +139,10 @@ arrow::Status JsonSource::GuessFromFirstRows(int64_t rows, int64_t enough_rows) 
 }
 
 arrow::Status JsonSource::Adopt(const json::Summary& summary, bool is_guess) {
-  ARROW_ASSIGN_OR_RAISE(json::Inference inference, summary.Infer());
-  found_no_record_ = inference.schema->num_fields() == 0;
-  if (IsPartial(options_)) inference = Complete(*options_.schema, inference);
+  ARROW_ASSIGN_OR_RAISE(json::Inference inference, IsPartial(options_)
+                                                       ? Complete(*options_.schema, summary)
+                                                       : summary.Infer());
+  found_no_record_ = inference.schema->num_fields() == 0 || summary.rows() == 0;
   ARROW_ASSIGN_OR_RAISE(schema_, WithFilenameColumn(inference.schema, options_.filename_column));
   inference_ = std::move(inference);
   is_guess_ = is_guess;

@@ -8,6 +8,7 @@
 #include <arrow/type_traits.h>
 
 #include "io/sinks/adapter.h"
+#include "json/internal.h"
 
 namespace broadhead::io {
 namespace {
@@ -37,14 +38,8 @@ arrow::FieldVector CompleteFields(arrow::FieldVector fields, const arrow::FieldV
   return fields;
 }
 
-/// Inference takes most maps for structs, and then each member tells something of the values.
-Type CompleteMap(const arrow::MapType& given, const arrow::DataType& inferred) {
-  Type values = given.item_type();
-  if (inferred.id() == arrow::Type::MAP)
-    values = CompleteType(values, *AsMap(inferred).item_type());
-  if (inferred.id() == arrow::Type::STRUCT) {
-    for (const auto& member : inferred.fields()) values = CompleteType(values, *member->type());
-  }
+Type CompleteMap(const arrow::MapType& given, const arrow::MapType& inferred) {
+  const Type values = CompleteType(given.item_type(), *inferred.item_type());
   return std::make_shared<arrow::MapType>(given.key_field(), given.item_field()->WithType(values),
                                           given.keys_sorted());
 }
@@ -58,17 +53,15 @@ Type CompleteType(const Type& given, const arrow::DataType& inferred) {
     return WithFields(*given,
                       {item->WithType(CompleteType(item->type(), *inferred.field(0)->type()))});
   }
-  return given->id() == arrow::Type::MAP ? CompleteMap(AsMap(*given), inferred) : given;
+  const bool are_maps = given->id() == arrow::Type::MAP && inferred.id() == arrow::Type::MAP;
+  return are_maps ? CompleteMap(AsMap(*given), AsMap(inferred)) : given;
 }
 
 /// Whether `given` decides the type at `path`, in which lists and maps have no name.
 bool Decides(const arrow::DataType& given, std::span<const std::string> path) {
   if (path.empty()) return true;
   if (HasItems(given)) return Decides(*given.field(0)->type(), path);
-  if (given.id() == arrow::Type::MAP) {
-    const arrow::DataType& values = *AsMap(given).item_type();
-    return Decides(values, path) || Decides(values, path.subspan(1));
-  }
+  if (given.id() == arrow::Type::MAP) return Decides(*AsMap(given).item_type(), path);
   if (given.id() != arrow::Type::STRUCT) return true;
   const auto field = static_cast<const arrow::StructType&>(given).GetFieldByName(path[0]);
   return field != nullptr && Decides(*field->type(), path.subspan(1));
@@ -76,7 +69,8 @@ bool Decides(const arrow::DataType& given, std::span<const std::string> path) {
 
 }  // namespace
 
-json::Inference Complete(const arrow::Schema& given, const json::Inference& inference) {
+arrow::Result<json::Inference> Complete(const arrow::Schema& given, const json::Summary& summary) {
+  ARROW_ASSIGN_OR_RAISE(const json::Inference inference, json::InferAround(given, summary));
   json::Inference completed;
   // Records that are all `{}` are inferred as values, but the given fields make members of them.
   const auto is_inferred = [&](const auto& field) {

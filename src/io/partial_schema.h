@@ -8,8 +8,8 @@
 
 namespace broadhead::io {
 
-/// `inference` with the types of `given` in force. The given fields come first, in structs too, and
-/// the warnings about them are dropped.
-json::Inference Complete(const arrow::Schema& given, const json::Inference& inference);
+/// The inference of `summary`, with the types of `given` in force. The given fields come first, in
+/// structs too, and the warnings about them are dropped.
+arrow::Result<json::Inference> Complete(const arrow::Schema& given, const json::Summary& summary);
 
 }  // namespace broadhead::io

@@ -34,4 +34,8 @@ arrow::Result<std::shared_ptr<arrow::Table>> Decode(std::string_view text, Decod
 arrow::Result<std::unique_ptr<Summary>> MakeSampler(const Options& options, int64_t rows,
                                                     arrow::MemoryPool* pool);
 
+/// As Summary::Infer, but where `given` has a map or a struct, objects are that, whatever their
+/// keys.
+arrow::Result<Inference> InferAround(const arrow::Schema& given, const Summary& summary);
+
 }  // namespace broadhead::json

@@ -7,6 +7,7 @@
 
 #include <arrow/extension/json.h>
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 
 #include "broadhead/text.h"
 #include "json/message_place.h"
@@ -82,6 +83,28 @@ bool IsMap(const FieldSummary& field) {
          occurrences * kMapRarity / field.names.size() < field.objects;
 }
 
+// These follow a given type down. Each takes null, and gives it where the type ends.
+using Given = const arrow::DataType*;
+
+bool Is(Given given, arrow::Type::type id) { return given != nullptr && given->id() == id; }
+
+Given MemberOf(Given given, const std::string& name) {
+  if (!Is(given, arrow::Type::STRUCT)) return nullptr;
+  const auto member = static_cast<const arrow::StructType*>(given)->GetFieldByName(name);
+  return member != nullptr ? member->type().get() : nullptr;
+}
+
+Given ItemOf(Given given) {
+  const bool is_list = given != nullptr && given->id() != arrow::Type::MAP &&
+                       (arrow::is_list(given->id()) || arrow::is_list_view(given->id()));
+  return is_list ? given->field(0)->type().get() : nullptr;
+}
+
+Given ValuesOf(Given given) {
+  if (!Is(given, arrow::Type::MAP)) return nullptr;
+  return static_cast<const arrow::MapType*>(given)->item_type().get();
+}
+
 class TypeChooser {
  public:
   TypeChooser(const std::vector<std::string>& sources, const Options& options)
@@ -90,14 +113,15 @@ class TypeChooser {
     inference_.stable = options.mixed == MixedType::kJson;
   }
 
-  arrow::Result<Inference> Choose(const FieldSummary& records, RowShape row_shape) && {
+  arrow::Result<Inference> Choose(const FieldSummary& records, RowShape row_shape, Given row) && {
     const std::string value(kValueColumn);
     inference_.row_shape = row_shape;
     if (row_shape == RowShape::kValue) names_.push_back(value);
     inference_.schema =
         arrow::schema(row_shape == RowShape::kValue
-                          ? arrow::FieldVector{arrow::field(value, TypeOf(records, value, {}))}
-                          : FieldsOf(records, "", {}));
+                          ? arrow::FieldVector{arrow::field(
+                                value, TypeOf(records, value, {}, MemberOf(row, value)))}
+                          : FieldsOf(records, "", {}, row));
     if (columns_ > options_.max_columns) {
       return DataError{PlaceOf(last_column_), "", TooManyColumns(options_), ""}.ToStatus();
     }
@@ -105,7 +129,7 @@ class TypeChooser {
   }
 
  private:
-  Type TypeOf(const FieldSummary& field, const std::string& path, Depth depth) {
+  Type TypeOf(const FieldSummary& field, const std::string& path, Depth depth, Given given) {
     if (!WhyText(field.traits).empty()) {
       Traits so_far = 0;
       for (const FieldSummary::Sighting& sighting : field.sightings) {
@@ -115,10 +139,11 @@ class TypeChooser {
     }
     if (field.Has(kArray)) {
       if (depth.InList().TooDeep()) return TooDeep(field, path);
-      return arrow::list(field.item ? TypeOf(*field.item, path + "[]", depth.InList())
-                                    : Leaf(arrow::null()));
+      return arrow::list(field.item
+                             ? TypeOf(*field.item, path + "[]", depth.InList(), ItemOf(given))
+                             : Leaf(arrow::null()));
     }
-    if (field.Has(kObject)) return ObjectType(field, path, depth);
+    if (field.Has(kObject)) return ObjectType(field, path, depth, given);
     if (field.Has(kString)) return Leaf(StringType(field.traits));
     if (field.Has(kFraction)) return Leaf(arrow::float64());
     if (field.Has(kOutsideDecimal)) {
@@ -131,22 +156,24 @@ class TypeChooser {
     return Leaf(field.Has(kBool) ? arrow::boolean() : arrow::null());
   }
 
-  Type ObjectType(const FieldSummary& field, const std::string& path, Depth depth) {
+  Type ObjectType(const FieldSummary& field, const std::string& path, Depth depth, Given given) {
     // More objects may bring a first key, or change how rare the keys are.
     if (field.names.size() == 0 || field.names.size() > kMapKeys) inference_.stable = false;
-    if (IsMap(field)) {
+    if (Is(given, arrow::Type::MAP) || (!Is(given, arrow::Type::STRUCT) && IsMap(field))) {
       if (depth.InMap().TooDeep()) return TooDeep(field, path);
       const FieldSummary values = field.MergeMembers(MostKeys(options_));
-      return arrow::map(Leaf(arrow::utf8()), TypeOf(values, path + ".*", depth.InMap()));
+      return arrow::map(Leaf(arrow::utf8()),
+                        TypeOf(values, path + ".*", depth.InMap(), ValuesOf(given)));
     }
     if (depth.InStruct().TooDeep()) return TooDeep(field, path);
     if (field.names.size() == 0 && field.pooled_members == nullptr) {
       return FallBack(path, "has only empty objects", FirstSighting(field, kObject));
     }
-    return arrow::struct_(FieldsOf(field, path + ".", depth.InStruct()));
+    return arrow::struct_(FieldsOf(field, path + ".", depth.InStruct(), given));
   }
 
-  arrow::FieldVector FieldsOf(const FieldSummary& object, const std::string& prefix, Depth depth) {
+  arrow::FieldVector FieldsOf(const FieldSummary& object, const std::string& prefix, Depth depth,
+                              Given given) {
     if (object.pooled_members != nullptr) {
       columns_ += int64_t{options_.max_columns} + 1;
       last_column_ = FirstSighting(object, kObject);
@@ -160,7 +187,8 @@ class TypeChooser {
       last_column_ = object.members[index]->origin;
       const std::string& name = object.names.name(index);
       names_.push_back(name);
-      fields.push_back(arrow::field(name, TypeOf(*object.members[index], prefix + name, depth)));
+      fields.push_back(arrow::field(
+          name, TypeOf(*object.members[index], prefix + name, depth, MemberOf(given, name))));
       names_.pop_back();
     }
     return fields;
@@ -210,8 +238,9 @@ class TypeChooser {
 
 arrow::Result<Inference> ChooseTypes(const FieldSummary& records, RowShape row_shape,
                                      const std::vector<std::string>& sources,
-                                     const Options& options) {
-  return TypeChooser(sources, options).Choose(records, row_shape);
+                                     const Options& options, const arrow::Schema* given) {
+  const arrow::StructType row(given != nullptr ? given->fields() : arrow::FieldVector());
+  return TypeChooser(sources, options).Choose(records, row_shape, &row);
 }
 
 int MostKeys(const Options& options) { return std::max(options.max_columns, kMapKeys); }

@@ -16,10 +16,10 @@ namespace broadhead::json {
 constexpr int kDeepestType = 62;
 
 /// `records` summarizes whole records, which become rows as `row_shape` says. `sources` names the
-/// sources of its origins.
+/// sources of its origins. `given` is as in InferAround, or null.
 arrow::Result<Inference> ChooseTypes(const FieldSummary& records, RowShape row_shape,
                                      const std::vector<std::string>& sources,
-                                     const Options& options);
+                                     const Options& options, const arrow::Schema* given);
 
 /// Past this many distinct keys, objects are too wide for a struct and wide enough for a map.
 int MostKeys(const Options& options);

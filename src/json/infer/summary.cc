@@ -75,7 +75,9 @@ class StreamSummary final : public Summary, private RecordSink {
     return broken_ = StatusOf(error);
   }
 
-  arrow::Result<Inference> Infer() const override try {
+  arrow::Result<Inference> Infer() const override { return InferAround(nullptr); }
+
+  arrow::Result<Inference> InferAround(const arrow::Schema* given) const try {
     ARROW_RETURN_NOT_OK(broken_);
     const bool only_empty_objects = options_.row_shape == RowShape::kAuto &&
                                     records_.traits == kObject && records_.names.size() == 0 &&
@@ -83,7 +85,7 @@ class StreamSummary final : public Summary, private RecordSink {
     const bool as_values = row_shape_ == RowShape::kValue || only_empty_objects;
     ARROW_ASSIGN_OR_RAISE(Inference inference,
                           ChooseTypes(records_, as_values ? RowShape::kValue : RowShape::kMembers,
-                                      sources_, options_));
+                                      sources_, options_, given));
     if (row_shape_ == RowShape::kAuto || (!as_values && records_.names.size() == 0))
       inference.stable = false;
     return inference;
@@ -287,6 +289,10 @@ arrow::Result<std::unique_ptr<Summary>> MakeSampler(const Options& options, int6
   return std::make_unique<StreamSummary>(options, rows, pool);
 } catch (const std::exception& error) {
   return StatusOf(error);
+}
+
+arrow::Result<Inference> InferAround(const arrow::Schema& given, const Summary& summary) {
+  return static_cast<const StreamSummary&>(summary).InferAround(&given);
 }
 
 arrow::Result<std::unique_ptr<Summary>> Summary::Deserialize(std::string_view bytes,
