@@ -20,8 +20,6 @@ std::string Expected(const Column& column) {
       if (type.id() != arrow::Type::FIXED_SIZE_LIST) return "an array";
       return "an array of length " +
              std::to_string(static_cast<const arrow::FixedSizeListType&>(type).list_size());
-    case Column::Kind::kJson:
-      return "json";
     default:
       return Printable(type.ToString());
   }

@@ -29,7 +29,7 @@ class Source {
       const std::vector<FieldPath>& fields, std::optional<size_t> only_input) = 0;
 
   /// Whether inference met no record, so that nothing is known of any column.
-  virtual bool found_no_record() const { return false; }
+  virtual bool found_no_record() const = 0;
 };
 
 /// The schema alone, for which a pipe need not be kept.

@@ -87,6 +87,9 @@ def test_inputs_that_do_not_go_together_are_refused(cli, events):
     assert "field s.x is double here, but int64 before" in message
     assert "events.jsonl" in cli.run("query", "a.parquet", "events.jsonl", status=2).stderr
     assert "--schema" in cli.run("query", "a.parquet", "--schema", "s: json", status=2).stderr
+    write("twice.arrow", pa.table([[1], [2]], names=["n", "n"]))
+    message = cli.run("query", "a.parquet", "twice.arrow", status=1).stderr
+    assert "more than one field is named n" in message
     assert "already" in cli.run("query", "a.parquet", "--filename-column", "s", status=2).stderr
 
 
@@ -98,11 +101,12 @@ BROKEN_TEXT = pa.array([b"fine", b"also", b"caf\xe9 and more than twelve"]).view
     [
         ("parquet", BROKEN_TEXT),
         ("arrow", BROKEN_TEXT),
+        ("arrow", BROKEN_TEXT.view(pa.binary()).cast(pa.large_binary()).view(pa.large_string())),
         ("arrow", BROKEN_TEXT.view(pa.binary()).cast(pa.binary_view()).view(pa.string_view())),
         ("arrows", pa.DictionaryArray.from_arrays([1, 0, 2], BROKEN_TEXT, safe=False)),
         ("parquet", pa.StructArray.from_arrays([BROKEN_TEXT], ["inner"])),
     ],
-    ids=["parquet", "string", "view", "dictionary", "struct"],
+    ids=["parquet", "string", "large", "view", "dictionary", "struct"],
 )
 def test_invalid_utf8_is_refused_or_replaced(cli, name, values):
     write(f"in.{name}", pa.table({"c": values}))
@@ -132,6 +136,11 @@ def test_int96_timestamps_are_read_exactly_or_refused(cli):
         message = cli.run("query", "in.parquet", status=1).stderr
         assert f"INT96 timestamp that timestamp[{unit}] cannot hold" in message
         assert len(cli.rows("query", "in.parquet", "--select", "n")) == len(values)
+
+
+def test_an_index_past_its_dictionary_is_refused(cli):
+    write("in.arrows", pa.table({"c": pa.DictionaryArray.from_arrays([0, 9], ["a"], safe=False)}))
+    assert "in.arrows: column c is damaged" in cli.run("query", "in.arrows", status=1).stderr
 
 
 def test_a_name_that_is_not_utf8_is_refused(cli):
@@ -183,6 +192,43 @@ def test_every_layout_can_be_filtered(cli, values):
 
     cli.run("convert", "in.arrows", "-o", "out.arrows")
     assert pa.ipc.open_stream("out.arrows").read_all().equals(table)
+
+
+WORDS = LAYOUTS["dictionary"]
+CODES = pa.array([5, 5, 7, 5], pa.int8())
+JSON_VIEWS = pa.array(["1", None, '"longer than twelve bytes"', "[]"], pa.json_(pa.string_view()))
+ADAPTED_WITHIN = {
+    "large list": pa.LargeListArray.from_arrays([0, 1, 4], WORDS),
+    "large list view": pa.LargeListViewArray.from_arrays([2, 0], [2, 3], WORDS),
+    "sparse union": pa.UnionArray.from_sparse(CODES, [WORDS, CODES], type_codes=[5, 7]),
+    "dense union": pa.UnionArray.from_dense(
+        CODES, pa.array([0, 1, 0, 2], pa.int32()), [WORDS, CODES], type_codes=[5, 7]
+    ),
+    "JSON views": pa.StructArray.from_arrays([JSON_VIEWS], ["j"]),
+}
+
+
+@pytest.mark.parametrize("values", ADAPTED_WITHIN.values(), ids=ADAPTED_WITHIN)
+def test_a_column_keeps_its_values_when_a_format_cannot_hold_what_is_in_it(cli, values):
+    write("in.arrows", pa.table({"c": values}))
+    rows = cli.rows("query", "in.arrows")
+    assert len(rows) == len(values)
+    for output in "out.parquet", "out.arrow":
+        cli.run("convert", "in.arrows", "-o", output)
+        assert cli.rows("query", output) == rows
+
+
+def test_parquet_dictionaries_come_through_with_their_order(cli):
+    levels = pa.DictionaryArray.from_arrays([2, None, 0], ["low", "mid", "high"], ordered=True)
+    table = pa.table({"flat": levels, "nested": pa.StructArray.from_arrays([levels], ["d"])})
+    write("in.parquet", table, 3)
+    cli.run("convert", "in.parquet", "-o", "out.arrows")
+    assert pa.ipc.open_stream("out.arrows").read_all().equals(pq.read_table("in.parquet"))
+
+
+def test_parquet_columns_encoded_in_parallel_give_the_same_bytes(cli, events):
+    words = ("query", "events.jsonl", "--format", "parquet", "--row-group-bytes", str(2**27))
+    assert cli.run(*words, "--threads", "3").stdout == cli.run(*words, "--threads", "1").stdout
 
 
 def test_a_list_of_views_can_be_searched(cli):

@@ -18,6 +18,14 @@ import pytest
         (b'{"l":[[[1]]]}', ["--max-depth", "3"], ["line 1", "--max-depth"]),
         (b'{"s":"too long"}', ["--max-record-bytes", "8"], ["line 1", "--max-record-bytes"]),
         (b'{"a":1,"b":2}', ["--max-columns", "1"], ["--max-columns"]),
+        (
+            b'{"s":{%s}}' % b",".join(b'"k%d":1' % i for i in range(201)),
+            ["--max-columns", "200"],
+            ["in.jsonl, line 1", "limit of 200 columns"],
+        ),
+        (b"{1:[]}", ["--records", "r"], ["column 2: expected a key in double quotes or '}'"]),
+        (b'{"r":[]]', ["--records", "r"], ["column 8: expected ',' or '}'"]),
+        (b"\x1f\x8b" + bytes(20), [], ["in.jsonl is damaged", "the header is not valid"]),
         (b'{"l":[1]}', ["--select", "array_position(l, 1, 9)"], ["array_position", "9"]),
         (b"{}", ["gone.jsonl"], ["cannot read gone.jsonl: No such file"]),
         (b"{}", ["--schema", "@gone.schema"], ["gone.schema: No such file"]),
@@ -35,6 +43,7 @@ def test_bad_input(cli, text, options, words):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
+        (["--max-depth", "0"], ["--max-depth", "from 1 to"]),
         (["--select", "id, tagz"], ["column 5", "tagz", "Did you mean tags"]),
         (["--where", "user.nmae = 'a'"], ["nmae", "Did you mean name"]),
         (["--where", "array_haz(tags, 'a')"], ["column 1", "Did you mean array_has"]),

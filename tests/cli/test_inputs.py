@@ -39,6 +39,11 @@ def test_compression_is_told_from_the_content(cli, codec):
     assert cli.rows("query", "-", input=frames) == ROWS
 
 
+def test_skippable_frames_may_follow_one_another(cli):
+    skippable = b"\x50\x2a\x4d\x18\x03\0\0\0abc"
+    assert cli.rows("query", "-", input=skippable * 2 + CODECS["zstd"](TEXT.encode())) == ROWS
+
+
 @pytest.mark.parametrize("codec", CODECS)
 def test_a_truncated_archive_is_no_bad_row_and_leaves_no_output(cli, codec):
     write("cut.z", CODECS[codec](TEXT.encode())[:-2])

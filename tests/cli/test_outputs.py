@@ -183,3 +183,13 @@ def test_an_output_that_cannot_be_made(cli, events, name, cause):
     message = cli.run("convert", "events.jsonl", "-o", name, status=1).stderr
     assert f"cannot write {name}: " in message
     assert cause in message
+
+
+def test_a_full_pipe_that_does_not_block_is_waited_for(cli):
+    Path("in.jsonl").write_bytes(MANY_ROWS)
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    with cli.start("query", "in.jsonl", stdout=writing) as process, open(reading, "rb") as pipe:
+        os.close(writing)
+        assert pipe.read() == MANY_ROWS
+    assert process.returncode == 0

@@ -1,5 +1,7 @@
 #include "broadhead/query.h"
 
+#include <stdexcept>
+
 #include <arrow/record_batch.h>
 #include <arrow/table.h>
 #include <arrow/util/thread_pool.h>
@@ -266,6 +268,37 @@ TEST_F(LateChanges, ALimitStopsInferenceShortOfThem) {
   options.select = "late";
   EXPECT_EQ(Result(), "{\"late\":null}\n");
   EXPECT_EQ(Ok(Ok(OpenQuery(options))->ToTable())->num_rows(), 1);
+}
+
+TEST_F(Queries, OpenQueryLooksPastItsGuessForAName) {
+  std::string text;
+  for (int row = 0; row < 1100; ++row) text += "{\"n\":1}\n";
+  options.inputs = {folder.Write("in.jsonl", text + R"({"late":true})")};
+  options.limit = 1;
+  options.select = "n, late";
+  EXPECT_TRUE(Same(*Ok(Ok(OpenQuery(options))->Next()),
+                   *BatchOf(Ok(ParseSchema("n: int64, late: bool")), R"([{"n":1}])")));
+}
+
+TEST_F(Queries, OptionsOutOfRangeAreUsageErrors) {
+  const auto expect_refused = [&](void (*change)(QueryOptions&), std::string_view words) {
+    QueryOptions changed = options;
+    change(changed);
+    const auto table = ReadQuery(changed);
+    EXPECT_TRUE(FailsWith(table, words));
+    EXPECT_TRUE(IsUsageError(table.status())) << words;
+  };
+  expect_refused([](QueryOptions& it) { it.limit = -1; }, "the limit is -1");
+  expect_refused([](QueryOptions& it) { it.rejects = "bad.jsonl"; }, "on_reject");
+  expect_refused([](QueryOptions& it) { it.read.infer_rows = 0; }, "--infer-rows");
+  expect_refused([](QueryOptions& it) { it.read.threads = -1; }, "threads is -1");
+  expect_refused([](QueryOptions& it) { it.read.split_bytes = 0; }, "split_bytes");
+}
+
+TEST_F(Queries, AnExceptionFromACallbackBecomesAStatus) {
+  options.before_write = [] { throw std::runtime_error("from the caller"); };
+  EXPECT_TRUE(FailsWith(Query(options), "from the caller"));
+  EXPECT_EQ(folder.Names(), Strings{"in.jsonl"});
 }
 
 TEST_F(Queries, OpenQueryGivesTheRowsAndWritesNothing) {

@@ -48,7 +48,7 @@ class Parser {
   virtual arrow::Result<Yield> Flush() = 0;
 
   /// Gives what only comes at the end, which is a summary. Nothing may follow.
-  virtual Yield Retire() { return {}; }
+  virtual Yield Retire() = 0;
 
   virtual int64_t line() const = 0;
   virtual json::Framing framing() const = 0;
