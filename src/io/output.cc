@@ -95,6 +95,10 @@ arrow::Result<int64_t> Drain(arrow::RecordBatchReader& rows, Sink& sink,
 
 arrow::Result<Output> Output::Open(OutputOptions options, std::span<const Input> inputs,
                                    const ReadOptions& read, arrow::MemoryPool* pool) {
+  if (options.row_group_bytes < 1) {
+    return AsUsageError(
+        arrow::Status::Invalid("row_group_bytes is ", options.row_group_bytes, ", below 1"));
+  }
   Output output;
   output.options_ = std::move(options);
   output.options_.path = WithoutFileScheme(output.options_.path);

@@ -295,6 +295,13 @@ TEST_F(Queries, OptionsOutOfRangeAreUsageErrors) {
   expect_refused([](QueryOptions& it) { it.read.split_bytes = 0; }, "split_bytes");
 }
 
+TEST_F(Queries, ARowGroupOfNoBytesIsAUsageError) {
+  options.read.threads = 2;
+  options.output.path = folder.Path("out.parquet");
+  options.output.row_group_bytes = 0;
+  EXPECT_TRUE(IsUsageError(Query(options).status()));
+}
+
 TEST_F(Queries, AnExceptionFromACallbackBecomesAStatus) {
   options.before_write = [] { throw std::runtime_error("from the caller"); };
   EXPECT_TRUE(FailsWith(Query(options), "from the caller"));
