@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <arrow/array/array_base.h>
+#include <arrow/compute/expression.h>
 #include <arrow/io/memory.h>
 #include <arrow/memory_pool.h>
 #include <arrow/table.h>
@@ -143,6 +144,8 @@ TEST(OutOfMemoryInText, ParsingAndBinding) {
     ARROW_ASSIGN_OR_RAISE(const auto condition,
                           ParseExpression("n IN (1, 2) AND array_any_match(l, v -> v[1])"));
     ARROW_RETURN_NOT_OK(condition.Bind(*schema));
+    ARROW_RETURN_NOT_OK(ToArrowExpression(condition));
+    ARROW_RETURN_NOT_OK(ToArrowExpression(condition, *schema));
     return condition.BindCondition(*schema).status();
   };
   Ok(parse_and_bind(nullptr));  // Tables are made on first use.

@@ -10,7 +10,6 @@
 #include <arrow/extension/json.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
-#include <arrow/util/align_util.h>
 
 #include "broadhead/compare.h"
 #include "broadhead/expression.h"
@@ -59,10 +58,7 @@ Run Selecting(const std::string& text, const Arrays& model) {
   return [schema, bound = Ok(ParseSelectList(text)).Bind(*schema)](const Arrays& columns,
                                                                    Pool pool) -> Call::Result {
     ARROW_RETURN_NOT_OK(bound);
-    // Expressions call Arrow's kernels, and like those need each buffer aligned for its values.
-    const auto batch = Ok(
-        arrow::util::EnsureAlignment(arrow::RecordBatch::Make(schema, kRows, columns),
-                                     arrow::util::kValueAlignment, arrow::default_memory_pool()));
+    const auto batch = arrow::RecordBatch::Make(schema, kRows, columns);
     ARROW_ASSIGN_OR_RAISE(const auto rows, bound->Evaluate(*batch, pool));
     return rows->column(0);
   };
