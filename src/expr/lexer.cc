@@ -12,8 +12,6 @@
 namespace broadhead::expr {
 namespace {
 
-using Kind = Token::Kind;
-
 constexpr auto kLongSymbols = std::to_array<std::string_view>(
     {"<=", ">=", "<>", "!=", "==", "||", "&&", "->", "::", "@>", "<@"});
 
@@ -30,7 +28,7 @@ class Lexer {
       const size_t last_end = at_;
       const size_t begin = NextToken(at_);
       if (begin == std::string_view::npos) {
-        tokens.push_back({Kind::kEnd, "", {last_end, last_end}});
+        tokens.push_back({Token::Kind::kEnd, "", {last_end, last_end}});
         return tokens;
       }
       at_ = begin;
@@ -62,12 +60,12 @@ class Lexer {
   }
 
   arrow::Result<Token> Read() {
-    if (Peek() == '"') return ReadQuoted(Kind::kQuotedName);
-    if (Peek() == '\'') return ReadQuoted(Kind::kString);
+    if (Peek() == '"') return ReadQuoted(Token::Kind::kQuotedName);
+    if (Peek() == '\'') return ReadQuoted(Token::Kind::kString);
     const size_t begin = at_;
-    Kind kind = Kind::kSymbol;
+    Token::Kind kind = Token::Kind::kSymbol;
     if (IsDigit(Peek()) || (Peek() == '.' && IsDigit(Peek(1)))) {
-      kind = Kind::kNumber;
+      kind = Token::Kind::kNumber;
       SkipNumber();
       if (SkipWord()) {
         return source_.Error({begin, at_},
@@ -75,7 +73,7 @@ class Lexer {
                              "needs double quotes");
       }
     } else if (SkipWord()) {
-      kind = Kind::kWord;
+      kind = Token::Kind::kWord;
     } else if (std::ranges::count(kLongSymbols, text_.substr(at_, 2)) > 0) {
       at_ += 2;
     } else {
@@ -111,12 +109,12 @@ class Lexer {
     }
   }
 
-  arrow::Result<Token> ReadQuoted(Kind kind) {
+  arrow::Result<Token> ReadQuoted(Token::Kind kind) {
     const size_t begin = at_;
     const char quote = text_[at_++];
     std::string value;
     while (at_ < text_.size()) {
-      if (Peek() == '\\' && kind == Kind::kQuotedName) {
+      if (Peek() == '\\' && kind == Token::Kind::kQuotedName) {
         ARROW_RETURN_NOT_OK(AppendEscaped(value));
         continue;
       }
@@ -152,7 +150,8 @@ class Lexer {
 }  // namespace
 
 bool Token::Is(std::string_view word_or_symbol) const {
-  return (kind == Kind::kWord || kind == Kind::kSymbol) && EqualsIgnoringCase(text, word_or_symbol);
+  return (kind == Token::Kind::kWord || kind == Token::Kind::kSymbol) &&
+         EqualsIgnoringCase(text, word_or_symbol);
 }
 
 Tokens::Tokens(const Source& source, std::vector<Token> tokens)

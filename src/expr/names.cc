@@ -8,12 +8,12 @@
 namespace broadhead::expr {
 namespace {
 
-char Fold(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+char LowerCase(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 }  // namespace
 
 bool EqualsIgnoringCase(std::string_view left, std::string_view right) {
-  return std::ranges::equal(left, right, {}, Fold, Fold);
+  return std::ranges::equal(left, right, {}, LowerCase, LowerCase);
 }
 
 bool IsNameCharacter(char32_t c) {

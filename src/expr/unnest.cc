@@ -25,11 +25,11 @@ using BatchPtr = std::shared_ptr<arrow::RecordBatch>;
 constexpr int64_t kMaxBatchRows = 1 << 16;
 
 /// The argument of one call, for the rows of a batch.
-class Lists {
+class UnnestedLists {
  public:
-  static arrow::Result<Lists> Of(const arrow::Datum& lists, arrow::MemoryPool* pool) {
+  static arrow::Result<UnnestedLists> Of(const arrow::Datum& lists, arrow::MemoryPool* pool) {
     ARROW_ASSIGN_OR_RAISE(ArrayPtr array, AsArray(lists, pool));
-    return Lists(std::move(array), lists.is_array() ? 1 : 0);
+    return UnnestedLists(std::move(array), lists.is_array() ? 1 : 0);
   }
 
   /// Empty for a null list.
@@ -57,7 +57,7 @@ class Lists {
   }
 
  private:
-  Lists(ArrayPtr array, int64_t stride)
+  UnnestedLists(ArrayPtr array, int64_t stride)
       : array_(std::move(array)),
         view_(*array_->data()),
         valid_(view_.stored_validity()),
@@ -78,7 +78,7 @@ class Reader final : public arrow::RecordBatchReader {
     std::vector<NodePtr> columns;
   };
 
-  Reader(BatchPtr batch, std::vector<Lists> lists, Output output, int64_t limit,
+  Reader(BatchPtr batch, std::vector<UnnestedLists> lists, Output output, int64_t limit,
          arrow::MemoryPool* pool)
       : batch_(std::move(batch)),
         outer_{batch_.get(), nullptr, pool},
@@ -104,7 +104,7 @@ class Reader final : public arrow::RecordBatchReader {
  private:
   int64_t SizeOf(int64_t row) const {
     int64_t size = 0;
-    for (const Lists& lists : lists_) size = std::max(size, lists.range(row).size());
+    for (const UnnestedLists& lists : lists_) size = std::max(size, lists.range(row).size());
     return size;
   }
 
@@ -123,7 +123,7 @@ class Reader final : public arrow::RecordBatchReader {
       if (owners.size() == count) break;
     }
     arrow::ArrayVector elements;
-    for (const Lists& lists : lists_) {
+    for (const UnnestedLists& lists : lists_) {
       ARROW_RETURN_NOT_OK(lists
                               .Take(owners.buffer()->data_as<int64_t>(),
                                     positions.buffer()->data_as<int64_t>(), count, outer_.pool)
@@ -139,7 +139,7 @@ class Reader final : public arrow::RecordBatchReader {
 
   BatchPtr batch_;
   Rows outer_;
-  std::vector<Lists> lists_;
+  std::vector<UnnestedLists> lists_;
   Output output_;
   PieceSizes sizes_{kMaxBatchRows, [](const arrow::Status& it) { return it.IsCapacityError(); }};
   /// The next element, and how many are still to come.
@@ -178,10 +178,10 @@ arrow::Result<std::shared_ptr<const Unnest>> Unnest::Bind(const Binder& binder,
 arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> Unnest::Open(
     BatchPtr batch, std::shared_ptr<arrow::Schema> schema, std::vector<NodePtr> columns,
     int64_t limit, arrow::MemoryPool* pool) const {
-  std::vector<Lists> arguments;
+  std::vector<UnnestedLists> arguments;
   for (const NodePtr& node : lists_) {
     ARROW_ASSIGN_OR_RAISE(const arrow::Datum value, node->Evaluate({batch.get(), nullptr, pool}));
-    ARROW_ASSIGN_OR_RAISE(Lists lists, Lists::Of(value, pool));
+    ARROW_ASSIGN_OR_RAISE(UnnestedLists lists, UnnestedLists::Of(value, pool));
     arguments.push_back(std::move(lists));
   }
   return std::make_shared<Reader>(std::move(batch), std::move(arguments),

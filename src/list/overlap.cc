@@ -205,7 +205,7 @@ arrow::Status LookUp(Need need, const Arguments& call, const Lists& given_lists,
   return arrow::Status::OK();
 }
 
-DataResult Has(Need need, const Arguments& call) {
+DataResult HasWanted(Need need, const Arguments& call) {
   ARROW_ASSIGN_OR_RAISE(const Lists lists, Lists::Of(call, call[0]));
   ARROW_ASSIGN_OR_RAISE(const Lists wanted, Lists::Of(call, call[1]));
   ARROW_ASSIGN_OR_RAISE(const Validity validity,
@@ -225,12 +225,12 @@ DataResult Has(Need need, const Arguments& call) {
 using arrow::Datum;
 
 arrow::Result<Datum> ArrayHasAny(const Datum& lists, const Datum& wanted, arrow::MemoryPool* pool) {
-  return compare::Apply("array_has_any", std::bind_front(list::Has, list::Need::kAny),
+  return compare::Apply("array_has_any", std::bind_front(list::HasWanted, list::Need::kAny),
                         {lists, wanted}, pool);
 }
 
 arrow::Result<Datum> ArrayHasAll(const Datum& lists, const Datum& wanted, arrow::MemoryPool* pool) {
-  return compare::Apply("array_has_all", std::bind_front(list::Has, list::Need::kAll),
+  return compare::Apply("array_has_all", std::bind_front(list::HasWanted, list::Need::kAll),
                         {lists, wanted}, pool);
 }
 

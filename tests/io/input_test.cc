@@ -82,9 +82,9 @@ std::string Utf16(std::u16string_view text, bool little) {
 }
 
 /// Gives `step` bytes a read, and lets a deadline pass before each.
-class Trickle final : public io::ByteStream {
+class Halting final : public io::ByteStream {
  public:
-  Trickle(std::string_view bytes, size_t step) : bytes_(bytes), step_(step) {}
+  Halting(std::string_view bytes, size_t step) : bytes_(bytes), step_(step) {}
 
   arrow::Result<std::optional<int64_t>> ReadSome(std::span<char> out,
                                                  io::Deadline /*deadline*/) override {
@@ -102,7 +102,7 @@ class Trickle final : public io::ByteStream {
 };
 
 arrow::Result<std::string> Unwrap(std::string_view stored, size_t step, size_t read_size) {
-  io::Unwrapping stream(std::make_unique<Trickle>(stored, step), "in", {});
+  io::Unwrapping stream(std::make_unique<Halting>(stored, step), "in", {});
   std::string text;
   std::string buffer(read_size, '\0');
   while (true) {

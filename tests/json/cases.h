@@ -14,6 +14,8 @@ namespace broadhead::test {
 using Texts = std::vector<std::string>;
 using json::OnBadRow;
 
+constexpr std::string_view kOutOfRange = ", which is out of range";
+
 /// Where a failure is reported to have come from.
 using Caller = std::source_location;
 

@@ -190,7 +190,7 @@ std::string Describe(const Reading& reading) {
   return text.str();
 }
 
-testing::AssertionResult Same(const Reading& actual, const Reading& expected) {
+testing::AssertionResult SameReading(const Reading& actual, const Reading& expected) {
   const auto same_reject = [](const json::Reject& a, const json::Reject& b) {
     return a.error == b.error && a.bytes == b.bytes && a.row_kept == b.row_kept;
   };
@@ -237,7 +237,7 @@ Reading ReadInWays(std::string_view text, const SchemaPtr& schema, const json::O
     }
     Reading reading = (way.in_middle ? surrounded : alone).Read(way);
     if (way.in_middle) DropLead(reading, options.start_offset);
-    if (const auto same = Same(reading, way.in_middle ? trailed_result : result); !same) {
+    if (const auto same = SameReading(reading, way.in_middle ? trailed_result : result); !same) {
       ADD_FAILURE() << name << ": " << same.message();
       break;
     }

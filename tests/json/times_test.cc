@@ -14,7 +14,6 @@ namespace {
 constexpr std::string_view kMalformed = ", which is not in an ISO 8601 form of that type";
 constexpr std::string_view kNoSuchTime = ", and there is no such date or time";
 constexpr std::string_view kTooPrecise = ", which is more precise than the type";
-constexpr std::string_view kOutOfRange = ", which is out of range";
 
 Texts Quoted(Texts texts) {
   for (std::string& text : texts) text = '"' + text + '"';

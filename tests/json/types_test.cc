@@ -9,7 +9,6 @@
 namespace broadhead::test {
 namespace {
 
-constexpr std::string_view kOutOfRange = ", which is out of range";
 const json::Options kNoConversions{.conversions = false};
 
 /// For values that Arrow's parser reads as we should.

@@ -13,8 +13,6 @@ namespace {
 
 using arrow::Datum;
 
-TypePtr Ints() { return arrow::list(arrow::int32()); }
-
 Value Joined(const Values& lists) {
   Values all;
   for (const Value& list : lists) all.insert(all.end(), list.items().begin(), list.items().end());
@@ -121,7 +119,7 @@ TEST(Edit, TakesElementsOfEveryType) {
 }
 
 TEST(Edit, WidensElementsAndValuesAlike) {
-  const ArrayPtr lists = ArrayOf(Ints(), "[[1, 2], null]");
+  const ArrayPtr lists = ArrayOf(IntLists(), "[[1, 2], null]");
   const ArrayPtr nulls = ArrayOf(arrow::null(), "[null, null]");
   const ArrayPtr large = ArrayOf(arrow::int64(), "[5000000000, 2]");
   const ArrayPtr halves = ArrayOf(arrow::float64(), "[0.5, 0.5]");
@@ -129,10 +127,10 @@ TEST(Edit, WidensElementsAndValuesAlike) {
   const TypePtr longs = arrow::list(arrow::int64());
   ExpectResult(ArrayAppend, {lists, large}, longs, "[[1, 2, 5000000000], [2]]");
   ExpectResult(ArrayAppend, {nulls, large}, longs, "[[5000000000], [2]]");
-  ExpectResult(ArrayPrepend, {nulls, lists}, Ints(), "[[null, 1, 2], [null]]");
+  ExpectResult(ArrayPrepend, {nulls, lists}, IntLists(), "[[null, 1, 2], [null]]");
   ExpectResult(ArrayReplace, {lists, ones, halves}, arrow::list(arrow::float64()),
                "[[0.5, 2], null]");
-  ExpectResult(ArrayRemove, {lists, halves}, Ints(), "[[1, 2], null]");
+  ExpectResult(ArrayRemove, {lists, halves}, IntLists(), "[[1, 2], null]");
   EXPECT_TRUE(FailsWith(ArrayAppend(lists, Datum("x")),
                         "array_append: int32 and string have no common type"));
 }
@@ -157,7 +155,7 @@ TEST(Edit, LetsItemsBeNullWhereAValueMayBe) {
 
 TEST(Edit, IgnoresWhatANullRowCovers) {
   const auto lists = arrow::ArrayData::Make(
-      arrow::list(arrow::int64()), 1, {BitmapOf({false}), OffsetsFor(*Ints(), {0, 2})},
+      arrow::list(arrow::int64()), 1, {BitmapOf({false}), OffsetsFor(*IntLists(), {0, 2})},
       {ArrayOf(arrow::int64(), "[4, 9007199254740993]")->data()});
   EXPECT_TRUE(Same(*Ok(ArrayAppend(lists, Datum(6.0))).make_array(),
                    *ArrayOf(arrow::list(arrow::float64()), "[[6]]")));
@@ -169,31 +167,33 @@ TEST(ArrayCompact, KnowsThatTheNullTypeIsNull) {
 }
 
 TEST(ArrayConcat, WrapsShallowerLists) {
-  const TypePtr nested = arrow::list(Ints());
+  const TypePtr nested = arrow::list(IntLists());
   ExpectResult(ArrayConcat,
-               {ArrayOf(nested, "[[[1]], null, []]"), ArrayOf(Ints(), "[[2], [], null]")}, nested,
-               "[[[1], [2]], [[]], [null]]");
+               {ArrayOf(nested, "[[[1]], null, []]"), ArrayOf(IntLists(), "[[2], [], null]")},
+               nested, "[[[1], [2]], [[]], [null]]");
   const TypePtr large = arrow::large_list(arrow::int32());
-  ExpectResult(ArrayConcat, {ArrayOf(Ints(), "[[1]]"), ArrayOf(large, "[[2]]")}, large, "[[1, 2]]");
+  ExpectResult(ArrayConcat, {ArrayOf(IntLists(), "[[1]]"), ArrayOf(large, "[[2]]")}, large,
+               "[[1, 2]]");
   EXPECT_TRUE(FailsWith(ArrayConcat({}), "array_concat: expected at least one list"));
   EXPECT_TRUE(
       FailsWith(ArrayConcat({ArrayOf(nested, "[]"), Datum(2)}), "expected a list, found int32"));
 }
 
 TEST(Flatten, RemovesOneLevel) {
-  const TypePtr nested = arrow::list(Ints());
+  const TypePtr nested = arrow::list(IntLists());
   ExpectResult(Flatten, {ArrayOf(arrow::list(nested), "[[[[1], null], null, [[2]]]]")}, nested,
                "[[[1], null, [2]]]");
-  ExpectResult(Flatten, {ArrayOf(Ints(), "[[1, null], null]")}, Ints(), "[[1, null], null]");
+  ExpectResult(Flatten, {ArrayOf(IntLists(), "[[1, null], null]")}, IntLists(),
+               "[[1, null], null]");
   const TypePtr pairs = arrow::fixed_size_list(arrow::int32(), 2);
-  ExpectResult(Flatten, {ArrayOf(arrow::list(pairs), "[[[1, 2], null, [3, 4]]]")}, Ints(),
+  ExpectResult(Flatten, {ArrayOf(arrow::list(pairs), "[[[1, 2], null, [3, 4]]]")}, IntLists(),
                "[[1, 2, 3, 4]]");
   const TypePtr large = arrow::large_list(arrow::int32());
   ExpectResult(Flatten, {ArrayOf(arrow::list(large), "[[[1], [2]]]")}, large, "[[1, 2]]");
 }
 
 TEST(ArrayResize, RefusesANegativeSize) {
-  EXPECT_TRUE(FailsWith(ArrayResize(ArrayOf(Ints(), "[null, [1]]"), Datum(-1)),
+  EXPECT_TRUE(FailsWith(ArrayResize(ArrayOf(IntLists(), "[null, [1]]"), Datum(-1)),
                         "array_resize: the size -1 is negative in row 1"));
 }
 

@@ -12,8 +12,6 @@ namespace {
 
 using arrow::Datum;
 
-TypePtr Ints() { return arrow::list(arrow::int32()); }
-
 Values DimensionsOf(const Value& list, int depth) {
   Values dimensions = {list.size()};
   if (depth == 1 || list.size() == 0) return dimensions;
@@ -33,7 +31,7 @@ Reference OfList(const std::function<Value(const Value&)>& of_list) {
 
 TEST(Inspect, AgreesWithPlainLoops) {
   Inputs inputs;
-  const TypePtr elements[] = {arrow::utf8(), Ints(), arrow::large_list(Ints())};
+  const TypePtr elements[] = {arrow::utf8(), IntLists(), arrow::large_list(IntLists())};
   for (int depth = 1; depth <= 3; ++depth) {
     const ArrayPtr lists = inputs.ListsOf(elements[depth - 1]);
     const auto length = [&](const Values& row) {
@@ -54,12 +52,12 @@ TEST(Inspect, AgreesWithPlainLoops) {
     ExpectAgreement(ArrayEmpty, OfList([](const Value& l) { return int{l.size() == 0}; }), {lists});
   }
   ExpectAgreement(Cardinality, OfList(&Value::size),
-                  {inputs.Of(arrow::map(arrow::utf8(), Ints()))});
+                  {inputs.Of(arrow::map(arrow::utf8(), IntLists()))});
 }
 
 TEST(Inspect, MeasuresRaggedLists) {
   const ArrayPtr lists =
-      ArrayOf(arrow::list(Ints()), "[[[1, null], null, [3]], [[]], [null, [1]], [], null]");
+      ArrayOf(arrow::list(IntLists()), "[[[1, null], null, [3]], [[]], [null, [1]], [], null]");
   ExpectResult(Cardinality, {lists}, arrow::uint64(), "[3, 0, 1, 0, null]");
   ExpectResult(ArrayDims, {lists}, arrow::list(arrow::uint64()),
                "[[3, 2], [1, 0], [2, 0], null, null]");
@@ -143,20 +141,20 @@ TEST(Extract, KeepsTheKindOfListAndItsItem) {
 TEST(Extract, TakesTheNullTypeForAnyArgument) {
   const ArrayPtr nulls = ArrayOf(arrow::null(), "[null]");
   ExpectResult(ArrayElement, {nulls, nulls}, arrow::null(), "[null]");
-  ExpectResult(ArrayElement, {ArrayOf(Ints(), "[[1]]"), nulls}, arrow::int32(), "[null]");
+  ExpectResult(ArrayElement, {ArrayOf(IntLists(), "[[1]]"), nulls}, arrow::int32(), "[null]");
   ExpectResult(ArrayReverse, {nulls}, arrow::list(arrow::null()), "[null]");
   ExpectResult(ArrayLength, {nulls, nulls}, arrow::uint64(), "[null]");
 }
 
 TEST(Extract, RefusesWrongArguments) {
-  const ArrayPtr lists = ArrayOf(Ints(), "[[], null, [1]]");
+  const ArrayPtr lists = ArrayOf(IntLists(), "[[], null, [1]]");
   EXPECT_TRUE(FailsWith(ArraySlice(lists, Datum(1), Datum(1), Datum(0)),
                         "array_slice: the stride is 0 in row 2"));
   const arrow::Status status = ArrayElement(lists, Datum("1")).status();
   EXPECT_TRUE(FailsWith(status, "array_element: expected an integer position, found string"));
   EXPECT_TRUE(IsUsageError(status));
   EXPECT_TRUE(FailsWith(Cardinality(Datum(1)), "cardinality: expected a list, found int32"));
-  EXPECT_EQ(Ok(ArrayElement(ScalarOf(Ints(), "[1]"), Datum(UINT64_MAX))).null_count(), 1);
+  EXPECT_EQ(Ok(ArrayElement(ScalarOf(IntLists(), "[1]"), Datum(UINT64_MAX))).null_count(), 1);
 }
 
 }  // namespace

@@ -15,6 +15,8 @@
 
 namespace broadhead::test {
 
+inline TypePtr IntLists() { return arrow::list(arrow::int32()); }
+
 /// Each has the same number of rows, which is past a word of a bitmap. Values often repeat.
 class Inputs {
  public:

@@ -20,8 +20,6 @@ namespace {
 
 using arrow::Datum;
 
-TypePtr Ints() { return arrow::list(arrow::int32()); }
-
 Datum Chunked(const TypePtr& type, const std::vector<std::string>& jsons) {
   Arrays chunks;
   for (const std::string& json : jsons) chunks.push_back(ArrayOf(type, json));
@@ -36,7 +34,7 @@ ArrayPtr NullLists(const TypePtr& type, const std::vector<int64_t>& offsets) {
 }
 
 TEST(ListArguments, LineUpChunksWithoutJoiningThem) {
-  const Datum lists = Chunked(Ints(), {"[[1], [2], [3]]", "[]", "[[4]]"});
+  const Datum lists = Chunked(IntLists(), {"[[1], [2], [3]]", "[]", "[[4]]"});
   const Datum needles = Chunked(arrow::int32(), {"[1]", "[0, 3, 4]"});
   const auto found = Ok(ArrayHas(lists, needles)).chunked_array();
   EXPECT_EQ(found->num_chunks(), 3);
@@ -49,7 +47,7 @@ TEST(ListArguments, LineUpChunksWithoutJoiningThem) {
 }
 
 TEST(ListArguments, AreCheckedEvenWithoutAChunk) {
-  const Datum none = Chunked(Ints(), {});
+  const Datum none = Chunked(IntLists(), {});
   EXPECT_EQ(*Ok(ArrayAppend(none, Datum(0.5))).type(), *arrow::list(arrow::float64()));
   EXPECT_TRUE(FailsWith(ArrayHas(none, Datum("x")), "cannot compare"));
   EXPECT_TRUE(FailsWith(ArrayReverse(Datum()), "array_reverse: expected an array or a scalar"));
@@ -57,9 +55,9 @@ TEST(ListArguments, AreCheckedEvenWithoutAChunk) {
 
 TEST(ListArguments, MayBeWrapped) {
   const ArrayPtr runs = Ok(arrow::RunEndEncodedArray::Make(3, ArrayOf(arrow::int16(), "[2, 3]"),
-                                                           ArrayOf(Ints(), "[[1, 2], null]")));
+                                                           ArrayOf(IntLists(), "[[1, 2], null]")));
   EXPECT_TRUE(
-      Same(*Ok(ArrayReverse(runs)).make_array(), *ArrayOf(Ints(), "[[2, 1], [2, 1], null]")));
+      Same(*Ok(ArrayReverse(runs)).make_array(), *ArrayOf(IntLists(), "[[2, 1], [2, 1], null]")));
 
   const TypePtr pairs = arrow::fixed_size_list(arrow::int32(), 2);
   const ArrayPtr tensors = arrow::ExtensionType::WrapArray(

@@ -21,7 +21,6 @@ namespace {
 
 using arrow::Datum;
 
-TypePtr IntLists() { return arrow::list(arrow::int32()); }
 TypePtr PositionLists() { return arrow::list(arrow::uint64()); }
 
 struct Answers {

@@ -30,7 +30,7 @@ void AddLeaves(const Value& list, const Value& null_text, std::vector<std::strin
   }
 }
 
-Value Joined(const Values& row) {
+Value JoinedText(const Values& row) {
   if (row[0].is_null() || row[1].is_null()) return {};
   std::vector<std::string> leaves;
   AddLeaves(row[0], row[2], leaves);
@@ -79,7 +79,7 @@ TEST(ArrayToString, AgreesWithAReference) {
         arrow::list(arrow::fixed_size_list(arrow::utf8(), 2))}) {
     SCOPED_TRACE(element->ToString());
     ExpectAgreement(
-        ArrayToString, Joined,
+        ArrayToString, JoinedText,
         {random.Make(arrow::list(element), 16, {.palette = 40}),
          Words(random, arrow::utf8(), 16, 12), Words(random, arrow::utf8_view(), 16, 3)});
   }

@@ -16,10 +16,9 @@
 #include <optional>
 
 namespace broadhead::expr {
+namespace {
 
 using Kind = Syntax::Kind;
-
-namespace {
 
 /// `value` as `type`, if that holds the very same value.
 std::optional<arrow::Datum> Restated(const arrow::Datum& value, const TypePtr& type) {

@@ -61,7 +61,7 @@ arrow::Result<Datum> Ticks(const Datum& values, arrow::MemoryPool* pool) {
 }
 
 template <typename Out>
-Status Narrow(Int128 value, const arrow::DataType& type, Out& out) {
+Status StoreIfItFits(Int128 value, const arrow::DataType& type, Out& out) {
   out = static_cast<Out>(value);
   return out == value ? Status::OK() : Overflow(type);
 }
@@ -85,7 +85,7 @@ Kernel Sum(int sign, TypePtr type) {
     const Int128 right_factor = sign * (TickOf(*in[1].type()) / TickOf(*type));
     ARROW_ASSIGN_OR_RAISE(const Datum rights, Ticks(in[1], pool));
     const auto step = [&](int64_t a, int64_t b, auto& out) {
-      return Narrow(a * left_factor + b * right_factor, *type, out);
+      return StoreIfItFits(a * left_factor + b * right_factor, *type, out);
     };
     return CombineTicks<int64_t>(in[0], rights, type, step, pool);
   };
@@ -132,7 +132,7 @@ Kernel Shift(int sign, TypePtr type) {
         ARROW_ASSIGN_OR_RAISE(nanos,
                               AddOnCalendar(nanos, int64_t{sign} * interval.months, days, clock));
       }
-      return Narrow((nanos + Int128{sign} * interval.nanoseconds) / tick_out, *type, out);
+      return StoreIfItFits((nanos + Int128{sign} * interval.nanoseconds) / tick_out, *type, out);
     };
     return CombineTicks<Interval>(in[0], in[1], type, step, pool);
   };
@@ -151,9 +151,9 @@ TypePtr ShiftedType(const TypePtr& type, const Node& intervals) {
 /// `a` plus `factor` times `b`.
 Status AddIntervals(const Interval& a, int64_t factor, const Interval& b, Interval& out) {
   static const arrow::MonthDayNanoIntervalType type;
-  ARROW_RETURN_NOT_OK(Narrow(a.months + Int128{factor} * b.months, type, out.months));
-  ARROW_RETURN_NOT_OK(Narrow(a.days + Int128{factor} * b.days, type, out.days));
-  return Narrow(a.nanoseconds + Int128{factor} * b.nanoseconds, type, out.nanoseconds);
+  ARROW_RETURN_NOT_OK(StoreIfItFits(a.months + Int128{factor} * b.months, type, out.months));
+  ARROW_RETURN_NOT_OK(StoreIfItFits(a.days + Int128{factor} * b.days, type, out.days));
+  return StoreIfItFits(a.nanoseconds + Int128{factor} * b.nanoseconds, type, out.nanoseconds);
 }
 
 Kernel IntervalSum(int sign) {
@@ -178,7 +178,7 @@ Kernel Scale(bool divides) {
     }
     const auto step = [&](Int128 a, int64_t b, int64_t& out) {
       if (divides && b == 0) return DivisionByZero();
-      return Narrow(divides ? a / b : a * b, *type, out);
+      return StoreIfItFits(divides ? a / b : a * b, *type, out);
     };
     return Combine<int64_t, int64_t, int64_t>(in[0], factors, type, step, pool);
   };
@@ -234,7 +234,7 @@ arrow::Result<Datum> LocalTimes(const Datum& timestamps, arrow::MemoryPool* pool
     const int64_t utc = list::FloorDivide(ticks, per_second);
     if (std::abs(utc / kSecondsPerDay) > list::kCalendarDays) return BeyondCalendar();
     ARROW_ASSIGN_OR_RAISE(const int64_t offset, clock.OffsetAt(utc));
-    return Narrow(Int128{ticks} + offset * per_second, type, out);
+    return StoreIfItFits(Int128{ticks} + offset * per_second, type, out);
   };
   const Datum per_second(NanosPerTick(TimeUnit::SECOND) / TickOf(type));
   return Combine<int64_t, int64_t, int64_t>(timestamps, per_second, arrow::timestamp(type.unit()),

@@ -12,7 +12,6 @@ namespace broadhead::expr {
 namespace {
 
 using arrow::Type;
-using TypePtr = std::shared_ptr<arrow::DataType>;
 
 struct PlainType {
   std::string_view name;

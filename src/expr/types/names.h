@@ -10,6 +10,8 @@
 
 namespace broadhead::expr {
 
+using TypePtr = std::shared_ptr<arrow::DataType>;
+
 /// Types that take parameters. Errors in those show the example.
 struct TypeFamily {
   std::string_view name;

@@ -16,7 +16,6 @@
 
 namespace broadhead::expr {
 
-using TypePtr = std::shared_ptr<arrow::DataType>;
 using FieldPtr = std::shared_ptr<arrow::Field>;
 
 class TypeParser {

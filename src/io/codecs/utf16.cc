@@ -11,7 +11,7 @@
 namespace broadhead::io {
 namespace {
 
-constexpr size_t kInputBytes = 64 << 10;
+constexpr size_t kEncodedBytes = 64 << 10;
 constexpr char kNeverInUtf8 = '\xFF';
 constexpr size_t kBlockUnits = 16;
 
@@ -76,7 +76,7 @@ char* Convert(std::string_view& in, bool ended, char* out) {
 class Transcoding final : public ByteStream {
  public:
   Transcoding(std::unique_ptr<ByteStream> source, std::endian order)
-      : input_(std::move(source), kInputBytes),
+      : input_(std::move(source), kEncodedBytes),
         convert_(order == std::endian::little ? Convert<std::endian::little>
                                               : Convert<std::endian::big>) {}
 
@@ -97,7 +97,7 @@ class Transcoding final : public ByteStream {
  private:
   Lookahead input_;
   char* (*convert_)(std::string_view&, bool, char*);
-  std::vector<char> output_ = std::vector<char>(kInputBytes / 2 * 3);
+  std::vector<char> output_ = std::vector<char>(kEncodedBytes / 2 * 3);
   /// What has yet to be read of the output.
   std::span<char> converted_;
 };
