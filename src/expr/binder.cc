@@ -86,8 +86,8 @@ arrow::Result<NodePtr> Binder::Bind(const Syntax& syntax, const TypePtr& wanted)
     case Kind::kAnd:
     case Kind::kOr:
       return BindJunction(syntax);
-    case Kind::kNegate:
-      return BindNegation(*this, syntax);
+    case Kind::kSign:
+      return BindSign(*this, syntax);
     case Kind::kArithmetic:
       return BindArithmetic(*this, syntax);
     case Kind::kCase:

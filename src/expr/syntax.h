@@ -62,7 +62,7 @@ struct Syntax {
     kNot,         ///< The condition.
     kAnd,         ///< Two or more conditions.
     kOr,          ///< The same.
-    kNegate,      ///< The value.
+    kSign,        ///< The value after a `+` or a `-`.
     kArithmetic,  ///< The two sides.
     kConcat,      ///< The two sides of `||`.
     kCase,        ///< A condition and a result for each WHEN; the result of ELSE, or a kNull.
@@ -73,7 +73,7 @@ struct Syntax {
   Kind kind = Kind::kNull;
   Span span;
   /// A number with its sign, the characters of a string, the counts and units of an interval, the
-  /// name of a function, or the parameter of a lambda.
+  /// name of a function, the parameter of a lambda, or the symbol of a kSign.
   std::string text;
   /// Of a kField or a kMember.
   std::vector<Name> path;

@@ -88,6 +88,21 @@ TEST(Arithmetic, DecimalsAreExactButForAQuotient) {
   EXPECT_TRUE(rows.Refuses("d * 0.1::decimal(38, 38)", "more than 38 digits after the point"));
 }
 
+TEST(Arithmetic, APlusSignTakesWhatAMinusSignTakes) {
+  const Sample rows("n: int8, took: duration[s], s: string, day: date32, l: list<int8>",
+                    R"([{"n": -2, "took": 3}, {}])");
+  EXPECT_TRUE(rows.Gives("+n", "int8", "[-2, null]"));
+  EXPECT_TRUE(rows.Gives("+took", "duration[s]", "[3, null]"));
+  EXPECT_TRUE(rows.Gives("+NULL", "null", "[null, null]"));
+  EXPECT_EQ(rows.Json("1 + + - +n"), "3 null");
+  EXPECT_EQ(rows.Truth("+INTERVAL '1 day' = INTERVAL '1 day'"), "TT");
+  for (const std::string sign : {"+", "-"}) {
+    for (const char* value : {"s", "'1'", "TRUE", "day", "l", "n::json"}) {
+      EXPECT_TRUE(rows.Refuses(sign + value, "expected a number, a duration or an interval"));
+    }
+  }
+}
+
 TEST(Arithmetic, NullGivesNullAndOtherTypesAreRefused) {
   const Sample rows = Numbers();
   EXPECT_TRUE(rows.Gives("n / 0", "int64", "[null, null, null]"));

@@ -93,16 +93,20 @@ arrow::Result<NodePtr> BindArithmetic(const Binder& binder, const Syntax& syntax
                           binder.Describe(*syntax.operands[1], *sides[1]), Advise(left, right)));
 }
 
-arrow::Result<NodePtr> BindNegation(const Binder& binder, const Syntax& syntax) {
+arrow::Result<NodePtr> BindSign(const Binder& binder, const Syntax& syntax) {
   ARROW_ASSIGN_OR_RAISE(NodePtr value, binder.BindBeside(*syntax.operands[0], nullptr));
+  const bool negates = syntax.text == "-";
   const Family family = FamilyOf(value->type());
   if (family == Family::kNull) return value;
-  if (family == Family::kNumber)
-    return binder.FallibleCall(syntax, NumberNegation(*value->type()), {value});
+  if (family == Family::kNumber) {
+    return negates ? binder.FallibleCall(syntax, NumberNegation(*value->type()), {value}) : value;
+  }
   const NodePtr minus_one = MakeConstant(arrow::MakeScalar(int64_t{-1}));
   Kernel kernel = TimeArithmetic(Arithmetic::kMultiply, *value, *minus_one);
-  if (kernel != nullptr) return binder.FallibleCall(syntax, std::move(kernel), {value, minus_one});
-  return binder.WrongType(*syntax.operands[0], *value, "a number, a duration or an interval");
+  if (kernel == nullptr) {
+    return binder.WrongType(*syntax.operands[0], *value, "a number, a duration or an interval");
+  }
+  return negates ? binder.FallibleCall(syntax, std::move(kernel), {value, minus_one}) : value;
 }
 
 }  // namespace broadhead::expr

@@ -7,6 +7,6 @@
 namespace broadhead::expr {
 
 arrow::Result<NodePtr> BindArithmetic(const Binder& binder, const Syntax& syntax);
-arrow::Result<NodePtr> BindNegation(const Binder& binder, const Syntax& syntax);
+arrow::Result<NodePtr> BindSign(const Binder& binder, const Syntax& syntax);
 
 }  // namespace broadhead::expr

@@ -162,8 +162,8 @@ arrow::Result<SyntaxPtr> Parser::ParseOperand() {
     const Token& prefix = tokens_.Next();
     ARROW_ASSIGN_OR_RAISE(SyntaxPtr operand,
                           Parse(has_sign ? Precedence::kSign : Precedence::kNot));
-    if (prefix.Is("+")) return operand;
-    return Make(has_sign ? Kind::kNegate : Kind::kNot, begin, OperandsOf(std::move(operand)));
+    if (has_sign) return Make(Kind::kSign, begin, OperandsOf(std::move(operand)), prefix.text);
+    return Make(Kind::kNot, begin, OperandsOf(std::move(operand)));
   }
   ARROW_ASSIGN_OR_RAISE(SyntaxPtr value, ParsePrimary());
   while (IsAnyOf(tokens_.Peek(), {".", "[", "::"})) {
