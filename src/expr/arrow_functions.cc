@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <arrow/array/array_primitive.h>
 #include <arrow/compute/function.h>
 #include <arrow/compute/initialize.h>
 #include <arrow/compute/registry.h>
@@ -21,6 +24,7 @@
 #include "expr/operators/time_arithmetic.h"
 #include "expr/operators/zones.h"
 #include "expr/time_literal.h"
+#include "expr/values.h"
 
 namespace broadhead::expr {
 namespace {
@@ -86,6 +90,7 @@ std::string Advise(const std::string& name) {
 arrow::Status CheckArity(const Source& source, const ArrowFunction& function, const Syntax& call) {
   const auto [least, takes_more] = function.arity();
   const auto count = static_cast<int>(call.operands.size());
+  // With no argument, a function could not tell how many rows there are.
   if (count == least ? count > 0 : takes_more && count > least) return arrow::Status::OK();
   std::string parameters;
   for (const std::string& name : function.doc().arg_names) {
@@ -154,6 +159,22 @@ arrow::Result<NodePtr> BindKnown(const Binder& binder, const Syntax& call, std::
                                        has_json ? ". CAST reads a value out of JSON text" : ""));
 }
 
+/// The counts as int32. Past the largest power of ten that a double holds, Arrow would leave a
+/// number unrounded. It also takes a step for each digit, so a huge count would all but hang.
+arrow::Result<arrow::Datum> CountsOfDigits(const Arguments& in, arrow::MemoryPool* pool) {
+  constexpr int kMost = std::numeric_limits<double>::max_exponent10;
+  const auto out_of_range = [&] {
+    return arrow::Status::Invalid("expected a count of digits from ", -kMost, " to ", kMost);
+  };
+  arrow::Result<arrow::Datum> counts = Cast(in[0], arrow::int32(), pool);
+  if (!counts.ok()) return counts.status().IsInvalid() ? out_of_range() : counts.status();
+  ARROW_ASSIGN_OR_RAISE(const ArrayPtr all, AsArray(*counts, pool));
+  for (const std::optional<int32_t> count : arrow::Int32Array(all->data())) {
+    if (count.has_value() && (*count < -kMost || *count > kMost)) return out_of_range();
+  }
+  return counts;
+}
+
 /// SQL's round(x, digits), which Arrow has under another name, and for int32 alone.
 arrow::Result<NodePtr> BindRoundToDigits(const Binder& binder, const Syntax& call) {
   const Syntax& count = *call.operands[1];
@@ -162,9 +183,7 @@ arrow::Result<NodePtr> BindRoundToDigits(const Binder& binder, const Syntax& cal
   if (!arrow::is_integer(id) && id != arrow::Type::NA) {
     return binder.WrongType(count, *nodes[1], "an integer count of digits");
   }
-  // Arrow takes a step for each digit, so a huge count would all but hang.
-  ARROW_ASSIGN_OR_RAISE(nodes[1], CastNode(binder, count, nodes[1], arrow::int16()));
-  ARROW_ASSIGN_OR_RAISE(nodes[1], CastNode(binder, count, nodes[1], arrow::int32()));
+  ARROW_ASSIGN_OR_RAISE(nodes[1], binder.FallibleCall(count, CountsOfDigits, {nodes[1]}));
   return BindKnown(binder, call, kRoundToDigits, std::move(nodes));
 }
 
@@ -190,8 +209,9 @@ arrow::Result<NodePtr> BindArrowFunction(const Binder& binder, const Syntax& cal
   ARROW_RETURN_NOT_OK(CheckArity(source, *function, call));
   if (std::ranges::count(kUnchecked, name) > 0) name += "_checked";
   ARROW_ASSIGN_OR_RAISE(std::vector<NodePtr> nodes, BindArguments(binder, call));
-  const std::string zone = ZoneOf(*nodes[0]->type());
-  if (!zone.empty() && zone != "UTC" && std::ranges::count(kReadClocks, name) > 0) {
+  const bool reads_clocks = std::ranges::count(kReadClocks, name) > 0;
+  const std::string zone = reads_clocks ? ZoneOf(*nodes[0]->type()) : "";
+  if (!zone.empty() && zone != "UTC") {
     const auto read = [](const Arguments& in, auto* pool) { return LocalTimes(in[0], pool); };
     ARROW_ASSIGN_OR_RAISE(nodes[0], binder.FallibleCall(call, read, {nodes[0]}));
   }

@@ -184,7 +184,13 @@ TEST(ArrowFunctions, KeepDaylightSavingAfterTheYearsThatZoneFilesList) {
 
 TEST(ArrowFunctions, GetNoCountThatWouldCrashOrHangThem) {
   EXPECT_TRUE(Sample().Refuses("binary_repeat('abcd', 4611686018427387904)", "array_repeat"));
-  EXPECT_TRUE(Sample().Fails("round(1e308, 2147483647)", "int16 cannot hold 2147483647"));
+  EXPECT_TRUE(Sample().Fails("round(1e308, 2147483647)", "digits from -308 to 308"));
+}
+
+TEST(ArrowFunctions, NeedAnArgument) {
+  for (const std::string name : {"make_struct", "max_element_wise", "hour", "round"}) {
+    EXPECT_TRUE(Sample().Refuses(name + "()", "found 0 arguments"));
+  }
 }
 
 TEST(ArrowFunctions, GiveWayToOursOfTheSameName) {

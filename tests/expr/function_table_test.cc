@@ -227,6 +227,11 @@ TEST(FunctionTable, RoundTakesACountOfDigits) {
   EXPECT_EQ(sample.Json("round(x::decimal(4, 3), 2)"), "1.260 null");
   EXPECT_EQ(sample.Json("round(x, NULL)"), "null null");
   EXPECT_TRUE(sample.Refuses("round(x, 0.5)", "column 10: expected an integer count of digits"));
+  EXPECT_EQ(sample.Json("[round(x, -308), round(x, 308)]"), "[0.0,1.256] [null,null]");
+  for (const std::string count : {"309", "-309", "u", "n * 100000", "18446744073709551615"}) {
+    EXPECT_TRUE(sample.Fails("round(x, " + count + ")",
+                             "column 10: expected a count of digits from -308 to 308"));
+  }
 }
 
 TEST(FunctionTable, ASliceMayLeaveOutAnEnd) {
