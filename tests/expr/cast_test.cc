@@ -89,8 +89,25 @@ TEST(Cast, ReadsAConstantWithoutAZoneInThatOfTheType) {
   EXPECT_EQ(Value("[DATE '2020-01-01']::timestamp[s, tz=+01:00][]"), R"(["2019-12-31T23:00:00Z"])");
   EXPECT_EQ(Value("TIMESTAMPTZ '2020-01-01'::timestamp[s, tz=+01:00]"),
             R"("2020-01-01T00:00:00Z")");
-  EXPECT_EQ(Sample("d: date32", R"([{"d": 0}])").Json("d::timestamp[s, tz=+01:00]"),
-            R"("1970-01-01T00:00:00Z")");
+}
+
+TEST(Cast, GivesATimeTheZoneThatAComparisonWould) {
+  const Sample rows("d: date32, t: timestamp[s]", R"([{"d": 0, "t": 0}])");
+  const std::string zoned = "::timestamp[s, tz=+01:00]";
+  for (const std::string column : {"d", "t"}) {
+    EXPECT_EQ(rows.Json(column + zoned), R"("1970-01-01T00:00:00Z")");
+    EXPECT_EQ(rows.Json(column + "::TEXT" + zoned), R"("1969-12-31T23:00:00Z")");
+  }
+  for (const std::string time : {"d", "t", "DATE '1970-01-01'", "TIMESTAMP '1970-01-01'"}) {
+    EXPECT_EQ(rows.Truth(std::string(time).append(" = ").append(time).append(zoned)), "T") << time;
+  }
+}
+
+TEST(Cast, RefusesATypeWhoseValuesAreHuge) {
+  EXPECT_TRUE(
+      Sample().Refuses("NULL::bool[65536][65536][65536][65536]",
+                       "column 7: each value of this type would pass the limit of 256 MiB"));
+  EXPECT_TRUE(Sample().Refuses("[]::bool[65536][65536][]", "256 MiB"));
 }
 
 TEST(Cast, MakesAnIntervalOfALiteralOnly) {

@@ -239,6 +239,23 @@ TEST(SchemaText, RefusesDeepNestingBriefly) {
   EXPECT_LT(status.message().size(), 300);
 }
 
+TEST(SchemaText, RefusesATypeWhoseValuesAreHuge) {
+  EXPECT_TRUE(ParseSchema("a: fixed_size_list<int64>[33554432]").ok());
+  EXPECT_TRUE(ParseSchema("a: fixed_size_list<list<fixed_size_binary[65536]>>[65536]").ok());
+  for (const std::string type : {
+           "fixed_size_list<int64>[33554433]",
+           "fixed_size_list<string>[200000000]",
+           "list<fixed_size_list<fixed_size_list<bool>[65536]>[65536]>",
+           "fixed_size_list<fixed_size_list<struct<>>[65536]>[65536]",
+           "fixed_size_list<dictionary<values=fixed_size_binary[65536], indices=int8>>[65536]",
+           "struct<a: fixed_size_binary[200000000], b: fixed_size_binary[200000000]>",
+       }) {
+    const arrow::Status status = ParseSchema("a: " + type).status();
+    EXPECT_TRUE(FailsWith(status, "would pass the limit of 256 MiB")) << type;
+    EXPECT_TRUE(IsUsageError(status)) << type;
+  }
+}
+
 TEST(SchemaText, DoesNotWriteWhatItCannotRead) {
   const auto a = field("a", arrow::int8());
   EXPECT_TRUE(FailsWith(FormatSchema(*arrow::schema({a, a})), "used twice"));

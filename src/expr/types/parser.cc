@@ -26,15 +26,42 @@ size_t DepthOf(const arrow::DataType& type) {
   return depth;
 }
 
+/// The most that a type may make every value take, even a null.
+constexpr int64_t kMaxValueMebibytes = 256;
+
+/// About what a null of `type` takes. It cannot overflow if the types within keep to the limit.
+int64_t FixedBytesOf(const arrow::DataType& type) {
+  constexpr int64_t kWidestView = 16;
+  int64_t bytes = 0;
+  switch (type.id()) {
+    case Type::FIXED_SIZE_LIST:
+      bytes = static_cast<const arrow::FixedSizeListType&>(type).list_size() *
+              FixedBytesOf(*type.field(0)->type());
+      break;
+    case Type::STRUCT:
+    case Type::RUN_END_ENCODED:
+      for (const FieldPtr& field : type.fields()) bytes += FixedBytesOf(*field->type());
+      break;
+    case Type::DICTIONARY:
+      return FixedBytesOf(*static_cast<const arrow::DictionaryType&>(type).value_type());
+    default:
+      bytes = arrow::is_fixed_width(type.id()) ? type.byte_width() : kWidestView;
+  }
+  return std::max<int64_t>(bytes, 1);
+}
+
 }  // namespace
 
 arrow::Result<TypePtr> TypeParser::ParseType() {
+  const size_t begin = tokens_.Peek().span.begin;
   ARROW_ASSIGN_OR_RAISE(TypePtr type, ParseNamedType());
-  while (takes_sql_ && tokens_.Peek().Is("[")) {
+  while (FixedBytesOf(*type) <= kMaxValueMebibytes << 20) {
+    if (!takes_sql_ || !tokens_.Peek().Is("[")) return type;
     if (open_.size() + DepthOf(*type) >= kMaxTypeDepth) return TooDeep(tokens_.Peek().span);
     ARROW_ASSIGN_OR_RAISE(type, ParseBrackets(type));
   }
-  return type;
+  return Error(tokens_.Since(begin), Concat("each value of this type would pass the limit of ",
+                                            std::to_string(kMaxValueMebibytes), " MiB"));
 }
 
 arrow::Result<arrow::FieldVector> TypeParser::ParseFields() {
