@@ -197,6 +197,7 @@ def test_every_layout_can_be_filtered(cli, values):
 WORDS = LAYOUTS["dictionary"]
 CODES = pa.array([5, 5, 7, 5], pa.int8())
 JSON_VIEWS = pa.array(["1", None, '"longer than twelve bytes"', "[]"], pa.json_(pa.string_view()))
+JSON_IN_STRUCTS = pa.StructArray.from_arrays([JSON_VIEWS], ["j"])
 ADAPTED_WITHIN = {
     "large list": pa.LargeListArray.from_arrays([0, 1, 4], WORDS),
     "large list view": pa.LargeListViewArray.from_arrays([2, 0], [2, 3], WORDS),
@@ -204,7 +205,10 @@ ADAPTED_WITHIN = {
     "dense union": pa.UnionArray.from_dense(
         CODES, pa.array([0, 1, 0, 2], pa.int32()), [WORDS, CODES], type_codes=[5, 7]
     ),
-    "JSON views": pa.StructArray.from_arrays([JSON_VIEWS], ["j"]),
+    "runs of JSON": pa.ListArray.from_arrays(
+        [0, 4], pa.RunEndEncodedArray.from_arrays([1, 2, 3, 4], JSON_IN_STRUCTS)
+    ),
+    "JSON views": JSON_IN_STRUCTS,
 }
 
 
@@ -216,6 +220,40 @@ def test_a_column_keeps_its_values_when_a_format_cannot_hold_what_is_in_it(cli, 
     for output in "out.parquet", "out.arrow":
         cli.run("convert", "in.arrows", "-o", output)
         assert cli.rows("query", output) == rows
+
+
+@pytest.mark.parametrize("values", ADAPTED_WITHIN.values(), ids=ADAPTED_WITHIN)
+def test_a_column_of_any_type_can_be_missing(cli, values):
+    write("a.arrows", pa.table({"c": values}))
+    write("b.arrows", pa.table({"n": [1]}))
+    assert cli.rows("query", "b.arrows", "a.arrows")[0] == {"n": 1, "c": None}
+
+
+@pytest.mark.parametrize("index_type", [pa.int32(), pa.uint64()])
+def test_a_null_value_in_a_dictionary_goes_into_parquet(cli, index_type):
+    words = pa.DictionaryArray.from_arrays(pa.array([2, 1, None, 0], index_type), ["x", None, "y"])
+    lists = pa.ListArray.from_arrays([0, 1, 1, 3, 4], words)
+    table = pa.table({"flat": words, "nested": pa.StructArray.from_arrays([lists], ["l"])})
+    write("in.arrows", table, 3)
+    cli.run("convert", "in.arrows", "-o", "out.parquet")
+    written = pq.read_table("out.parquet")
+    assert written.to_pylist() == table.to_pylist()
+    assert written["flat"].chunk(0).dictionary.to_pylist() == ["x", "y"]
+
+
+def test_a_dictionary_of_dictionaries_can_be_read_back_from_a_stream(cli):
+    schema = "c: dictionary<values=dictionary<values=string, indices=int8>, indices=int8>"
+    cli.run("convert", "-", "--schema", schema, "-o", "out.arrows", input=b'{"c": "x"} {}')
+    assert pa.ipc.open_stream("out.arrows").read_all().to_pydict() == {"c": ["x", None]}
+
+
+def test_the_metadata_of_one_file_does_not_pass_for_that_of_another(cli):
+    for name in "ab":
+        write(f"{name}.arrow", pa.table({"n": [1]}, metadata={"own": name, "shared": "yes"}))
+    cli.run("convert", "a.arrow", "b.arrow", "-o", "out/")
+    assert pq.read_schema("out/b.parquet").metadata == {b"shared": b"yes"}
+    cli.run("convert", "a.arrow", "-o", "out/")
+    assert pq.read_schema("out/a.parquet").metadata == {b"own": b"a", b"shared": b"yes"}
 
 
 def test_parquet_dictionaries_come_through_with_their_order(cli):

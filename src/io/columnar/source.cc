@@ -172,7 +172,8 @@ arrow::Result<ColumnarSource> ColumnarSource::Make(std::vector<Input> inputs, Re
     }
     source.schema_ = *unified;
     // Thousands of files mostly have one schema.
-    files.schemas.push_back(source.schema_->Equals(**stored) ? source.schema_ : *stored);
+    const bool is_repeat = !files.schemas.empty() && files.schemas.back()->Equals(**stored);
+    files.schemas.push_back(is_repeat ? files.schemas.back() : *stored);
   }
 
   ARROW_ASSIGN_OR_RAISE(source.schema_,

@@ -7,8 +7,11 @@
 #include <arrow/array/util.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <arrow/util/key_value_metadata.h>
 
+#include "broadhead/select.h"
 #include "broadhead/text.h"
+#include "core/no_rows.h"
 #include "io/sinks/adapter.h"
 
 namespace broadhead::io {
@@ -67,8 +70,25 @@ arrow::Result<Type> UnifyTypes(const Type& earlier, const Type& later, const std
                                           " here, but " + earlier->ToString() + " before"));
 }
 
+/// Metadata may describe the rows of its own file, as pandas' does with an index of 1, 2, 3.
+std::shared_ptr<arrow::KeyValueMetadata> SharedMetadata(const arrow::Schema& earlier,
+                                                        const arrow::Schema& later) {
+  if (!earlier.HasMetadata() || !later.HasMetadata()) return nullptr;
+  const arrow::KeyValueMetadata& own = *earlier.metadata();
+  auto shared = std::make_shared<arrow::KeyValueMetadata>();
+  for (int64_t i = 0; i < own.size(); ++i) {
+    const int other = later.metadata()->FindKey(own.key(i));
+    if (other >= 0 && later.metadata()->value(other) == own.value(i)) {
+      shared->Append(own.key(i), own.value(i));
+    }
+  }
+  return shared;
+}
+
+/// Arrow's MakeArrayOfNull fails on some nested types.
 arrow::Result<Data> Nulls(const Type& type, int64_t length, arrow::MemoryPool* pool) {
-  ARROW_ASSIGN_OR_RAISE(const auto nulls, arrow::MakeArrayOfNull(type, length, pool));
+  ARROW_ASSIGN_OR_RAISE(const auto indices, arrow::MakeArrayOfNull(arrow::int32(), length, pool));
+  ARROW_ASSIGN_OR_RAISE(const auto nulls, Take(*NoRows(type), *indices, pool));
   return nulls->data();
 }
 
@@ -100,7 +120,7 @@ arrow::Result<Data> ConformData(const Data& data, const Type& type, arrow::Memor
 
 arrow::Result<std::shared_ptr<arrow::Schema>> Unify(const std::shared_ptr<arrow::Schema>& earlier,
                                                     const arrow::Schema& later) {
-  if (earlier->Equals(later)) return earlier;
+  if (earlier->Equals(later)) return earlier->WithMetadata(SharedMetadata(*earlier, later));
   ARROW_ASSIGN_OR_RAISE(auto fields, UnifyMembers(arrow::StructType(earlier->fields()),
                                                   arrow::StructType(later.fields()), ""));
   return arrow::schema(std::move(fields));

@@ -6,6 +6,7 @@
 #include <arrow/array/array_dict.h>
 #include <arrow/array/array_nested.h>
 #include <arrow/array/array_primitive.h>
+#include <arrow/array/builder_primitive.h>
 #include <arrow/array/util.h>
 #include <arrow/buffer_builder.h>
 #include <arrow/compute/cast.h>
@@ -16,6 +17,7 @@
 
 #include "broadhead/select.h"
 #include "broadhead/text.h"
+#include "core/no_rows.h"
 #include "core/null_views.h"
 
 namespace broadhead::io {
@@ -54,6 +56,32 @@ arrow::Result<Data> WithOffsets(const Data& views, arrow::MemoryPool* pool) {
       arrow::compute::Cast(safe, text ? arrow::large_utf8() : arrow::large_binary(),
                            arrow::compute::CastOptions::Safe(), &context));
   return cast.array();
+}
+
+arrow::Result<Data> WithNullIndices(const Data& data, arrow::MemoryPool* pool) {
+  if (data->dictionary->GetNullCount() == 0) return data;
+  const arrow::DictionaryArray encoded(data);
+  const arrow::Array& values = *encoded.dictionary();
+  arrow::Int64Builder kept(pool);
+  arrow::Int64Builder new_places(pool);
+  for (int64_t i = 0; i < values.length(); ++i) {
+    if (values.IsNull(i)) {
+      ARROW_RETURN_NOT_OK(new_places.AppendNull());
+      continue;
+    }
+    ARROW_RETURN_NOT_OK(new_places.Append(kept.length()));
+    ARROW_RETURN_NOT_OK(kept.Append(i));
+  }
+  ARROW_ASSIGN_OR_RAISE(const auto kept_places, kept.Finish());
+  ARROW_ASSIGN_OR_RAISE(const auto dictionary, Take(values, *kept_places, pool));
+
+  arrow::compute::ExecContext context(pool);
+  ARROW_ASSIGN_OR_RAISE(auto indices, new_places.Finish());
+  ARROW_ASSIGN_OR_RAISE(indices, Take(*indices, *encoded.indices(), pool));
+  ARROW_ASSIGN_OR_RAISE(indices,
+                        arrow::compute::Cast(*indices, encoded.indices()->type(),
+                                             arrow::compute::CastOptions::Safe(), &context));
+  return arrow::DictionaryArray(data->type, indices, dictionary).data();
 }
 
 /// The run that each value lies in.
@@ -140,8 +168,7 @@ arrow::Result<Adapter> Adapter::Make(FormatRules rules, const SinkSetup& setup) 
   arrow::FieldVector fields;
   for (const auto& field : setup.schema->fields()) {
     // Adapting an empty column tells the type, with no second set of rules to keep in step.
-    ARROW_ASSIGN_OR_RAISE(const auto empty, arrow::MakeArrayOfNull(field->type(), 0, setup.pool));
-    ARROW_ASSIGN_OR_RAISE(const Data adapted, adapter.Adapt(empty->data(), {}));
+    ARROW_ASSIGN_OR_RAISE(const Data adapted, adapter.Adapt(NoRows(field->type())->data(), {}));
     fields.push_back(field->WithType(adapted->type));
     if (setup.on_notice && !adapted->type->Equals(field->type())) {
       setup.on_notice(Printable("column " + field->name() + " is written as " +
@@ -182,6 +209,8 @@ arrow::Result<Data> Adapter::Adapt(const Data& data, Nesting nesting) const {
   switch (too_deep ? Adaptation::kJsonText : rules_.choose(type, nesting)) {
     case Adaptation::kValues:
       return Expand(data, nesting);
+    case Adaptation::kNullIndices:
+      return WithNullIndices(data, pool_);
     case Adaptation::kOffsets:
       return WithOffsets(data, pool_);
     case Adaptation::kJsonText:

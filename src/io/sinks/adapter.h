@@ -13,6 +13,8 @@ enum class Adaptation {
   kNone,
   /// A dictionary or run-end encoded array becomes the values that it stands for.
   kValues,
+  /// A dictionary loses its null values, and the indices that chose one become null.
+  kNullIndices,
   /// A view of strings or binary becomes the large plain layout.
   kOffsets,
   /// The last resort, which holds anything.

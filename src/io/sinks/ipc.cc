@@ -20,10 +20,17 @@ constexpr FormatRules kFileRules = {
         },
     .allows_hidden_nulls = true};
 
+/// Arrow writes a dictionary of dictionaries or of an extension type, but cannot read it back.
+Adaptation AdaptationForStream(const arrow::DataType& type, Nesting /*nesting*/) {
+  if (type.id() != arrow::Type::DICTIONARY) return Adaptation::kNone;
+  const arrow::Type::type values =
+      static_cast<const arrow::DictionaryType&>(type).value_type()->id();
+  const bool is_twofold = values == arrow::Type::DICTIONARY || values == arrow::Type::EXTENSION;
+  return is_twofold ? Adaptation::kValues : Adaptation::kNone;
+}
+
 constexpr FormatRules kStreamRules = {
-    .name = "an Arrow stream",
-    .choose = [](const arrow::DataType&, Nesting) { return Adaptation::kNone; },
-    .allows_hidden_nulls = true};
+    .name = "an Arrow stream", .choose = AdaptationForStream, .allows_hidden_nulls = true};
 
 class IpcSink final : public Sink {
  public:

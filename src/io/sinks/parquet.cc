@@ -66,7 +66,7 @@ Adaptation AdaptationFor(const arrow::DataType& type, Nesting nesting) {
     // A row group joins the dictionaries of its batches, and narrow indices could not read it back.
     const bool is_kept =
         arrow::is_binary_like(dictionary.value_type()->id()) && dictionary.bit_width() >= 32;
-    return is_kept ? Adaptation::kNone : Adaptation::kValues;
+    return is_kept ? Adaptation::kNullIndices : Adaptation::kValues;
   }
   if (arrow::is_binary_view_like(type.id()) && nesting.levels > 0) return Adaptation::kOffsets;
   if (HasNoParquetType(type) || IsTooDeep(type, nesting)) return Adaptation::kJsonText;
