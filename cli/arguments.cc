@@ -289,6 +289,8 @@ arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv) {
       std::string cause = UnknownOption(*subcommand->app).value_or(error.what());
       if (cause == "--output is required")
         cause = "name the file or folder to write with -o or --output";
+      if (const size_t end = cause.find(": At Most 1 required"); end != std::string::npos)
+        cause = cause.substr(0, end) + " can be given only once";
       for (int i = 1; i < argc; ++i) {
         const std::string_view word = argv[i];
         const size_t at = cause.find(word);

@@ -52,6 +52,7 @@ def test_bad_input(cli, text, options, words):
         (["--select", ""], ["column 1"]),
         (["--schema", "id: int65"], ["column 5", "int65"]),
         (["--schema", "@events.jsonl"], ["events.jsonl: schema", "column 1"]),
+        (["--where", "id > 1", "--where", "id < 3"], ["--where can be given only once"]),
         (["--limit", "-1"], ["--limit", "'-1'"]),
         (["--limit", "99999999999999999999"], ["--limit", "whole number"]),
         (["--format", "xml\x1b"], ["--format", "parquet|", r"'xml\u001b'"]),
