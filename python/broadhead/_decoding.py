@@ -104,7 +104,7 @@ class Decoder:
 
         After a DataError, flush still gives the rows before the bad record, and reset starts anew.
         """
-        self._native.feed(data.encode() if isinstance(data, str) else data)
+        self._native.feed(_bytes(data))
 
     def feed_message(self, message: Bytes | str) -> None:
         """Decodes a text that stands alone, such as a Kafka payload. A broken one harms no other.
@@ -116,10 +116,13 @@ class Decoder:
         >>> decoder.flush().to_pydict(), decoder.message_indices.to_pylist(), rejects[0].text
         ({'id': [1, 3]}, [0, 2], b'{"id":')
         """
-        self._native.feed_message(message.encode() if isinstance(message, str) else message)
+        self._native.feed_message(_bytes(message))
 
     def feed_messages(self, messages: ArrayLike) -> None:
-        """Feeds each value of an array as a message. A null takes an index and gives no row."""
+        """Feeds each value of an array as a message. A null takes an index and gives no row.
+
+        After a DataError, the messages that follow the bad one have not been fed.
+        """
         for chunk in _texts(messages).chunks:
             self._native.feed_messages(chunk)
 
@@ -172,6 +175,12 @@ def parse_json(
     if index_column in table.column_names:
         raise ValueError(f"index_column: the rows already have a column {index_column!r}")
     return table.append_column(index_column, indices)
+
+
+def _bytes(text: Bytes | str | None) -> Bytes:
+    if text is None:
+        raise _checks.wrong_type("bytes or a str", text)
+    return text.encode() if isinstance(text, str) else text
 
 
 def _texts(values: ArrayLike) -> pa.ChunkedArray:

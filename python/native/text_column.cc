@@ -37,7 +37,7 @@ arrow::Status ForEachText(const arrow::ChunkedArray& texts, Session& session, Vi
 }
 
 /// What stands before the fault in a broken text, as in `5 apples`, must not shape the schema. So a
-/// decoder with no columns vets each text first, and leaves those that fail for decoding to report.
+/// decoder with no columns vets each text first, and leaves those that fail for decoding to skip.
 arrow::Result<json::Inference> Infer(const arrow::ChunkedArray& texts, const json::Options& options,
                                      Session& session) {
   json::Options vetting = options;
@@ -52,7 +52,10 @@ arrow::Result<json::Inference> Infer(const arrow::ChunkedArray& texts, const jso
   ARROW_ASSIGN_OR_RAISE(const auto summary, json::Summary::Make(summarizing));
   ARROW_RETURN_NOT_OK(ForEachText(texts, session, [&](std::string_view text) {
     if (vetter->full()) ARROW_RETURN_NOT_OK(vetter->Flush());
-    return summary->FeedMessage(vetter->FeedMessage(text).ok() ? text : "");
+    const arrow::Status vetted = vetter->FeedMessage(text);
+    // Decoding would blame the record before the fault, for not fitting a schema made without it.
+    if (options.on_bad_row == json::OnBadRow::kFail) ARROW_RETURN_NOT_OK(vetted);
+    return summary->FeedMessage(vetted.ok() ? text : "");
   }));
   return summary->Infer();
 }

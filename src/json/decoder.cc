@@ -47,6 +47,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
 
   arrow::Result<int64_t> Feed(std::string_view bytes) override try {
     ARROW_RETURN_NOT_OK(lost_batch_);
+    is_streaming_ = true;
     return stream_.Feed(bytes);
   } catch (const std::exception& error) {
     return lost_batch_ = StatusOf(error);
@@ -54,6 +55,10 @@ class BatchDecoder final : public Decoder, private RecordSink {
 
   arrow::Status FeedMessage(std::string_view message) override try {
     ARROW_RETURN_NOT_OK(lost_batch_);
+    if (is_streaming_ && !stream_.between_records()) {
+      return AsUsageError(arrow::Status::Invalid(
+          "a message cannot be fed in the middle of a stream. Finish or reset the stream first"));
+    }
     ++message_index_;
     const int64_t rows_before = rows_;
     StartStream();
@@ -67,6 +72,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
 
   arrow::Status Finish() override try {
     ARROW_RETURN_NOT_OK(lost_batch_);
+    is_streaming_ = false;
     return stream_.Finish();
   } catch (const std::exception& error) {
     return lost_batch_ = StatusOf(error);
@@ -193,6 +199,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
   void StartStream() {
     batch_start_ -= stream_.end_offset() - options_.start_offset;
     stream_.Reset();
+    is_streaming_ = false;
   }
 
   const Options options_;
@@ -211,6 +218,7 @@ class BatchDecoder final : public Decoder, private RecordSink {
   int64_t rows_ = 0;
   int64_t batch_start_;
   bool sized_ = false;
+  bool is_streaming_ = false;
   std::vector<Reject> rejects_;
   std::vector<int64_t> message_indices_;
   int64_t message_index_ = -1;

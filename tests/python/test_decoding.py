@@ -56,6 +56,19 @@ def test_messages_keep_their_indices_and_rejects():
     assert [(it.message_index, it.row_kept) for it in rejects] == [(1, False), (3, True)]
 
 
+def test_a_message_does_not_drop_a_record_in_progress():
+    decoder = bh.Decoder("a: int8")
+    decoder.feed(b'{"a": ')
+    with pytest.raises(ValueError, match="middle of a stream"):
+        decoder.feed_message(b'{"a": 2}')
+    decoder.feed(b"1}")
+    decoder.finish()
+    decoder.feed_message(b'{"a": 2}')
+    assert decoder.flush().to_pydict() == {"a": [1, 2]}
+    with pytest.raises(TypeError, match="expected bytes or a str, found None"):
+        decoder.feed_message(None)
+
+
 def test_a_failing_callback_loses_neither_rows_nor_later_rejects():
     heard = []
 
@@ -135,6 +148,11 @@ def test_a_broken_text_spoils_neither_its_neighbour_nor_the_schema():
     with pytest.warns(bh.DataWarning, match="skipped"):
         table = bh.parse_json(texts, on_bad_row="skip", index_column="at")
     assert table.to_pydict() == {"a": [1, 3], "at": [0, 3]}
+
+
+def test_junk_after_a_record_is_blamed_and_not_the_record():
+    with pytest.raises(bh.DataError, match=r"message 1, line 1, column 10: .*'junk'"):
+        bh.parse_json([None, '{"a": 1} junk'])
 
 
 def test_a_warning_names_the_text_as_errors_do():
