@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from broadhead._checks import wrong_type
-from broadhead._objects import from_series, to_array
+from broadhead._objects import from_series, from_typed, to_array
 
 ArrayLike: TypeAlias = Any
 """An Arrow array of any library, a NumPy array, a pandas Series or a list."""
@@ -59,12 +59,16 @@ def column(values: ArrayLike) -> Column:
         flat = plain.reshape(rows * size, *rest)
         return pa.FixedSizeListArray.from_arrays(column(flat), size)
     is_typed = hasattr(values, "__arrow_array__") or getattr(values, "dtype", "O") != "O"
-    return pa.array(values) if is_typed else to_array(values)
+    return from_typed(values) if is_typed else to_array(values)
 
 
 def table(data: TableLike) -> pa.Table:
-    exported = pa.table(data)
-    for i, dtype in enumerate(data.dtypes if _is_pandas(data, "DataFrame") else ()):
+    if not _is_pandas(data, "DataFrame"):
+        return pa.table(data)
+    # By default, an index whose values happen to be evenly spaced gets no column.
+    is_named = data.index.name is not None and data.index.name not in data.columns
+    exported = pa.Table.from_pandas(data, preserve_index=True if is_named else None)
+    for i, dtype in enumerate(data.dtypes):
         if dtype == "O":
             field = exported.field(i)
             values = from_series(data.iloc[:, i], exported.column(i), field.name)

@@ -5,8 +5,9 @@ a str beside bytes becomes bytes, and nanoseconds are dropped. So its choice is 
 """
 
 import datetime as dt
-from collections.abc import Iterable
-from numbers import Number
+import re
+from collections.abc import Iterable, ValuesView
+from numbers import Integral, Number
 from typing import Any
 
 import pyarrow as pa
@@ -21,7 +22,7 @@ _FAMILIES: dict[str, tuple[type, ...]] = {
     "dates": (dt.date,),
     "times": (dt.time,),
     "durations": (dt.timedelta,),
-    "lists": (list, tuple, set),
+    "lists": (list, tuple, set, ValuesView),
     "dicts": (dict,),
 }
 
@@ -29,6 +30,17 @@ _FAMILIES: dict[str, tuple[type, ...]] = {
 def to_array(values: Iterable[Any]) -> pa.Array:
     listed = list(values)
     return pa.array(listed, _fitting(listed, pa.infer_type(listed), ""))
+
+
+def from_typed(values: Any) -> pa.Array:
+    """An array that has a type of its own, such as NumPy's."""
+    code = getattr(getattr(values, "dtype", None), "char", None)
+    # pyarrow ends each string at its first null byte, and takes a unit such as 10ms for 1ms.
+    if code in ("S", "U"):
+        return pa.array(values.tolist(), pa.binary() if code == "S" else pa.string())
+    if code in ("M", "m"):
+        return pa.array(values.astype(re.sub(r"\[\d+", "[", values.dtype.str), copy=False))
+    return pa.array(values)
 
 
 def from_series(series: Any, exported: pa.ChunkedArray, name: str = "") -> pa.ChunkedArray:
@@ -41,7 +53,7 @@ def from_series(series: Any, exported: pa.ChunkedArray, name: str = "") -> pa.Ch
 
 def _without_nans(value: Any) -> Any:
     """To pandas, NaN and NaT are nulls, at any depth."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) or _holds_objects(value):
         return [_without_nans(it) for it in value]
     if isinstance(value, dict):
         return {key: _without_nans(it) for key, it in value.items()}
@@ -54,18 +66,34 @@ def _fitting(values: list[Any], kind: pa.DataType, path: str) -> pa.DataType:
         raise TypeError(f"{f'field {path}: ' if path else ''}no Arrow type holds {clash}")
     if pa.types.is_struct(kind):
         rows = [row for row in values if isinstance(row, dict)]
-        return pa.struct(_member(rows, field, path) for field in kind)
+        has_bytes_keys = bytes in _key_types(rows)
+        return pa.struct(_member(rows, field, has_bytes_keys, path) for field in kind)
     if pa.types.is_list(kind):
-        # A NumPy array among them has a type of its own.
-        items = [item for row in values if isinstance(row, list | tuple | set) for item in row]
+        items = [item for row in values for item in _items(row)]
         return pa.list_(kind.value_field.with_type(_fitting(items, kind.value_type, f"{path}[]")))
     return _widened(values, kind)
 
 
-def _member(rows: list[dict[str, Any]], field: pa.Field, parent: str) -> pa.Field:
-    name = field.name
-    path = f"{parent}.{name}" if parent else name
-    return field.with_type(_fitting([row.get(name) for row in rows], field.type, path))
+def _member(rows: list[Any], field: pa.Field, has_bytes_keys: bool, parent: str) -> pa.Field:
+    key = field.name.encode() if has_bytes_keys else field.name
+    path = f"{parent}.{field.name}" if parent else field.name
+    return field.with_type(_fitting([row.get(key) for row in rows], field.type, path))
+
+
+def _key_types(values: list[Any]) -> set[type]:
+    keys = set().union(*(row for row in values if isinstance(row, dict)))
+    return {bytes if isinstance(key, bytes) else str for key in keys}
+
+
+def _holds_objects(value: Any) -> bool:
+    return getattr(value, "ndim", 0) == 1 and value.dtype == "O"
+
+
+def _items(row: Any) -> Any:
+    if isinstance(row, _FAMILIES["lists"]) or _holds_objects(row):
+        return row
+    # The first item of any other NumPy array stands for all.
+    return row[:1] if getattr(row, "ndim", 0) == 1 else ()
 
 
 def _clash(values: list[Any], kind: pa.DataType) -> str | None:
@@ -73,6 +101,10 @@ def _clash(values: list[Any], kind: pa.DataType) -> str | None:
     families = [name for name in _FAMILIES if name in found]
     if len(families) > 1:
         return f"both {families[0]} and {families[1]}"
+    if pa.types.is_struct(kind) and len(_key_types(values)) > 1:
+        return "both str and bytes keys"
+    if pa.types.is_list(kind) and any(hasattr(row, "mask") and row.mask.any() for row in values):
+        return "a masked array as one value; pass its tolist()"
     if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
         zoned = {it.tzinfo is not None for it in values if isinstance(it, dt.datetime | dt.time)}
         if pa.types.is_time(kind) and True in zoned:
@@ -83,10 +115,16 @@ def _clash(values: list[Any], kind: pa.DataType) -> str | None:
 
 
 def _family(python_type: type) -> str | None:
+    if python_type.__module__ == "numpy" and python_type.__name__ in ("bool", "bool_"):
+        return "booleans"
     return next((name for name, bases in _FAMILIES.items() if issubclass(python_type, bases)), None)
 
 
 def _widened(values: list[Any], kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_integer(kind):
+        numbers = (one for one in set(map(type, values)) if issubclass(one, Number))
+        if not all(issubclass(one, Integral) for one in numbers):
+            return pa.float64()
     if pa.types.is_int64(kind):
         whole = [value for value in values if isinstance(value, int)]
         least, most = min(whole, default=0), max(whole, default=0)

@@ -27,6 +27,8 @@ def written(data):
         ([NOON.date(), 5], "both numbers and dates"),
         (["x", b"y"], "both str and bytes"),
         ([1.5, True], "both booleans and numbers"),
+        ([np.True_, 2], "both booleans and numbers"),
+        ([{"k": 1}, {b"k": 2}], "both str and bytes keys"),
         ([NOON, NOON.replace(tzinfo=dt.UTC)], "datetimes both with and without a zone"),
         ([None, dt.time(1, tzinfo=dt.UTC)], "a time of day with a zone"),
     ],
@@ -39,6 +41,40 @@ def test_values_that_no_type_holds_are_refused(values, cause):
             bh.take(column, [0])
     with pytest.raises(TypeError, match=cause):
         bh.map_values(dict(zip("ab", values, strict=True)))
+
+
+@pytest.mark.parametrize(
+    ("items", "cause"),
+    [
+        (np.array([NOON.date(), NOON], object), "both datetimes and dates"),
+        ({1: NOON.date(), 2: NOON}.values(), "both datetimes and dates"),
+        ([{b"k": NOON.date()}, {b"k": NOON}], "both datetimes and dates"),
+        (np.ma.array([1, 2], mask=[False, True]), "a masked array"),
+    ],
+)
+def test_every_kind_of_container_is_looked_into(items, cause):
+    with pytest.raises(TypeError, match=cause):
+        written([{"a": items}])
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        ([np.float16(0.5), 2049], [0.5, 2049]),
+        (np.array(["a\0b"]), ["a\0b"]),
+        (np.array([b"a\0b"]), [b"a\0b"]),
+        (np.array([5], "m8[10ms]"), [dt.timedelta(milliseconds=50)]),
+    ],
+)
+def test_numpy_values_are_not_cut(column, values):
+    assert bh.take(column, range(len(values))).to_pylist() == values
+
+
+@pytest.mark.parametrize("keys", [[1, 2, 3], [1, 2, 4]])
+def test_a_named_index_is_a_column(keys):
+    frame = pd.DataFrame({"key": keys, "n": 0})
+    assert written(frame.set_index("key")) == written(frame)
+    assert bh.take(frame.set_index("key"), [2, 0]).to_pandas().index.tolist() == [keys[2], keys[0]]
 
 
 def test_the_objects_in_a_pandas_column_are_held_to_the_same():
