@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
@@ -44,6 +45,10 @@ constexpr auto kReadClocks = std::to_array<std::string_view>(
      "year", "year_month_day"});
 
 constexpr const char* kRoundToDigits = "round_binary";
+
+/// Past the largest power of ten that a double holds, Arrow would leave a number unrounded. It also
+/// takes a step for each digit, so a huge count would all but hang.
+constexpr int kMostDigits = std::numeric_limits<double>::max_exponent10;
 
 /// What SQL calls some functions. They differ in details, so these are only suggested.
 constexpr auto kSqlNames = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -159,18 +164,17 @@ arrow::Result<NodePtr> BindKnown(const Binder& binder, const Syntax& call, std::
                                        has_json ? ". CAST reads a value out of JSON text" : ""));
 }
 
-/// The counts as int32. Past the largest power of ten that a double holds, Arrow would leave a
-/// number unrounded. It also takes a step for each digit, so a huge count would all but hang.
-arrow::Result<arrow::Datum> CountsOfDigits(const Arguments& in, arrow::MemoryPool* pool) {
-  constexpr int kMost = std::numeric_limits<double>::max_exponent10;
+/// The counts as int32, if none is below `least` or above kMostDigits.
+arrow::Result<arrow::Datum> CountsOfDigits(int least, const Arguments& in,
+                                           arrow::MemoryPool* pool) {
   const auto out_of_range = [&] {
-    return arrow::Status::Invalid("expected a count of digits from ", -kMost, " to ", kMost);
+    return arrow::Status::Invalid("expected a count of digits from ", least, " to ", kMostDigits);
   };
   arrow::Result<arrow::Datum> counts = Cast(in[0], arrow::int32(), pool);
   if (!counts.ok()) return counts.status().IsInvalid() ? out_of_range() : counts.status();
   ARROW_ASSIGN_OR_RAISE(const ArrayPtr all, AsArray(*counts, pool));
   for (const std::optional<int32_t> count : arrow::Int32Array(all->data())) {
-    if (count.has_value() && (*count < -kMost || *count > kMost)) return out_of_range();
+    if (count.has_value() && (*count < least || *count > kMostDigits)) return out_of_range();
   }
   return counts;
 }
@@ -183,7 +187,10 @@ arrow::Result<NodePtr> BindRoundToDigits(const Binder& binder, const Syntax& cal
   if (!arrow::is_integer(id) && id != arrow::Type::NA) {
     return binder.WrongType(count, *nodes[1], "an integer count of digits");
   }
-  ARROW_ASSIGN_OR_RAISE(nodes[1], binder.FallibleCall(count, CountsOfDigits, {nodes[1]}));
+  // Arrow lets -19 pass for a uint64, and then divides by zero.
+  const int least = nodes[0]->type()->id() == arrow::Type::UINT64 ? -18 : -kMostDigits;
+  ARROW_ASSIGN_OR_RAISE(
+      nodes[1], binder.FallibleCall(count, std::bind_front(CountsOfDigits, least), {nodes[1]}));
   return BindKnown(binder, call, kRoundToDigits, std::move(nodes));
 }
 

@@ -202,6 +202,8 @@ TEST(ArrowFunctions, KeepDaylightSavingAfterTheYearsThatZoneFilesList) {
 TEST(ArrowFunctions, GetNoCountThatWouldCrashOrHangThem) {
   EXPECT_TRUE(Sample().Refuses("binary_repeat('abcd', 4611686018427387904)", "array_repeat"));
   EXPECT_TRUE(Sample().Fails("round(1e308, 2147483647)", "digits from -308 to 308"));
+  EXPECT_TRUE(Sample().Fails("round(5::uint64, -19)", "digits from -18 to 308"));
+  EXPECT_EQ(Value("round(18446744073709551615, -18)"), "18000000000000000000");
 }
 
 TEST(ArrowFunctions, NeedAnArgument) {
