@@ -1,6 +1,5 @@
 #include "io/partial_schema.h"
 
-#include <algorithm>
 #include <span>
 #include <string>
 
@@ -72,16 +71,6 @@ bool Decides(const arrow::DataType& given, std::span<const std::string> path) {
 arrow::Result<json::Inference> Complete(const arrow::Schema& given, const json::Summary& summary) {
   ARROW_ASSIGN_OR_RAISE(const json::Inference inference, json::InferAround(given, summary));
   json::Inference completed;
-  // Records that are all `{}` are inferred as values, but the given fields make members of them.
-  const auto is_inferred = [&](const auto& field) {
-    return inference.schema->GetFieldIndex(field->name()) >= 0;
-  };
-  if (inference.row_shape == json::RowShape::kValue &&
-      !std::ranges::all_of(given.fields(), is_inferred)) {
-    completed.schema = arrow::schema(given.fields(), given.metadata());
-    return completed;
-  }
-
   completed.schema =
       arrow::schema(CompleteFields(given.fields(), inference.schema->fields()), given.metadata());
   completed.row_shape = inference.row_shape;

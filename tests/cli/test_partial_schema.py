@@ -57,6 +57,15 @@ def test_only_inferred_fields_are_warned_of(cli):
     assert "field l[].b has both numbers and strings" in warnings
 
 
+@pytest.mark.parametrize("stray", [{"s": "x"}, {"l": 5}, {"l": [5]}, {"m": True}, "header"])
+def test_a_misfit_costs_no_other_row_its_added_fields(cli, stray):
+    both = {"a": 1, "b": 2}
+    good = {"s": both, "l": [both], "m": {"k": both}, "new": 3}
+    given = "s: @, l: list<@>, m: map<string, @>".replace("@", "struct<a: int8>")
+    _, found, _ = read(cli, given, [stray, good], "--on-bad-row", "skip")
+    assert found == [good]
+
+
 def test_records_with_no_members(cli):
     assert read(cli, "a: int8", [{}, {}]) == ("a: int8", [{"a": None}] * 2, "")
     assert read(cli, "value: int8", [1, "2"]) == ("value: int8", [{"value": 1}, {"value": 2}], "")

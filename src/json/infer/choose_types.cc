@@ -130,6 +130,11 @@ class TypeChooser {
 
  private:
   Type TypeOf(const FieldSummary& field, const std::string& path, Depth depth, Given given) {
+    // Under a given container, a value of another kind is a misfit and must not hide the members.
+    if (field.Has(kObject) && (Is(given, arrow::Type::STRUCT) || Is(given, arrow::Type::MAP))) {
+      return ObjectType(field, path, depth, given);
+    }
+    if (field.Has(kArray) && ItemOf(given) != nullptr) return ListType(field, path, depth, given);
     if (!WhyText(field.traits).empty()) {
       Traits so_far = 0;
       for (const FieldSummary::Sighting& sighting : field.sightings) {
@@ -137,12 +142,7 @@ class TypeChooser {
         if (!why.empty()) return FallBack(path, why, sighting.origin);
       }
     }
-    if (field.Has(kArray)) {
-      if (depth.InList().TooDeep()) return TooDeep(field, path);
-      return arrow::list(field.item
-                             ? TypeOf(*field.item, path + "[]", depth.InList(), ItemOf(given))
-                             : Leaf(arrow::null()));
-    }
+    if (field.Has(kArray)) return ListType(field, path, depth, given);
     if (field.Has(kObject)) return ObjectType(field, path, depth, given);
     if (field.Has(kString)) return Leaf(StringType(field.traits));
     if (field.Has(kFraction)) return Leaf(arrow::float64());
@@ -154,6 +154,12 @@ class TypeChooser {
     }
     if (field.Has(kInteger)) return Leaf(IntegerType(field.traits));
     return Leaf(field.Has(kBool) ? arrow::boolean() : arrow::null());
+  }
+
+  Type ListType(const FieldSummary& field, const std::string& path, Depth depth, Given given) {
+    if (depth.InList().TooDeep()) return TooDeep(field, path);
+    return arrow::list(field.item ? TypeOf(*field.item, path + "[]", depth.InList(), ItemOf(given))
+                                  : Leaf(arrow::null()));
   }
 
   Type ObjectType(const FieldSummary& field, const std::string& path, Depth depth, Given given) {

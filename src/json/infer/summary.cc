@@ -12,6 +12,7 @@
 #include "json/message_place.h"
 #include "json/null_values.h"
 #include "json/record_stream.h"
+#include "json/value_column.h"
 
 namespace broadhead::json {
 namespace {
@@ -82,7 +83,9 @@ class StreamSummary final : public Summary, private RecordSink {
     const bool only_empty_objects = options_.row_shape == RowShape::kAuto &&
                                     records_.traits == kObject && records_.names.size() == 0 &&
                                     records_.pooled_members == nullptr;
-    const bool as_values = row_shape_ == RowShape::kValue || only_empty_objects;
+    const bool members_given =
+        given != nullptr && given->num_fields() > 0 && !HasOnlyValueColumn(*given);
+    const bool as_values = !members_given && (row_shape_ == RowShape::kValue || only_empty_objects);
     ARROW_ASSIGN_OR_RAISE(Inference inference,
                           ChooseTypes(records_, as_values ? RowShape::kValue : RowShape::kMembers,
                                       sources_, options_, given));
