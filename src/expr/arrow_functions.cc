@@ -137,13 +137,35 @@ arrow::Result<std::vector<NodePtr>> BindArguments(const Binder& binder, const Sy
   return nodes;
 }
 
+/// Fails unless each value is null or from `least` to `most`. `what` names one of them.
+arrow::Status CheckRange(const arrow::Datum& values, std::string_view what, int64_t least,
+                         int64_t most, arrow::MemoryPool* pool) {
+  const auto out_of_range = [&] {
+    return arrow::Status::Invalid("expected ", what, " from ", least, " to ", most);
+  };
+  const arrow::Result<arrow::Datum> integers = Cast(values, arrow::int64(), pool);
+  if (!integers.ok()) return integers.status().IsInvalid() ? out_of_range() : integers.status();
+  ARROW_ASSIGN_OR_RAISE(const ArrayPtr all, AsArray(*integers, pool));
+  for (const std::optional<int64_t> value : arrow::Int64Array(all->data())) {
+    if (value.has_value() && (*value < least || *value > most)) return out_of_range();
+  }
+  return arrow::Status::OK();
+}
+
+arrow::Result<arrow::Datum> CallWithinBounds(const std::string& name, const Arguments& in,
+                                             arrow::MemoryPool* pool) {
+  // Arrow's own check overflows for the largest int64, and it then reads past a buffer.
+  if (name == "choose") {
+    ARROW_RETURN_NOT_OK(CheckRange(in[0], "an index", 0, std::ssize(in) - 2, pool));
+  }
+  return CallArrow(name, in, pool);
+}
+
 arrow::Result<NodePtr> BindKnown(const Binder& binder, const Syntax& call, std::string name,
                                  std::vector<NodePtr> nodes) {
   // A count of digits does not meet the number.
   const bool retypes = name != kRoundToDigits;
-  const Kernel kernel = [name = std::move(name)](const Arguments& in, arrow::MemoryPool* pool) {
-    return CallArrow(name, in, pool);
-  };
+  const Kernel kernel = std::bind_front(CallWithinBounds, std::move(name));
   // Arrow would make a uint64 meet a literal as an int64, and then fail on the large ones.
   const auto is_uint64 = [](const NodePtr& it) { return it->type()->id() == arrow::Type::UINT64; };
   if (retypes && (std::ranges::any_of(nodes, is_uint64) || !CheckTypes(kernel, nodes).ok())) {
@@ -164,21 +186,6 @@ arrow::Result<NodePtr> BindKnown(const Binder& binder, const Syntax& call, std::
                                        has_json ? ". CAST reads a value out of JSON text" : ""));
 }
 
-/// The counts as int32, if none is below `least` or above kMostDigits.
-arrow::Result<arrow::Datum> CountsOfDigits(int least, const Arguments& in,
-                                           arrow::MemoryPool* pool) {
-  const auto out_of_range = [&] {
-    return arrow::Status::Invalid("expected a count of digits from ", least, " to ", kMostDigits);
-  };
-  arrow::Result<arrow::Datum> counts = Cast(in[0], arrow::int32(), pool);
-  if (!counts.ok()) return counts.status().IsInvalid() ? out_of_range() : counts.status();
-  ARROW_ASSIGN_OR_RAISE(const ArrayPtr all, AsArray(*counts, pool));
-  for (const std::optional<int32_t> count : arrow::Int32Array(all->data())) {
-    if (count.has_value() && (*count < least || *count > kMostDigits)) return out_of_range();
-  }
-  return counts;
-}
-
 /// SQL's round(x, digits), which Arrow has under another name, and for int32 alone.
 arrow::Result<NodePtr> BindRoundToDigits(const Binder& binder, const Syntax& call) {
   const Syntax& count = *call.operands[1];
@@ -189,8 +196,11 @@ arrow::Result<NodePtr> BindRoundToDigits(const Binder& binder, const Syntax& cal
   }
   // Arrow lets -19 pass for a uint64, and then divides by zero.
   const int least = nodes[0]->type()->id() == arrow::Type::UINT64 ? -18 : -kMostDigits;
-  ARROW_ASSIGN_OR_RAISE(
-      nodes[1], binder.FallibleCall(count, std::bind_front(CountsOfDigits, least), {nodes[1]}));
+  const auto narrow = [least](const Arguments& in, auto* pool) -> arrow::Result<arrow::Datum> {
+    ARROW_RETURN_NOT_OK(CheckRange(in[0], "a count of digits", least, kMostDigits, pool));
+    return Cast(in[0], arrow::int32(), pool);
+  };
+  ARROW_ASSIGN_OR_RAISE(nodes[1], binder.FallibleCall(count, narrow, {nodes[1]}));
   return BindKnown(binder, call, kRoundToDigits, std::move(nodes));
 }
 

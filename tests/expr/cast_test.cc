@@ -206,6 +206,15 @@ TEST(ArrowFunctions, GetNoCountThatWouldCrashOrHangThem) {
   EXPECT_EQ(Value("round(18446744073709551615, -18)"), "18000000000000000000");
 }
 
+TEST(ArrowFunctions, ChooseGetsNoIndexOutOfRange) {
+  const Sample rows("i: int8, most: int64", R"([{"i": 1, "most": 9223372036854775807}, {}])");
+  EXPECT_EQ(rows.Json("choose(i, 'a', 'b')"), R"("b" null)");
+  EXPECT_EQ(rows.Json("choose(NULL, 1, 2)"), "null null");
+  for (const std::string index : {"most", "i + 1", "-i", "9223372036854775807"}) {
+    EXPECT_TRUE(rows.Fails("choose(" + index + ", 1.5::DECIMAL, 2::DECIMAL)", "index from 0 to 1"));
+  }
+}
+
 TEST(ArrowFunctions, NeedAnArgument) {
   for (const std::string name : {"make_struct", "max_element_wise", "hour", "round"}) {
     EXPECT_TRUE(Sample().Refuses(name + "()", "found 0 arguments"));
