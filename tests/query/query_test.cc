@@ -213,8 +213,16 @@ TEST_F(Queries, APartialSchemaNeverDropsAKey) {
   options.read.schema_is_partial = true;
   options.inputs = {folder.Write("in.jsonl", "{}")};
   ExpectOutput("{\"s\":null}\n");
-  // Mixed with an array, the object's members are not inferred.
+  // A struct that is written as an array needs a value for each added field too.
+  options.inputs = {folder.Write("in.jsonl", R"({"s":[1,0]} {"s":{"a":1,"more":2}})")};
+  ExpectOutput(R"({"s":{"a":1,"more":0}}
+{"s":{"a":1,"more":2}}
+)");
   options.inputs = {folder.Write("in.jsonl", R"({"s":[1]} {"s":{"a":1,"more":2}})")};
+  EXPECT_TRUE(FailsWith(Query(options), "found an array of length 1"));
+  // The entries of a map that is written as an array are not looked into.
+  options.read.schema = Ok(ParseSchema("m: map<string, struct<a: int8>>"));
+  options.inputs = {folder.Write("in.jsonl", R"({"m":[["k",{"a":1,"more":2}]]})")};
   EXPECT_TRUE(FailsWith(Query(options), "more"));
 }
 
