@@ -46,8 +46,7 @@ def column(values: ArrayLike) -> Column:
         return pa.array(values)
     if hasattr(values, "__arrow_c_stream__"):
         exported = pa.chunked_array(values)
-        has_objects = _is_pandas(values, "Series") and values.dtype == "O"
-        return from_series(values, exported) if has_objects else exported
+        return from_series(values, exported) if _is_pandas(values, "Series") else exported
     if not is_array(values):
         raise wrong_type("an array", values)
     if getattr(values, "ndim", 1) > 1:
@@ -69,7 +68,7 @@ def table(data: TableLike) -> pa.Table:
     is_named = data.index.name is not None and data.index.name not in data.columns
     exported = pa.Table.from_pandas(data, preserve_index=True if is_named else None)
     for i, dtype in enumerate(data.dtypes):
-        if dtype == "O":
+        if dtype in ("O", "category"):
             field = exported.field(i)
             values = from_series(data.iloc[:, i], exported.column(i), field.name)
             exported = exported.set_column(i, field.with_type(values.type), values)

@@ -26,6 +26,9 @@ _FAMILIES: dict[str, tuple[type, ...]] = {
     "dicts": (dict,),
 }
 
+# In the name of a NumPy type, as in m8[10ms].
+_MULTIPLE_OF_UNIT = re.compile(r"\[\d+")
+
 
 def to_array(values: Iterable[Any]) -> pa.Array:
     listed = list(values)
@@ -39,13 +42,18 @@ def from_typed(values: Any) -> pa.Array:
     if code in ("S", "U"):
         return pa.array(values.tolist(), pa.binary() if code == "S" else pa.string())
     if code in ("M", "m"):
-        return pa.array(values.astype(re.sub(r"\[\d+", "[", values.dtype.str), copy=False))
+        return pa.array(values.astype(_MULTIPLE_OF_UNIT.sub("[", values.dtype.str), copy=False))
     return pa.array(values)
 
 
 def from_series(series: Any, exported: pa.ChunkedArray, name: str = "") -> pa.ChunkedArray:
-    """What pandas has `exported` of a Series of objects, held to the same checks."""
-    if pa.types.is_string(exported.type):
+    """What pandas has `exported` of a Series, with any objects in it held to the same checks."""
+    if series.dtype == "category":
+        held = exported.type.value_type
+        names = series.cat.categories
+        is_whole = names.dtype != "O" or _fitting(list(names), held, name) == held
+        return exported if is_whole else pa.chunked_array([to_array(_without_nans(list(series)))])
+    if series.dtype != "O" or pa.types.is_string(exported.type):
         return exported
     kind = _fitting(_without_nans(list(series)), exported.type, name)
     return exported if kind == exported.type else pa.chunked_array([pa.array(series, kind)])
@@ -111,7 +119,18 @@ def _clash(values: list[Any], kind: pa.DataType) -> str | None:
             return "a time of day with a zone"
         if len(zoned) > 1:
             return "datetimes both with and without a zone"
+    if pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
+        for dtype in {it.dtype for it in values if hasattr(it, "dtype")}:
+            if _MULTIPLE_OF_UNIT.search(dtype.str):
+                return f"a {dtype} as one value; convert it to a plain unit"
+    if pa.types.is_interval(kind):
+        return next((repr(it) for it in values if hasattr(it, "kwds") and not _only_adds(it)), None)
     return None
+
+
+def _only_adds(offset: Any) -> bool:
+    """In a pandas DateOffset `days` adds, `day` replaces, and `n` multiplies, by default a day."""
+    return offset.n == 1 and bool(offset.kwds) and all(part.endswith("s") for part in offset.kwds)
 
 
 def _family(python_type: type) -> str | None:

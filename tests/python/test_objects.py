@@ -70,6 +70,30 @@ def test_numpy_values_are_not_cut(column, values):
     assert bh.take(column, range(len(values))).to_pylist() == values
 
 
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        (np.timedelta64(5, "10ms"), "convert it to a plain unit"),
+        (np.array([5], "M8[10s]"), "convert it to a plain unit"),
+        (pd.DateOffset(years=1, day=3), "holds <DateOffset"),
+        (pd.DateOffset(), "holds <DateOffset"),
+        (3 * pd.DateOffset(months=1), r"holds <3 \* DateOffset"),
+    ],
+)
+def test_a_value_that_pyarrow_would_alter_is_refused(value, cause):
+    with pytest.raises(TypeError, match=cause):
+        written([{"a": value}])
+
+
+def test_categories_are_held_to_the_same():
+    with pytest.raises(TypeError, match="field a: no Arrow type holds both datetimes and dates"):
+        written(pd.DataFrame({"a": pd.Categorical([NOON.date(), NOON])}))
+    days = [NOON.date(), None]
+    taken = bh.take(pd.Series(days, dtype="category"), [0, 1])
+    assert pa.types.is_dictionary(taken.type)
+    assert taken.to_pylist() == days
+
+
 @pytest.mark.parametrize("keys", [[1, 2, 3], [1, 2, 4]])
 def test_a_named_index_is_a_column(keys):
     frame = pd.DataFrame({"key": keys, "n": 0})
