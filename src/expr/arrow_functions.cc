@@ -226,6 +226,10 @@ arrow::Result<NodePtr> BindArrowFunction(const Binder& binder, const Syntax& cal
   ARROW_RETURN_NOT_OK(CheckArity(source, *function, call));
   if (std::ranges::count(kUnchecked, name) > 0) name += "_checked";
   ARROW_ASSIGN_OR_RAISE(std::vector<NodePtr> nodes, BindArguments(binder, call));
+  // These round to whole days, so a time of day could become 24:00:00, which is none.
+  if (name.ends_with("_temporal") && arrow::is_time(nodes[0]->type()->id())) {
+    return binder.WrongType(*call.operands[0], *nodes[0], "a date or a timestamp");
+  }
   const bool reads_clocks = std::ranges::count(kReadClocks, name) > 0;
   const std::string zone = reads_clocks ? ZoneOf(*nodes[0]->type()) : "";
   if (!zone.empty() && zone != "UTC") {

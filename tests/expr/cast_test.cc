@@ -215,6 +215,14 @@ TEST(ArrowFunctions, ChooseGetsNoIndexOutOfRange) {
   }
 }
 
+TEST(ArrowFunctions, NoTimeOfDayIsRoundedToWholeDays) {
+  for (const std::string way : {"ceil", "floor", "round"}) {
+    EXPECT_TRUE(Sample().Refuses(way + "_temporal(TIME '23:59:59')", "a date or a timestamp"));
+  }
+  EXPECT_EQ(Sample().Json("floor_temporal(TIMESTAMP '2024-01-02 23:59:59')::DATE"),
+            R"("2024-01-02")");
+}
+
 TEST(ArrowFunctions, NeedAnArgument) {
   for (const std::string name : {"make_struct", "max_element_wise", "hour", "round"}) {
     EXPECT_TRUE(Sample().Refuses(name + "()", "found 0 arguments"));
