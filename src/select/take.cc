@@ -50,9 +50,12 @@ uint64_t LastIndex(const arrow::DataType& type, int64_t length) {
   return std::min<uint64_t>(length - 1, simd::FirstBits(value_bits));
 }
 
-arrow::Status CheckIndexType(const arrow::DataType& type) {
-  if (arrow::is_integer(type.id())) return arrow::Status::OK();
+[[gnu::cold]] arrow::Status NoIntegers(const arrow::DataType& type) {
   return AsUsageError(arrow::Status::TypeError("expected integer indices, found ", NameOf(type)));
+}
+
+arrow::Status CheckIndexType(const arrow::DataType& type) {
+  return arrow::is_integer(type.id()) ? arrow::Status::OK() : NoIntegers(type);
 }
 
 arrow::Status CheckIntegers(const arrow::ArrayData& indices, int64_t length,

@@ -64,16 +64,20 @@ uint64_t ExcessOfFew(const uint8_t* indices, int64_t first, int64_t count, Index
   });
 }
 
+// Not inlined, so that a short call saves no registers for the other seven.
 template <typename Index, bool kAllValid>
-bool AllAtMostAs(const uint8_t* indices, int64_t count, Bitmap valid, Index last) {
+HWY_NOINLINE bool AllAtMostAs(const uint8_t* indices, int64_t count, const Bitmap& valid,
+                              Index last) {
   const Excess<Index> excess(last);
   auto fold = hn::Zero(hn::ScalableTag<Index>());
   int64_t i = 0;
   for (; i + 64 <= count; i += 64) {
     fold = Excess<Index>::Merge(fold, excess.template Of64<kAllValid>(indices, i, valid.Word(i)));
   }
-  return excess.IsNone(fold) &&
-         (i == count || (ExcessOfFew(indices, i, count - i, last) & valid.Word(i)) == 0);
+  if (!excess.IsNone(fold)) return false;
+  if (i == count) return true;
+  return (ExcessOfFew(indices, i, count - i, last) & (kAllValid ? ~uint64_t{0} : valid.Word(i))) ==
+         0;
 }
 
 template <typename Index>
