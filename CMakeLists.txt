@@ -52,7 +52,7 @@ broadhead_unite_by_folder(broadhead)
 if(BROADHEAD_COVERAGE)
   target_compile_options(broadhead PRIVATE -fprofile-instr-generate -fcoverage-mapping
     -fprofile-update=atomic "SHELL:-mllvm -runtime-counter-relocation")
-  target_link_options(broadhead PUBLIC -fprofile-instr-generate)
+  target_link_options(broadhead PRIVATE -fprofile-instr-generate)
 endif()
 # g++ 12 leaves out vzeroupper after a call to a function whose registers it knows. The next SSE
 # instruction and the next AVX one then stall, for 100 ns in all on Zen 3: a quarter of a small take.

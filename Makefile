@@ -102,7 +102,8 @@ fuzz:
 	cmake --build --preset sanitize --target fuzz/all
 	$(BUILD_PYTHON) scripts/fuzz.py build/sanitize $(FUZZERS) --seconds $(or $(FUZZ_SECONDS),600)
 
-# Each program counts straight into a file of its own, so the tests may kill it or cap its writing.
+# The shared library counts straight into one mapped file, so the tests may kill a program or cap its
+# writing. That file would take the place of a closed standard error, so that test is left out.
 coverage: export LLVM_PROFILE_FILE = $(CURDIR)/build/coverage/counts/%c%m.profraw
 coverage: export BROADHEAD_CLI = build/coverage/broadhead
 coverage:
@@ -111,7 +112,8 @@ coverage:
 	cmake --build --preset coverage
 	rm -rf build/coverage/counts
 	$(CTEST) coverage
-	$(BUILD_PYTHON) -m pytest -q -o pythonpath=". build/coverage/python" tests/cli tests/python tests/s3
+	$(BUILD_PYTHON) -m pytest -q -o pythonpath=". build/coverage/python" tests/cli tests/python tests/s3 \
+	    -k "not without_standard_error"
 	$(BUILD_PYTHON) scripts/line_coverage.py build/coverage
 
 test-arm64:

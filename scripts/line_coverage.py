@@ -21,10 +21,10 @@ def reached_lines(build: Path) -> Lines:
     merged = build / "counts.profdata"
     counts = (build / "counts").glob("*.profraw")
     subprocess.run(["llvm-profdata-16", "merge", "--sparse", "-o", merged, *counts], check=True)
-    programs = [*build.glob("tests/*_test"), *build.glob("python/broadhead/_native*.so")]
     export = ["llvm-cov-16", "export", "--format=lcov", "--skip-functions", "--skip-branches"]
-    inputs = [f"--instr-profile={merged}", *(f"--object={program}" for program in programs)]
-    report = subprocess.check_output([*export, *inputs, build / "broadhead", SOURCES], text=True)
+    report = subprocess.check_output(
+        [*export, f"--instr-profile={merged}", build / "libbroadhead.so", SOURCES], text=True
+    )
     lines: Lines = {}
     for record in report.splitlines():
         kind, _, value = record.partition(":")
