@@ -19,14 +19,14 @@ namespace {
 using compare::Argument;
 using compare::Arguments;
 
-constexpr int64_t kAll = INT64_MAX;
+constexpr int64_t kEveryMatch = INT64_MAX;
 
 // Marks the first `counts[row]` elements of each packed list that match the row's needle.
 arrow::Result<Matches> FindSome(const Lists& lists, const Argument& needles,
                                 const Integers& counts) {
   ARROW_ASSIGN_OR_RAISE(const Searcher searcher, Searcher::Make(lists, lists.elements(), needles));
   ARROW_ASSIGN_OR_RAISE(Matches matches, searcher.FindAll());
-  if (counts.is_always(kAll)) return matches;
+  if (counts.is_always(kEveryMatch)) return matches;
   auto* words = matches.words->mutable_data_as<uint64_t>();
   for (int64_t row = 0; row < lists.length(); ++row) {
     KeepFirstSetBits(counts[row], words, lists.begin(row), lists.end(row));
@@ -134,8 +134,8 @@ arrow::Result<arrow::Datum> ArrayRemoveN(const arrow::Datum& lists, const arrow:
 
 arrow::Result<arrow::Datum> ArrayRemoveAll(const arrow::Datum& lists, const arrow::Datum& needle,
                                            arrow::MemoryPool* pool) {
-  return compare::Apply("array_remove_all", list::Remove, {lists, needle, arrow::Datum(list::kAll)},
-                        pool);
+  return compare::Apply("array_remove_all", list::Remove,
+                        {lists, needle, arrow::Datum(list::kEveryMatch)}, pool);
 }
 
 arrow::Result<arrow::Datum> ArrayReplace(const arrow::Datum& lists, const arrow::Datum& from,
@@ -153,7 +153,7 @@ arrow::Result<arrow::Datum> ArrayReplaceN(const arrow::Datum& lists, const arrow
 arrow::Result<arrow::Datum> ArrayReplaceAll(const arrow::Datum& lists, const arrow::Datum& from,
                                             const arrow::Datum& to, arrow::MemoryPool* pool) {
   return compare::Apply("array_replace_all", list::Replace,
-                        {lists, from, to, arrow::Datum(list::kAll)}, pool);
+                        {lists, from, to, arrow::Datum(list::kEveryMatch)}, pool);
 }
 
 arrow::Result<arrow::Datum> ArrayCompact(const arrow::Datum& lists, arrow::MemoryPool* pool) {
