@@ -31,7 +31,8 @@ class Enclosure {
     mapped_ = mmap(nullptr, mapped_size_, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
     if (mapped_ == MAP_FAILED) throw std::runtime_error("mmap failed");
     uint8_t* const start = static_cast<uint8_t*>(mapped_) + page;
-    if (mprotect(start, open, PROT_READ | PROT_WRITE) != 0) {
+    // qemu-user refuses a length of 0, which Linux takes.
+    if (open > 0 && mprotect(start, open, PROT_READ | PROT_WRITE) != 0) {
       throw std::runtime_error("mprotect failed");
     }
     first_ = edge == Edge::kStart ? start + gap : start + open - gap - size;
