@@ -11,12 +11,15 @@ target_link_libraries(test_support PUBLIC
   broadhead ArrowCompute::arrow_compute_shared Parquet::parquet_shared GTest::gtest)
 broadhead_unite_by_folder(test_support)
 
+add_library(test_main OBJECT main.cc)
+target_link_libraries(test_main PUBLIC test_support)
+
 # One program a layer, and one that tries them all under faults.
 foreach(layer simd select compare list json io expr query faults)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cc)
   if(sources)
     add_executable(${layer}_test ${sources})
-    target_link_libraries(${layer}_test PRIVATE test_support GTest::gtest_main)
+    target_link_libraries(${layer}_test PRIVATE test_main)
     broadhead_unite_by_folder(${layer}_test)
     gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
       PROPERTIES LABELS ${layer})
