@@ -96,7 +96,8 @@ TEST(Cast, GivesATimeTheZoneThatAComparisonWould) {
   const std::string zoned = "::timestamp[s, tz=+01:00]";
   for (const std::string column : {"d", "t"}) {
     EXPECT_EQ(rows.Json(column + zoned), R"("1970-01-01T00:00:00Z")");
-    EXPECT_EQ(rows.Json(column + "::TEXT" + zoned), R"("1969-12-31T23:00:00Z")");
+    const std::string text = column + "::TEXT";
+    EXPECT_EQ(rows.Json(text + zoned), R"("1969-12-31T23:00:00Z")");
   }
   for (const std::string time : {"d", "t", "DATE '1970-01-01'", "TIMESTAMP '1970-01-01'"}) {
     EXPECT_EQ(rows.Truth(std::string(time).append(" = ").append(time).append(zoned)), "T") << time;
