@@ -14,6 +14,7 @@
 #include "query/lake_drift.h"
 #include "query/partition_filter.h"
 #include "query/plan.h"
+#include "scan/adapters.h"
 #include "sink/output.h"
 
 namespace broadhead {

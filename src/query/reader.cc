@@ -6,6 +6,7 @@
 
 #include "base/exceptions.h"
 #include "query/plan.h"
+#include "scan/adapters.h"
 #include "scan/scan.h"
 
 namespace broadhead {

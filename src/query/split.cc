@@ -11,6 +11,7 @@
 #include "json/stream/resync.h"
 #include "json/value_column.h"
 #include "query/plan.h"
+#include "scan/adapters.h"
 #include "scan/columns/input_columns.h"
 #include "scan/json/cuts.h"
 #include "scan/json/inference.h"

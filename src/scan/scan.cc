@@ -1,20 +1,12 @@
 #include "scan/scan.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
-
-#include <arrow/record_batch.h>
-#include <arrow/table.h>
-#include <arrow/util/thread_pool.h>
 
 #include "base/exceptions.h"
 #include "base/options.h"
-#include "base/parallel.h"
-#include "broadhead/text.h"
 #include "scan/columns/input_columns.h"
 #include "scan/columns/projection.h"
-#include "scan/columns/unify.h"
 #include "scan/json/inference.h"
 #include "scan/json/row_shape.h"
 
@@ -36,38 +28,6 @@ bool MayDependOnSchema(const arrow::Status& status) {
   if (const DataError* error = FindDataError(status)) return error->is_misfit;
   return !(status.IsIOError() || status.IsCancelled() || status.IsOutOfMemory());
 }
-
-arrow::Result<std::unique_ptr<Source>> MakeSource(const fs::Dataset& dataset,
-                                                  const ReadOptions& options, bool reads_only_json,
-                                                  arrow::MemoryPool* pool) {
-  if (options.infer_rows.value_or(1) < 1)
-    return AsUsageError(arrow::Status::Invalid(Mention(Option::kInferRows), " must be at least 1"));
-  if (reads_only_json) {
-    ARROW_RETURN_NOT_OK(ValidateParallelism(options));
-    fs::ExamineObjects(dataset.inputs);
-    return MakeJsonSource(options, pool);
-  }
-  ARROW_ASSIGN_OR_RAISE(const bool are_json, AreJson(dataset, options));
-  return are_json ? MakeJsonSource(options, pool) : MakeColumnarSource(options, pool);
-}
-
-class ScanReader final : public arrow::RecordBatchReader {
- public:
-  explicit ScanReader(std::unique_ptr<Scan> scan) : scan_(std::move(scan)) {}
-
-  std::shared_ptr<arrow::Schema> schema() const override { return scan_->schema(); }
-  arrow::Status Close() override { return scan_->Close(); }
-
-  arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch>* batch) override {
-    *batch = nullptr;
-    ARROW_ASSIGN_OR_RAISE(Step step, scan_->Next());
-    if (auto* rows = std::get_if<Rows>(&step)) *batch = std::move(rows->encoded.rows);
-    return arrow::Status::OK();
-  }
-
- private:
-  std::unique_ptr<Scan> scan_;
-};
 
 }  // namespace
 
@@ -348,61 +308,10 @@ void Scan::Tell(const std::vector<std::string>& notices) const {
   if (options_.on_notice) std::ranges::for_each(notices, options_.on_notice);
 }
 
-// A pipe that is not the first input is taken on trust: its writer may be waiting for the inputs
-// before it to be read.
-arrow::Result<bool> AreJson(const fs::Dataset& dataset, const ReadOptions& options) {
-  ARROW_RETURN_NOT_OK(ValidateParallelism(options));
-  // If all inputs are skipped, one of them still gives the result its columns.
-  std::vector<fs::Input> inputs = dataset.WithSkipped(dataset.inputs.empty() ? 1 : 0);
-  fs::ExamineObjects(inputs);
-  // An input keeps the answer. Any failure comes again below, in order.
-  std::ignore =
-      ParallelFor(static_cast<int>(inputs.size()), ThreadsOf(options),
-                  *arrow::internal::GetCpuThreadPool(), [&](int index) {
-                    fs::Input& input = inputs[index];
-                    return input.is_pipe() ? arrow::Status::OK() : input.content().status();
-                  });
-  const fs::Input* json = nullptr;
-  const fs::Input* columnar = nullptr;
-  for (fs::Input& input : inputs) {
-    if (input.is_pipe() && &input != inputs.data()) continue;
-    ARROW_ASSIGN_OR_RAISE(const fs::Content content, input.content());
-    (content == fs::Content::kJson ? json : columnar) = &input;
-    if (json == nullptr || columnar == nullptr) continue;
-    return AsUsageError(arrow::Status::Invalid(
-        "cannot read JSON (", Printable(json->name()), ") together with Parquet or Arrow (",
-        Printable(columnar->name()), "). Convert the JSON first"));
-  }
-  return columnar == nullptr;
-}
-
 arrow::Status EndlessInputError(std::string_view result, std::string_view way_out) {
   return AsUsageError(
       arrow::Status::Invalid(result, " comes at the end of the input, which has none under ",
                              Mention(Option::kFollow), ". ", way_out));
-}
-
-std::shared_ptr<arrow::RecordBatchReader> ToReader(std::unique_ptr<Scan> scan) {
-  return std::make_shared<ScanReader>(std::move(scan));
-}
-
-arrow::Result<std::shared_ptr<arrow::Table>> ToTable(Scan& scan, arrow::MemoryPool* pool) {
-  arrow::RecordBatchVector batches;
-  for (;;) {
-    ARROW_ASSIGN_OR_RAISE(Step step, scan.Next());
-    if (auto* rows = std::get_if<Rows>(&step)) {
-      batches.push_back(std::move(rows->encoded.rows));
-    } else if (const auto* change = std::get_if<SchemaChange>(&step)) {
-      if (!change->keeps_rows) batches.clear();
-    } else {
-      break;
-    }
-  }
-  for (auto& batch : batches) {
-    if (batch->schema()->Equals(*scan.schema())) continue;
-    ARROW_ASSIGN_OR_RAISE(batch, Conform(*batch, scan.schema(), pool));
-  }
-  return arrow::Table::FromRecordBatches(scan.schema(), batches);
 }
 
 }  // namespace broadhead::scan

@@ -152,15 +152,7 @@ class Scan {
   arrow::Status failure_;
 };
 
-/// Whether the inputs are JSON. If not they are Parquet or Arrow, since a mix is an error. It waits
-/// for the first bytes of a pipe that is the first input.
-arrow::Result<bool> AreJson(const fs::Dataset& dataset, const ReadOptions& options);
-
 /// The refusal of a `result` that followed files would never give.
 arrow::Status EndlessInputError(std::string_view result, std::string_view way_out);
-
-/// The rows of a scan whose stages do not encode.
-std::shared_ptr<arrow::RecordBatchReader> ToReader(std::unique_ptr<Scan> scan);
-arrow::Result<std::shared_ptr<arrow::Table>> ToTable(Scan& scan, arrow::MemoryPool* pool);
 
 }  // namespace broadhead::scan

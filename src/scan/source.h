@@ -89,7 +89,14 @@ class Source {
       const SourceSchema& schema, const std::shared_ptr<arrow::Schema>& wanted) = 0;
 };
 
-/// The options must outlive a source.
+/// Whether the inputs are JSON. If not they are Parquet or Arrow, since a mix is an error. It waits
+/// for the first bytes of a pipe that is the first input.
+arrow::Result<bool> AreJson(const fs::Dataset& dataset, const ReadOptions& options);
+
+/// The source that suits the inputs. The options must outlive a source.
+arrow::Result<std::unique_ptr<Source>> MakeSource(const fs::Dataset& dataset,
+                                                  const ReadOptions& options, bool reads_only_json,
+                                                  arrow::MemoryPool* pool);
 std::unique_ptr<Source> MakeJsonSource(const ReadOptions& options, arrow::MemoryPool* pool);
 std::unique_ptr<Source> MakeColumnarSource(const ReadOptions& options, arrow::MemoryPool* pool);
 

@@ -7,7 +7,7 @@
 #include <arrow/type.h>
 
 #include "scan/columns/input_columns.h"
-#include "scan/json/text_decoders.h"
+#include "scan/json/decode_text.h"
 
 namespace broadhead::search {
 namespace {

@@ -14,6 +14,7 @@
 #include "broadhead/schema_text.h"
 #include "query/plan.h"
 #include "read_outcome.h"
+#include "scan/adapters.h"
 #include "scan/scan.h"
 #include "support/check.h"
 #include "support/files.h"

@@ -5,8 +5,9 @@
 #include <arrow/type.h>
 
 #include "scan/columns/unify.h"
+#include "scan/json/decode_text.h"
 #include "scan/json/inference.h"
-#include "scan/json/text_decoders.h"
+#include "scan/json/summarize_text.h"
 #include "scan/pipeline/pipeline.h"
 #include "scan/report.h"
 

@@ -4,10 +4,10 @@
 #include <optional>
 #include <utility>
 
+#include "broadhead/text.h"
 #include "fs/follow/follower.h"
-#include "json/internal.h"
 #include "json/stream/record_stream.h"
-#include "scan/json/text_decoders.h"
+#include "scan/json/summarize_text.h"
 #include "scan/pipeline/pipeline.h"
 #include "scan/report.h"
 
@@ -76,6 +76,11 @@ arrow::Result<std::unique_ptr<json::Summary>> Sample(std::span<const fs::Input> 
     if (!status.ok() || size.rows == 0 || size.bytes == 0) break;
   }
   return whole;
+}
+
+std::optional<std::string> OneRowNotice(const json::RecordStream& stream, const std::string& name) {
+  if (stream.rows_suggestion().empty() || !stream.between_records()) return std::nullopt;
+  return Printable(name) + " gives only one row; " + std::string(stream.rows_suggestion());
 }
 
 std::optional<std::string> OneRowNotice(json::Summary& summary, std::span<const fs::Input> inputs) {

@@ -11,6 +11,7 @@
 
 #include "broadhead/json/infer.h"
 #include "broadhead/reader.h"
+#include "json/internal.h"
 #include "scan/pipeline/part.h"
 
 namespace broadhead::scan {
@@ -38,6 +39,9 @@ struct SampleSize {
 arrow::Result<std::unique_ptr<json::Summary>> Sample(std::span<const fs::Input> inputs,
                                                      SampleSize size, const ReadOptions& options,
                                                      arrow::MemoryPool* pool);
+
+/// How to get more rows, if the stream was told to watch its first record, and had no other.
+std::optional<std::string> OneRowNotice(const json::RecordStream& stream, const std::string& name);
 
 /// How to get more rows, if each of `inputs` gave at most one to a summary of either kind.
 std::optional<std::string> OneRowNotice(json::Summary& summary, std::span<const fs::Input> inputs);

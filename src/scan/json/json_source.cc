@@ -9,11 +9,12 @@
 #include "base/options.h"
 #include "broadhead/text.h"
 #include "scan/columns/input_columns.h"
+#include "scan/json/decode_text.h"
 #include "scan/json/growing_guess.h"
 #include "scan/json/inference.h"
 #include "scan/json/partial_schema.h"
 #include "scan/json/row_shape.h"
-#include "scan/json/text_decoders.h"
+#include "scan/json/summarize_text.h"
 #include "scan/source.h"
 
 namespace broadhead::scan {

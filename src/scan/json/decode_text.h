@@ -1,12 +1,9 @@
-// The two ways in which a pass reads JSON text: into rows, or into a summary for inference. The
-// options must outlive either.
+// The format of a pass that reads JSON text into rows. The options must outlive it.
 
 #pragma once
 
 #include <functional>
 #include <memory>
-#include <optional>
-#include <string>
 
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
@@ -32,13 +29,5 @@ arrow::Result<std::unique_ptr<PartFormat>> DecodeText(DecoderFactory make_decode
                                                       json::Options decoding,
                                                       const ReadOptions& options,
                                                       arrow::MemoryPool* pool);
-
-std::unique_ptr<PartFormat> SummarizeText(const ReadOptions& options, arrow::MemoryPool* pool);
-
-/// How to get more rows, if the stream was told to watch its first record, and had no other.
-std::optional<std::string> OneRowNotice(const json::RecordStream& stream, const std::string& name);
-
-/// Adds `later` to `whole`, which is null before the first.
-arrow::Status Append(std::unique_ptr<json::Summary> later, std::unique_ptr<json::Summary>& whole);
 
 }  // namespace broadhead::scan
