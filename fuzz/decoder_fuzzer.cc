@@ -1,7 +1,10 @@
 // The decoder: against itself on both paths, on every vector target and cut anywhere; and in strict
-// mode against simdjson's verdict and values.
+// mode against simdjson's verdict and values. With the word "framed", the lines are also put into
+// each other framing, which must give the same rows.
 
 #include <algorithm>
+
+#include <arrow/table.h>
 
 #include "broadhead/json/decoder.h"
 #include "json/every_way.h"
@@ -55,6 +58,40 @@ void CompareWithSimdjson(const std::vector<std::string_view>& messages,
   }
 }
 
+void CompareFramings(std::string_view text, const test::SchemaPtr& schema, Random& random) {
+  // A keyed object fills these columns itself.
+  if (!schema->GetAllFieldIndices("key").empty() || !schema->GetAllFieldIndices("value").empty())
+    return;
+  std::string lines, events, sequence, keyed;
+  for (const std::string_view line : LinesOf(text)) {
+    const bool is_object = IsJson(line) && line[line.find_first_not_of(' ')] == '{';
+    // A record with a "key" of its own is nested, and an escape can spell that name.
+    if (!is_object || line.find_first_of("\r\\") != line.npos || line.find("key") != line.npos)
+      continue;
+    const std::string record(line);
+    lines += record + '\n';
+    events += random.Pick({"", ": comment\n", "event: {\nid: 1\n"}) +
+              random.Pick({"data:", "data: "}) + record + random.Pick({"\n\n", "\r\n\r\n"});
+    sequence += '\x1E' + record + '\n';
+    keyed += (keyed.empty() ? "{\"" : ",\"") + std::to_string(keyed.size()) + "\":" + record;
+  }
+  if (lines.empty()) return;
+
+  const auto decode = [&](const std::string& framed, json::Framing framing) {
+    const auto decoder = Ok(json::Decoder::Make(schema, {.framing = framing,
+                                                         .row_shape = json::RowShape::kMembers,
+                                                         .on_bad_row = json::OnBadRow::kSkip}));
+    for (std::string_view rest = framed; !rest.empty();)
+      rest.remove_prefix(Ok(decoder->Feed(rest.substr(0, 1 + random.Below(200)))));
+    Ok(decoder->Finish());
+    return Ok(decoder->Flush()).rows;
+  };
+  const auto expected = decode(lines, json::Framing::kRecords);
+  EXPECT_TRUE(test::Same(*decode(events + "data: [DONE]\n", json::Framing::kAuto), *expected));
+  EXPECT_TRUE(test::Same(*decode(sequence, json::Framing::kAuto), *expected));
+  EXPECT_TRUE(test::Same(*decode(keyed + '}', json::Framing::kKeyed), *expected));
+}
+
 }  // namespace
 
 bool Check(std::string_view input, Random& random) {
@@ -70,11 +107,12 @@ bool Check(std::string_view input, Random& random) {
   std::vector<std::string_view> messages = LinesOf(given.text);
   if (messages.size() > 1) messages.push_back(given.text);
   OnSomeTarget(random, [&] { CompareWithSimdjson(messages, schema, options); });
+  if (given.Says("framed")) CompareFramings(given.text, schema, random);
   return true;
 }
 
 std::string Mutate(const std::string& input, Random& random) {
-  return MutateJsonCase(input, random, {"project"});
+  return MutateJsonCase(input, random, {"project", "framed"});
 }
 
 }  // namespace broadhead::fuzz

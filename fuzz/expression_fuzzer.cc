@@ -1,5 +1,6 @@
 // Select lists, on a fixed batch. A result must be valid, have the type that binding promised, and
 // equal the results of the rows one by one, given only the columns that the list says it uses.
+// Patterns, time formats and zone rules have cases of their own: see support/notations.h.
 
 #include <algorithm>
 #include <cctype>
@@ -14,6 +15,7 @@
 #include "broadhead/json/decoder.h"
 #include "broadhead/schema_text.h"
 #include "support/json_case.h"
+#include "support/notations.h"
 #include "support/random_arrays.h"
 
 namespace broadhead::fuzz {
@@ -92,7 +94,9 @@ void CompareWithRowsAlone(const SelectList& list, const BoundSelectList& bound, 
     OnSomeTarget(random, [&] { alone = narrow.Evaluate(*used->Slice(row, 1), &pool); });
     if (IsTooLarge(alone.status()) || (!alone.ok() && !whole.ok())) return;
     const Rows rows = Ok(std::move(alone));
-    if (whole.ok()) EXPECT_TRUE(test::Same(*rows, *(*whole)->Slice(done, rows->num_rows()))) << row;
+    if (whole.ok()) {
+      EXPECT_TRUE(test::Same(*rows, *(*whole)->Slice(done, rows->num_rows()))) << row;
+    }
     done += rows->num_rows();
   }
   ASSERT_TRUE(whole.ok()) << "no row fails alone, but the batch does: " << whole.status();
@@ -224,6 +228,10 @@ std::string RandomExpression(Random& random, int depth) {
 }  // namespace
 
 bool Check(std::string_view input, Random& random) {
+  if (IsNotationCase(input)) {
+    CheckNotation(input, random);
+    return true;
+  }
   const auto expression = ParseExpression(input);
   if (!expression.ok()) ExpectUsageError(expression.status());
   const auto list = ParseSelectList(input);
@@ -238,6 +246,7 @@ bool Check(std::string_view input, Random& random) {
 }
 
 std::string Mutate(const std::string& input, Random& random) {
+  if (IsNotationCase(input)) return MutateNotation(input, random);
   if (input.empty() || random.OneIn(3)) return RandomExpression(random, 1 + random.Below(2));
   const auto is_in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   const auto place = input.begin() + random.Below(input.size());

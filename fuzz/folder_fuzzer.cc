@@ -101,6 +101,11 @@ void CheckArchive(std::string archive, const Lines& members, Random& random) {
   const auto whole = read(archive);
   if (!expected.ok()) return;
   EXPECT_EQ(Ok(whole), *expected);
+  const auto read_as_pipe = [](const std::string& bytes) {
+    return RecordsOf({InputSource::FromStream(
+        std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(bytes)), "all")});
+  };
+  EXPECT_EQ(Ok(read_as_pipe(archive)), *expected);
 
   // One that is cut off is refused, unless it has lost only padding. A few bytes may pass for text.
   constexpr int kLeastBytes = 8;
@@ -112,6 +117,7 @@ void CheckArchive(std::string archive, const Lines& members, Random& random) {
   for (int edits = 1 + random.Below(3); edits > 0; --edits)
     archive[random.Below(archive.size())] = static_cast<char>(random.Bits());
   std::ignore = read(archive);
+  std::ignore = read_as_pipe(archive);
 }
 
 }  // namespace

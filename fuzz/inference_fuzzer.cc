@@ -1,15 +1,19 @@
 // Inference: what it infers decodes to simdjson's values, parts merge into the whole, and a damaged
-// summary does no harm. An evolving decoder comes to the same schema and rows. The schema line of a
+// summary does no harm. An evolving decoder comes to the same schema and rows. With the word
+// "profile", a profile of the lines counts the values that simdjson finds. The schema line of a
 // case plays no part.
 
 #include <algorithm>
 
+#include <arrow/buffer.h>
 #include <arrow/table.h>
 #include <arrow/util/crc32.h>
 
 #include "broadhead/json/evolving_decoder.h"
 #include "broadhead/json/infer.h"
+#include "broadhead/profile.h"
 #include "broadhead/schema_text.h"
+#include "broadhead/text.h"
 #include "json/every_way.h"
 #include "json/internal.h"
 #include "support/json_case.h"
@@ -184,6 +188,39 @@ void Damage(const std::string& bytes, const json::Options& options, Random& rand
   if (again->Merge(**summary).ok()) std::ignore = again->Infer();
 }
 
+void CheckProfile(std::string_view text, Random& random) {
+  // A summary does not look into what lies very deep.
+  constexpr int kMostArraysAndObjects = 60;
+  std::string records;
+  ValueCounts expected;
+  for (const std::string_view line : LinesOf(text)) {
+    if (line.starts_with('{') &&
+        std::ranges::count(line, '[') + std::ranges::count(line, '{') <= kMostArraysAndObjects &&
+        CountValuesWithin(line, expected)) {
+      records.append(line).push_back('\n');
+    }
+  }
+  ReadOptions options;
+  options.threads = 1;
+  options.split_bytes = 1 + random.Below(300);
+  options.json.framing = json::Framing::kRecords;
+  const Profile profile = Ok(
+      ProfileJson({InputSource::FromBuffer(arrow::Buffer::FromString(records), "input")}, options));
+  EXPECT_EQ(profile.records, std::ranges::count(records, '\n'));
+
+  ValueCounts actual;
+  for (const PathProfile& path : profile.paths) {
+    EXPECT_GE(path.absent, 0) << path.path;
+    if (path.nulls != 0) actual["null"] += path.nulls;
+    for (const TypeProfile& type : path.types)
+      actual[type.type == "timestamp" ? "string" : type.type] += type.count;
+  }
+  EXPECT_EQ(actual, expected);
+  Ok(Ok(profile.ToTable())->ValidateFull());
+  const std::string shown = profile.ToString();
+  for (const std::string_view line : LinesOf(shown)) EXPECT_EQ(Printable(line), line);
+}
+
 }  // namespace
 
 bool Check(std::string_view input, Random& random) {
@@ -191,6 +228,7 @@ bool Check(std::string_view input, Random& random) {
   const json::Options options = given.Options();
   const std::string text =
       given.Says("keys") ? WithManyKeys(given.text, random) : std::string(given.text);
+  if (given.Says("profile")) CheckProfile(text, random);
   const arrow::Result<Inference> whole = json::InferSchema(text, options);
   OnSomeTarget(random, [&] { ExpectSame(InferInPieces(text, options, random), whole); });
   if (!whole.ok()) {
@@ -207,7 +245,7 @@ bool Check(std::string_view input, Random& random) {
 }
 
 std::string Mutate(const std::string& input, Random& random) {
-  return MutateJsonCase(input, random, {"keys", "late"});
+  return MutateJsonCase(input, random, {"keys", "late", "profile"});
 }
 
 }  // namespace broadhead::fuzz

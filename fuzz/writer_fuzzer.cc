@@ -1,21 +1,31 @@
-// Round trips: of schema text, and then of rows of that schema through the JSON writer. With the
-// word "csv", the rows go to CSV or TSV instead, and Arrow reads them back.
+// Round trips: of schema text, and then of rows of that schema through the JSON writer. A word
+// of the case sends the rows elsewhere:
+//
+//   csv         To CSV or TSV, which Arrow reads back.
+//   compressed  To text in gzip or zstd, which Arrow decompresses.
+//   table       To a table for a terminal of some width, which must fit it and show every value.
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <optional>
 
 #include <arrow/array.h>
 #include <arrow/buffer.h>
 #include <arrow/csv/reader.h>
+#include <arrow/io/compressed.h>
 #include <arrow/io/memory.h>
 #include <arrow/table.h>
+#include <arrow/util/compression.h>
 
+#include "base/display_width.h"
 #include "broadhead/json/tape.h"
 #include "broadhead/json/writer.h"
 #include "broadhead/schema_text.h"
+#include "broadhead/text.h"
 #include "broadhead/write.h"
 #include "json/every_way.h"
+#include "sink/sink.h"
 #include "support/json_case.h"
 #include "support/oracle.h"
 #include "support/random_arrays.h"
@@ -111,6 +121,17 @@ void CheckRoundTrip(const Rows& rows, const json::WriteOptions& options, Random&
   }
 }
 
+std::shared_ptr<arrow::Buffer> BytesOf(const arrow::RecordBatchVector& batches,
+                                       const OutputOptions& output) {
+  const auto stream = Ok(arrow::io::BufferOutputStream::Create());
+  WriteRowsOptions options;
+  options.threads = 1;
+  options.output = output;
+  options.output.stream = stream;
+  Ok(WriteRows(*Ok(arrow::RecordBatchReader::Make(batches)), options));
+  return Ok(stream->Finish());
+}
+
 /// A column of bytes for each of `columns`. The header is the first row.
 Rows ReadCsv(const std::shared_ptr<arrow::Buffer>& text, int columns, char delimiter) {
   arrow::csv::ReadOptions reading;
@@ -138,18 +159,32 @@ std::optional<std::string> CellOf(std::string_view json, const arrow::Field& fie
   return tape.Unescape(tape.tokens()[0]);
 }
 
+/// The guard only ever adds an apostrophe, and leaves no cell that starts as a formula does.
+void ExpectGuarded(const arrow::RecordBatch& guarded, const arrow::RecordBatch& raw) {
+  ASSERT_EQ(guarded.num_rows(), raw.num_rows());
+  for (int column = 0; column < raw.num_columns(); ++column) {
+    for (int64_t row = 0; row < raw.num_rows(); ++row) {
+      const std::string cell =
+          static_cast<arrow::BinaryArray&>(*guarded.column(column)).GetString(row);
+      const std::string text = static_cast<arrow::BinaryArray&>(*raw.column(column)).GetString(row);
+      EXPECT_TRUE(cell == text || cell == "'" + text) << cell;
+      EXPECT_FALSE(cell.size() > 1 && (cell[0] == '=' || cell[0] == '@')) << cell;
+    }
+  }
+}
+
 void CheckCsv(const Rows& rows, Random& random) {
   const bool has_tabs = random.OneIn(2);
-  const auto stream = Ok(arrow::io::BufferOutputStream::Create());
-  WriteRowsOptions options;
-  options.threads = 1;
-  options.output.stream = stream;
-  options.output.format = has_tabs ? OutputFormat::kTsv : OutputFormat::kCsv;
-  options.output.raw_csv = true;
-  const auto reader = Ok(arrow::RecordBatchReader::Make({rows}));
-  OnSomeTarget(random, [&] { Ok(WriteRows(*reader, options)); });
-
-  const Rows back = ReadCsv(Ok(stream->Finish()), rows->num_columns(), has_tabs ? '\t' : ',');
+  const auto through_csv = [&](bool is_raw) {
+    OutputOptions output;
+    output.format = has_tabs ? OutputFormat::kTsv : OutputFormat::kCsv;
+    output.raw_csv = is_raw;
+    std::shared_ptr<arrow::Buffer> text;
+    OnSomeTarget(random, [&] { text = BytesOf({rows}, output); });
+    return ReadCsv(text, rows->num_columns(), has_tabs ? '\t' : ',');
+  };
+  const Rows back = through_csv(/*is_raw=*/true);
+  ExpectGuarded(*through_csv(/*is_raw=*/false), *back);
   ASSERT_EQ(back->num_rows(), rows->num_rows() + 1);
   for (int column = 0; column < rows->num_columns(); ++column) {
     const auto cells = std::static_pointer_cast<arrow::BinaryArray>(back->column(column));
@@ -164,6 +199,64 @@ void CheckCsv(const Rows& rows, Random& random) {
       EXPECT_EQ(cells->GetView(row + 1), expected.value_or(""));
       EXPECT_EQ(cells->IsNull(row + 1), !expected.has_value() && rows->num_columns() > 1);
     }
+  }
+}
+
+void CheckCompressed(const Rows& rows, Random& random) {
+  constexpr std::array kFormats = {OutputFormat::kJsonLines, OutputFormat::kJsonArray,
+                                   OutputFormat::kCsv, OutputFormat::kTsv};
+  const int64_t cut = random.Below(rows->num_rows() + 1);
+  const arrow::RecordBatchVector batches = {rows->Slice(0, cut), rows->Slice(cut, random.Below(4))};
+  OutputOptions output;
+  output.format = kFormats[random.Below(kFormats.size())];
+  const auto plain = BytesOf(batches, output);
+
+  const bool is_gzip = random.OneIn(2);
+  output.compression = is_gzip ? Compression::kGzip : Compression::kZstd;
+  if (random.OneIn(2)) output.compression_level = 1 + random.Below(3);
+  const auto codec =
+      Ok(arrow::util::Codec::Create(is_gzip ? arrow::Compression::GZIP : arrow::Compression::ZSTD));
+  const auto text = Ok(arrow::io::CompressedInputStream::Make(
+      codec.get(), std::make_shared<arrow::io::BufferReader>(BytesOf(batches, output))));
+  EXPECT_EQ(Ok(text->Read(plain->size() + 1))->ToString(), plain->ToString());
+}
+
+/// The text of the numbers and of the strings without escapes, but for keys.
+std::string PlainValuesOf(std::string_view records) {
+  const json::Tape tape = Ok(json::Tape::Parse(records, {.framing = json::Framing::kRecords}));
+  std::string values;
+  for (const json::Token& token : tape.tokens()) {
+    const size_t next = records.find_first_not_of(" \t\r\n", token.offset + token.length);
+    const bool is_plain = token.kind >= json::TokenKind::kInteger &&
+                          token.kind <= json::TokenKind::kString && !token.escaped;
+    if (is_plain && records[next] != ':') values += tape.Source(token);
+  }
+  return values;
+}
+
+void CheckTable(const Rows& rows, Random& random) {
+  const int width = 20 + random.Below(120);
+  const auto encoder = Ok(sink::MakeTableEncoder({.schema = rows->schema(),
+                                                  .options = {},
+                                                  .on_notice = {},
+                                                  .pool = arrow::default_memory_pool(),
+                                                  .rows_trickle = random.OneIn(2),
+                                                  .terminal_width = width}));
+  const auto stream = Ok(arrow::io::BufferOutputStream::Create());
+  const auto writer = Ok(encoder->Open(stream));
+  for (int64_t row = 0; row < rows->num_rows(); ++row)
+    Ok(writer->Write(Ok(encoder->Encode(rows->Slice(row, 1)))));
+  Ok(writer->Finish());
+  const std::string table = Ok(stream->Finish())->ToString();
+
+  for (const std::string_view line : LinesOf(table)) {
+    ASSERT_EQ(Printable(line), line);
+    EXPECT_LE(DisplayWidth(line), width) << table;
+  }
+  // Cells are wrapped side by side, so only the counts of their characters can be compared.
+  const std::string values = PlainValuesOf(Write(*rows, {}, 0));
+  for (const char c : std::string_view("0123456789abcdexyzABC")) {
+    EXPECT_GE(std::ranges::count(table, c), std::ranges::count(values, c)) << c << '\n' << table;
   }
 }
 
@@ -187,18 +280,22 @@ bool Check(std::string_view input, Random& random) {
   }
   if (given.Says("csv") && rows->num_columns() > 0) {
     CheckCsv(rows, random);
-    return true;
+  } else if (given.Says("compressed") && rows->num_columns() > 0) {
+    CheckCompressed(rows, random);
+  } else if (given.Says("table")) {
+    CheckTable(rows, random);
+  } else {
+    CheckRoundTrip(rows,
+                   {.layout = static_cast<json::Layout>(random.Below(2)),
+                    .omit_nulls = random.OneIn(2),
+                    .binary = static_cast<json::BinaryEncoding>(random.Below(2))},
+                   random);
   }
-  CheckRoundTrip(rows,
-                 {.layout = static_cast<json::Layout>(random.Below(2)),
-                  .omit_nulls = random.OneIn(2),
-                  .binary = static_cast<json::BinaryEncoding>(random.Below(2))},
-                 random);
   return true;
 }
 
 std::string Mutate(const std::string& input, Random& random) {
-  return MutateJsonCase(input, random, {"scramble", "whole", "csv"});
+  return MutateJsonCase(input, random, {"scramble", "whole", "csv", "compressed", "table"});
 }
 
 }  // namespace broadhead::fuzz

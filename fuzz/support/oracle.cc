@@ -172,6 +172,27 @@ void ExpectValue(const arrow::Scalar& scalar, Element element) {
   }
 }
 
+const char* TypeName(Element element) {
+  if (element.is_array()) return "array";
+  if (element.is_object()) return "object";
+  if (element.is_string()) return "string";
+  if (element.is_bool()) return "boolean";
+  if (element.is_null()) return "null";
+  return element.is_int64() || element.is_uint64() ? "integer" : "float";
+}
+
+void CountChildren(Element element, ValueCounts& counts) {
+  const auto count = [&](Element child) {
+    ++counts[TypeName(child)];
+    CountChildren(child, counts);
+  };
+  if (element.is_array()) {
+    for (const Element item : simdjson::dom::array(element)) count(item);
+  } else if (element.is_object()) {
+    for (const auto& [key, value] : LastOfEachKey(element)) count(value);
+  }
+}
+
 }  // namespace
 
 bool IsJson(std::string_view text) {
@@ -196,6 +217,13 @@ void ExpectRowOf(std::string_view record, const arrow::RecordBatch& rows, int64_
   if (!root.has_value()) return;
   const auto values = shape == json::RowShape::kValue ? rows.column(0) : Ok(rows.ToStructArray());
   ExpectValue(*Ok(values->GetScalar(row)), *root);
+}
+
+bool CountValuesWithin(std::string_view record, ValueCounts& counts) {
+  static simdjson::dom::parser parser;
+  const auto root = Parse(parser, record);
+  if (root.has_value()) CountChildren(*root, counts);
+  return root.has_value();
 }
 
 }  // namespace broadhead::fuzz

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 #include <string_view>
 
 #include <arrow/type_fwd.h>
@@ -22,5 +24,12 @@ void ExpectSameTokens(std::string_view text);
 /// strings are read by Arrow. Other conversions from strings have no judge, and pass.
 void ExpectRowOf(std::string_view record, const arrow::RecordBatch& rows, int64_t row,
                  json::RowShape shape);
+
+/// By "null", and by the names of TypeProfile::type other than "timestamp".
+using ValueCounts = std::map<std::string, int64_t>;
+
+/// Adds the values at any depth within `record`. Of duplicate keys, only the last counts. Returns
+/// false if simdjson does not take the record.
+bool CountValuesWithin(std::string_view record, ValueCounts& counts);
 
 }  // namespace broadhead::fuzz
