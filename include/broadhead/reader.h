@@ -42,6 +42,12 @@ struct ReadProgress {
   int64_t ignored_keys = 0;
 };
 
+/// Remembers the files in which inference from every row has found only valid JSON, with no key
+/// twice. While they are unchanged, a later read passes over the fields that it does not decode
+/// without validating them again. Any number of threads may share one.
+class ValidationCache;
+BROADHEAD_EXPORT std::shared_ptr<ValidationCache> MakeValidationCache();
+
 /// All callbacks are called on the thread that opens the reader or asks it for a batch.
 struct ReadOptions {
   /// If null, the schema is inferred from every row. An input that cannot be read twice, such as a
@@ -72,6 +78,9 @@ struct ReadOptions {
   /// The fields to decode; an empty path stands for all. They keep their order and nesting in the
   /// schema. The others must still be valid JSON, but need not fit their types.
   std::vector<FieldPath> fields = {FieldPath()};
+
+  /// For reads of the same files under the same `json` options, each with the inferred schema.
+  std::shared_ptr<ValidationCache> validation_cache;
 
   /// The reader sets its `source` and its `projection`.
   json::Options json;

@@ -100,12 +100,15 @@ class LazyTable:
         given = checked(QueryKeywords, self._keywords)
         fixed: dict[str, Any] = {}
         if given["schema"] is None or given["unknown"] == "infer":
+            # What this pass validates, the scans need not.
+            fixed["validation_cache"] = _native.ValidationCache()
             # Unlike infer_schema, a query leaves out the folders that its `where` rules out.
-            inferred = self._schema_of(given | {"select": None, "flatten": False, "limit": None})
+            whole = {"select": None, "flatten": False, "limit": None}
+            inferred = self._schema_of(given | fixed | whole)
             if given["filename_column"]:
                 inferred = inferred.remove(len(inferred) - 1)
             # As in read_json, a row that the inferred schema does not hold is a bad row.
-            fixed = {"schema": inferred, "unknown": "error"}
+            fixed |= {"schema": inferred, "unknown": "error"}
             fixed["schema_was_inferred"] = given["schema"] is None
 
         keywords = given | fixed

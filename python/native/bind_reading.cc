@@ -14,6 +14,7 @@
 namespace broadhead::python {
 
 void BindReading(nb::module_& module) {
+  nb::class_<ValidationCacheHandle>(module, "ValidationCache").def(nb::init<>());
   module.def("read_json", [](nb::handle inputs, const nb::dict& keywords) {
     const auto session = Session::Start();
     const QueryOptions options = ToQueryOptions(inputs, keywords, session);

@@ -123,6 +123,8 @@ ReadOptions ToReadOptions(const nb::dict& keywords, const std::shared_ptr<Sessio
   options.filename_column = TextOf(keywords, "filename_column").value_or("");
   options.follow = IsSet(keywords, "follow");
   options.threads = CountOf<int>(keywords, "threads").value_or(0);
+  if (const nb::object handle = Given(keywords, "validation_cache"); !handle.is_none())
+    options.validation_cache = nb::cast<const ValidationCacheHandle&>(handle).cache;
 
   options.stop_token = session->stop_token();
   options.on_notice = Warnings(session);

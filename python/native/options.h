@@ -13,6 +13,11 @@
 
 namespace broadhead::python {
 
+/// nanobind cannot hold the cache itself, whose type is incomplete.
+struct ValidationCacheHandle {
+  std::shared_ptr<ValidationCache> cache = MakeValidationCache();
+};
+
 json::Options ToJsonOptions(const nb::dict& keywords);
 
 /// The callbacks go through `session`, and notices become warnings.

@@ -32,6 +32,9 @@ constexpr int64_t kFirstRows = 16;
 // How much text shows well enough what the rest of a batch will need.
 constexpr int64_t kSampleBytes = 64 << 10;
 
+// A check empties its columns after this many rows, so that they stay in the cache.
+constexpr int64_t kRowsOfCheck = 256;
+
 class BatchDecoder final : public StreamDecoder<> {
  public:
   /// The columns add to `counts`.
@@ -54,10 +57,19 @@ class BatchDecoder final : public StreamDecoder<> {
 
  private:
   arrow::Result<std::shared_ptr<arrow::RecordBatch>> FinishRows() override {
+    if (mode_.effort == Effort::kCheck) {
+      DropRows();
+      return arrow::RecordBatch::Make(arrow::schema(arrow::FieldVector()), 0, arrow::ArrayVector());
+    }
     ARROW_ASSIGN_OR_RAISE(const auto row, columns_->Finish(rows_));
     slot_bytes_ = 0;
     sized_ = sized_ || rows_ > 0;
     return arrow::RecordBatch::Make(schema_, std::exchange(rows_, 0), std::move(row->child_data));
+  }
+
+  void DropRows() {
+    columns_->Erase(0, std::exchange(rows_, 0));
+    slot_bytes_ = 0;
   }
 
   bool IsFull(int64_t end_offset) const override {
@@ -174,8 +186,9 @@ class BatchDecoder final : public StreamDecoder<> {
                             (FirstRecordDecidesShape() && cursor.rest()[0] != '{');
       row_shape_ = is_value ? RowShape::kValue : RowShape::kMembers;
       root_ = is_value ? columns_->member(0) : columns_.get();
-      direct_path_ = std::make_unique<DirectPath>(root_, options_, *counts_, pool_);
+      direct_path_ = std::make_unique<DirectPath>(root_, options_, *counts_, pool_, mode_.effort);
     }
+    if (mode_.effort == Effort::kCheck && rows_ >= kRowsOfCheck) DropRows();
     if (!sized_ && rows_ > 0 && cursor.offset() - batch_start_ >= kSampleBytes)
       ARROW_RETURN_NOT_OK(SizeFirstBatch(cursor));
     const int64_t rows_that_fit = options_.batch_bytes / std::max<int64_t>(meter_.row_bytes(), 1);
@@ -211,7 +224,8 @@ class BatchDecoder final : public StreamDecoder<> {
 
   int64_t rows_ = 0;
   int64_t slot_bytes_ = 0;
-  bool sized_ = false;
+  /// The first batch has its size. The few rows of a check need none.
+  bool sized_ = mode_.effort == Effort::kCheck;
 };
 
 template <typename Messages>

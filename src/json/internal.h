@@ -16,7 +16,18 @@ namespace broadhead::json {
 
 class RecordStream;
 
+/// How much of its work a decoder does.
+enum class Effort {
+  kDecode,
+  /// It meets the same faults and misfits and counts the same, but its batches have no rows.
+  kCheck,
+  /// For text that a check has found to be valid, with no key twice. Once a record has given the
+  /// wanted keys, only its end is looked for.
+  kSkim,
+};
+
 struct DecoderMode {
+  Effort effort = Effort::kDecode;
   /// Sends every record through the tape. The result is the same.
   bool force_tape = false;
   /// Lets OnBadRow::kSkip pass only text that is not JSON, and fails on a record that does not fit.

@@ -65,8 +65,10 @@ class Column {
  public:
   /// The classes that the decoding paths know by name. Any other is kOtherScalar.
   enum class Kind : uint8_t {
-    /// No column has this kind. It marks a field that is not decoded.
+    /// No column has the first two kinds. They mark a field that is not decoded, and a string that
+    /// is checked but not kept.
     kSkip,
+    kUnkeptString,
     kString,
     kInteger,
     kDouble,

@@ -13,6 +13,7 @@
 #include <hwy/highway.h>
 
 #include "json/direct/plain_values-inl.h"
+#include "json/direct/skim-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace broadhead::json::HWY_NAMESPACE {
@@ -48,7 +49,7 @@ class Walker {
       end_ = p + std::min<int64_t>(text_end - p, path_.options.max_record_bytes);
       const int64_t offsets_before = path_.counts.converted_offsets;
       const char* const record_end = HWY_LIKELY(root.route == Route::kStruct && *p == '{')
-                                         ? Struct(root, *row, p)
+                                         ? Record(root, *row, p)
                                          : RareValue(root, *row, p);
       if (HWY_UNLIKELY(record_end == nullptr || !IsWholeRecord(record_end, in_array))) {
         if (root.column != nullptr) root.column->Erase(*row, *row + 1);
@@ -115,6 +116,9 @@ class Walker {
       case Route::kTimestamp:
         if (HWY_LIKELY(*p == '"'))
           end = PlainTimestamp(static_cast<TimestampColumn&>(column), slot, p);
+        break;
+      case Route::kUnkeptString:
+        if (HWY_LIKELY(*p == '"')) return SkipString(p);
         break;
       case Route::kStruct:
         if (*p == '{') return NestedStruct(node, slot, p);
@@ -217,11 +221,13 @@ class Walker {
     return path_.options.strict ? Word{} : word;
   }
 
+  HWY_INLINE const char* SkipString(const char* p) const {
+    const char* const quote = ScanString(p + 1, end_).p;
+    return HWY_LIKELY(*quote == '"') ? quote + 1 : nullptr;
+  }
+
   HWY_INLINE const char* Skip(Node& node, const char* p) {
-    if (*p == '"') {
-      const char* const quote = ScanString(p + 1, end_).p;
-      return HWY_LIKELY(*quote == '"') ? quote + 1 : nullptr;
-    }
+    if (*p == '"') return SkipString(p);
     // Two brackets differ in one bit.
     if ((*p | 0x20) == '{')
       return simd::LoadWord<uint16_t>(p) == simd::WordOf("[]") && depth_left_ > 0
@@ -255,6 +261,37 @@ class Walker {
       const bool is_finite = word.end != nullptr && word.kind != TokenKind::kNonFinite;
       return HWY_LIKELY(is_finite) ? word.end : Skip(item, value);
     });
+  }
+
+  HWY_INLINE const char* Record(Node& root, int64_t slot, const char* p) {
+    return path_.skims ? SkimmedRecord(root, slot, p) : Struct(root, slot, p);
+  }
+
+  // The value of the last wanted member seems to reach up to the record's closing brace.
+  HWY_NOINLINE const char* SkimmedRecord(Node& root, int64_t slot, const char* p) {
+    auto& column = static_cast<StructColumn&>(*root.column);
+    column.Mark(slot, Slot::kValue);
+    const int64_t object = ++path_.objects;
+    size_t missing = column.wanted().size();
+    p = Members(root, p, [&](Node& member, Route route, const char* value) BROADHEAD_INLINE_LAMBDA {
+      // A part whose cut was wrong is not the text that was checked.
+      const bool seen = std::exchange(member.last_object, object) == object;
+      const char* end = nullptr;
+      if (route == Route::kSkip) {
+        end = Skim(member, value);
+      } else if (HWY_LIKELY(!seen)) {
+        end = Value(member, route, slot, value);
+        --missing;
+      }
+      return missing > 0 || end == nullptr ? end : FindClosingBracket('{', end, end_, lines_);
+    });
+    return column.FindMissing(slot) == nullptr ? p : nullptr;
+  }
+
+  HWY_INLINE const char* Skim(Node& node, const char* p) {
+    if ((*p | 0x20) != '{') return Skip(node, p);
+    const char* const bracket = FindClosingBracket(*p, p + 1, end_, lines_);
+    return bracket != nullptr ? bracket + 1 : nullptr;
   }
 
   HWY_NOINLINE const char* NestedStruct(Node& node, int64_t slot, const char* p) {

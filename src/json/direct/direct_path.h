@@ -8,6 +8,7 @@
 
 #include "broadhead/json/options.h"
 #include "json/direct/shape.h"
+#include "json/internal.h"
 #include "json/stream/record_stream.h"
 #include "json/tape/record.h"
 
@@ -27,8 +28,12 @@ struct DirectPath {
 
   /// A null column skips whole records. The options and the counts must outlive the path.
   DirectPath(Column* root, const Options& path_options, ValueCounts& value_counts,
-             arrow::MemoryPool* pool)
-      : options(path_options), counts(value_counts), shape(root, path_options), strings(pool) {}
+             arrow::MemoryPool* pool, Effort effort = Effort::kDecode)
+      : options(path_options),
+        counts(value_counts),
+        shape(root, path_options, /*keeps_strings=*/effort != Effort::kCheck),
+        skims(effort == Effort::kSkim),
+        strings(pool) {}
 
   /// Takes records from the front of padded `text` into the slots from `*row` on, and advances
   /// that.
@@ -40,6 +45,7 @@ struct DirectPath {
   const Options& options;
   ValueCounts& counts;
   Shape shape;
+  const bool skims;
   StringReader strings;
   /// A stack: the hashes of the keys of each map that is open.
   std::vector<uint64_t> key_hashes;

@@ -12,8 +12,9 @@ constexpr size_t kLongestLearnedKey = 128;
 
 }  // namespace
 
-Shape::Shape(Column* root, const Options& options)
+Shape::Shape(Column* root, const Options& options, bool keeps_strings)
     : options_(options),
+      keeps_strings_(keeps_strings),
       anything_(&nodes_.emplace_back()),
       root_(Mirror(root)),
       most_nodes_(nodes_.size() + kMostLearnedNodes) {
@@ -43,6 +44,7 @@ Node* Shape::Mirror(Column* column) {
     node.item = Mirror(static_cast<const StructColumn&>(entries).member(1));
   } else {
     if (column->takes_any_value()) node.item = Mirror(nullptr);
+    if (node.route == Route::kString && !keeps_strings_) node.route = Route::kUnkeptString;
     // Any string might be one of those that mean null.
     if (!options_.null_values.empty()) node.route = Route::kOtherScalar;
   }

@@ -165,7 +165,7 @@ inline Gap::Gap(std::string_view bytes, Node* member, int64_t line_feed_count)
 class Shape {
  public:
   /// A null column skips whole records.
-  Shape(Column* root, const Options& options);
+  Shape(Column* root, const Options& options, bool keeps_strings);
 
   Node& root() const { return *root_; }
 
@@ -180,6 +180,7 @@ class Shape {
   Node* NewSkipped();
 
   const Options& options_;
+  const bool keeps_strings_;
   /// Keeps the nodes together, and so spread evenly over the cache: 6% on records of 200 keys.
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::deque<Node> nodes_{&arena_};

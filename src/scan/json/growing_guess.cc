@@ -70,45 +70,46 @@ arrow::Result<bool> GrowingGuess::GrowToFit(std::span<const fs::Input> inputs) {
   std::vector<PassInput> whole =
       WholeInputs(inputs, fs::Input::Pass::kMoreFollow, options_.split_bytes);
   ProgressCounter counter(ReadProgress::Phase::kInferring, whole, options_);
-  ARROW_ASSIGN_OR_RAISE(auto decoders, Decoders());
-  const auto drop_rows = [](ScanBatch& batch) { batch.rows = nullptr; };
-  Pipeline pipeline({std::move(whole), std::move(decoders), drop_rows, /*may_resume=*/true},
-                    options_);
+  ARROW_ASSIGN_OR_RAISE(auto checkers, Checkers());
+  Pipeline pipeline({std::move(whole), std::move(checkers), {}, /*may_resume=*/true}, options_);
   while (std::optional<ScanBatch> batch = pipeline.Next()) {
     if (batch->misfit_part != nullptr) {
       ARROW_ASSIGN_OR_RAISE(const bool grew,
                             Grow(*batch->misfit_part, counter.progress().json_bytes));
       if (!grew) return false;
-      ARROW_ASSIGN_OR_RAISE(decoders, Decoders());
+      ARROW_ASSIGN_OR_RAISE(checkers, Checkers());
       pipeline.Rewind();
-      pipeline.Resume(std::move(decoders));
+      pipeline.Resume(std::move(checkers));
       continue;
     }
     const DataError* const error = FindDataError(batch->status);
     if (error != nullptr && error->is_misfit) return false;
     ARROW_RETURN_NOT_OK(batch->status);
+    const json::Statistics found = batch->statistics;
+    flaws_ += found.rejected_rows + found.duplicate_keys + found.replaced_characters;
     // The pass that gives the rows counts their rejects.
-    batch->statistics = {.rows = batch->statistics.rows};
+    batch->statistics = {.rows = found.rows};
     counter.Add(*batch);
   }
   return true;
 }
 
-arrow::Result<std::unique_ptr<PartFormat>> GrowingGuess::Decoders() const {
+arrow::Result<std::unique_ptr<PartFormat>> GrowingGuess::Checkers() const {
   json::Options decoding = inference_.ForDecoding(options_.json);
   decoding.projection = nullptr;
-  return DecodeUnderGuess(inference_.schema, std::move(decoding), nullptr, options_, pool_);
+  return DecodeUnderGuess(inference_.schema, std::move(decoding), {.effort = json::Effort::kCheck},
+                          options_, pool_);
 }
 
-arrow::Result<std::unique_ptr<PartFormat>> DecodeUnderGuess(
-    std::shared_ptr<arrow::Schema> schema, json::Options decoding,
-    std::shared_ptr<arrow::Schema> partial_schema, const ReadOptions& options,
-    arrow::MemoryPool* pool) {
+arrow::Result<std::unique_ptr<PartFormat>> DecodeUnderGuess(std::shared_ptr<arrow::Schema> schema,
+                                                            json::Options decoding,
+                                                            json::DecoderMode mode,
+                                                            const ReadOptions& options,
+                                                            arrow::MemoryPool* pool) {
   // The two differ only in what they do with a misfit.
   if (decoding.on_bad_row == json::OnBadRow::kNull) decoding.on_bad_row = json::OnBadRow::kSkip;
-  return DecodeText(std::move(schema), std::move(decoding),
-                    {.misfit_is_fatal = true, .partial_schema = std::move(partial_schema)}, options,
-                    pool);
+  mode.misfit_is_fatal = true;
+  return DecodeText(std::move(schema), std::move(decoding), std::move(mode), options, pool);
 }
 
 }  // namespace broadhead::scan

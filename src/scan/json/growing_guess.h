@@ -32,15 +32,18 @@ class GrowingGuess {
   /// use.
   arrow::Result<bool> Grow(const MisfitPart& misfit, int64_t bytes_before);
 
-  /// Decodes all of `inputs`, and grows as it must. If true, its inference is that of all rows.
+  /// Checks all of `inputs`, and grows as it must. If true, its inference is that of all rows.
   arrow::Result<bool> GrowToFit(std::span<const fs::Input> inputs);
+
+  /// Whether GrowToFit has met no text that is invalid or has a key twice.
+  bool found_only_valid_text() const { return flaws_ == 0; }
 
  private:
   GrowingGuess(const ReadOptions& options, arrow::MemoryPool* pool)
       : options_(options), pool_(pool) {}
 
   arrow::Status Summarize(const MisfitPart& misfit);
-  arrow::Result<std::unique_ptr<PartFormat>> Decoders() const;
+  arrow::Result<std::unique_ptr<PartFormat>> Checkers() const;
 
   const ReadOptions& options_;
   arrow::MemoryPool* pool_;
@@ -48,12 +51,14 @@ class GrowingGuess {
   json::Inference inference_;
   /// What growing has cost, in bytes of text that could have been decoded instead.
   int64_t cost_ = 0;
+  int64_t flaws_ = 0;
 };
 
 /// Decoders for which any misfit is a failure, since it proves a guess wrong.
-arrow::Result<std::unique_ptr<PartFormat>> DecodeUnderGuess(
-    std::shared_ptr<arrow::Schema> schema, json::Options decoding,
-    std::shared_ptr<arrow::Schema> partial_schema, const ReadOptions& options,
-    arrow::MemoryPool* pool);
+arrow::Result<std::unique_ptr<PartFormat>> DecodeUnderGuess(std::shared_ptr<arrow::Schema> schema,
+                                                            json::Options decoding,
+                                                            json::DecoderMode mode,
+                                                            const ReadOptions& options,
+                                                            arrow::MemoryPool* pool);
 
 }  // namespace broadhead::scan

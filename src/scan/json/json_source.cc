@@ -15,6 +15,8 @@
 #include "scan/json/partial_schema.h"
 #include "scan/json/row_shape.h"
 #include "scan/json/summarize_text.h"
+#include "scan/json/validation_cache.h"
+#include "scan/pipeline/pipeline.h"
 #include "scan/source.h"
 
 namespace broadhead::scan {
@@ -57,8 +59,11 @@ class JsonSource final : public Source {
   arrow::Result<SourceSchema> FindSchema(const fs::Dataset& dataset,
                                          const Sampling& sampling) override {
     SourceSchema found;
+    is_validated_ = false;
     if (options_.schema != nullptr && partial_ == nullptr) {
       found.schema = options_.schema;
+      const ValidationCache* const cache = options_.validation_cache.get();
+      is_validated_ = cache != nullptr && cache->HasAll(dataset.inputs, ThreadsOf(options_));
       const bool may_look_ahead = sampling.kind != Sampling::Kind::kLive;
       ARROW_ASSIGN_OR_RAISE(found.row_shape,
                             FindRowShape(dataset, options_, may_look_ahead, pool_));
@@ -87,10 +92,13 @@ class JsonSource final : public Source {
       decoding.unknown_keys = json::UnknownKeys::kError;
       decoding.conversions = decoding.conversions && partial_ != nullptr;
     }
+    // Skimming would not count the keys that are ignored.
+    const bool skims = is_validated_ && decoding.unknown_keys == json::UnknownKeys::kError;
+    json::DecoderMode mode = {.effort = skims ? json::Effort::kSkim : json::Effort::kDecode,
+                              .partial_schema = partial_};
     if (schema.state == State::kGuessed)
-      return DecodeUnderGuess(schema.stored, std::move(decoding), partial_, options_, pool_);
-    return DecodeText(schema.stored, std::move(decoding), {.partial_schema = partial_}, options_,
-                      pool_);
+      return DecodeUnderGuess(schema.stored, std::move(decoding), std::move(mode), options_, pool_);
+    return DecodeText(schema.stored, std::move(decoding), std::move(mode), options_, pool_);
   }
 
  private:
@@ -174,7 +182,17 @@ class JsonSource final : public Source {
     // A partial schema converts, so a late value of another kind would not prove a guess wrong.
     if (partial_ != nullptr) return false;
     ARROW_ASSIGN_OR_RAISE(guess_, GrowingGuess::FromFirstBlock(inputs, options_, pool_));
-    return guess_ != nullptr && fit_all ? guess_->GrowToFit(inputs) : guess_ != nullptr;
+    return guess_ != nullptr && fit_all ? FitGuess(inputs) : guess_ != nullptr;
+  }
+
+  arrow::Result<bool> FitGuess(const std::vector<fs::Input>& inputs) {
+    ValidationCache* const cache = options_.validation_cache.get();
+    const auto stamps =
+        cache != nullptr ? ValidationCache::StampsOf(inputs, ThreadsOf(options_)) : std::nullopt;
+    ARROW_ASSIGN_OR_RAISE(const bool fits, guess_->GrowToFit(inputs));
+    is_validated_ = fits && guess_->found_only_valid_text();
+    if (is_validated_ && stamps) cache->Add(*stamps);
+    return fits;
   }
 
   SourceSchema SchemaOfGuess(State state) const {
@@ -205,6 +223,8 @@ class JsonSource final : public Source {
   const std::shared_ptr<arrow::Schema> partial_;
   arrow::MemoryPool* const pool_;
   std::unique_ptr<GrowingGuess> guess_;
+  /// Whether all the text is known to be valid, and to have no key twice.
+  bool is_validated_ = false;
 };
 
 }  // namespace

@@ -67,18 +67,18 @@ constexpr bool IsWhitespace(char c) { return c == ' ' || c == '\n' || c == '\r' 
 
 /// The line ends in the whitespace that has been skipped.
 struct LineCount {
-  HWY_INLINE void Add(uint32_t lf_bits, uint32_t cr_bits) {
+  HWY_INLINE void Add(uint64_t lf_bits, uint64_t cr_bits) {
     line_feeds += std::popcount(lf_bits);
     may_be_short |= cr_bits & ~(lf_bits >> 1);
   }
 
   int64_t line_feeds = 0;
   /// Not zero if a CR may have ended a line by itself.
-  uint32_t may_be_short = 0;
+  uint64_t may_be_short = 0;
 };
 
 struct NoLineCount {
-  HWY_INLINE void Add(uint32_t /*lf_bits*/, uint32_t /*cr_bits*/) const {}
+  HWY_INLINE void Add(uint64_t /*lf_bits*/, uint64_t /*cr_bits*/) const {}
 };
 
 /// The first byte that is not a space, tab or line end; or a place at or past `end`.
