@@ -103,6 +103,8 @@ bool Check(std::string_view input, Random& random) {
   json::Options options = given.Options();
   if (given.Says("project")) options.projection = arrow::schema(Project(schema->fields(), random));
   test::ReadSomeWays(given.text, schema, options, random.Bits());
+  if (options.projection != nullptr)
+    test::ExpectEffortsAgree(given.text, schema, options, random.Bits());
 
   std::vector<std::string_view> messages = LinesOf(given.text);
   if (messages.size() > 1) messages.push_back(given.text);

@@ -37,6 +37,7 @@ struct Way {
   size_t first_piece = SIZE_MAX;
   size_t later_pieces = SIZE_MAX;
   bool in_middle = false;
+  json::Effort effort = json::Effort::kDecode;
 
   std::string ToString() const {
     std::ostringstream text;
@@ -44,6 +45,7 @@ struct Way {
     if (first_piece != SIZE_MAX) text << ", cut at " << first_piece;
     if (later_pieces != SIZE_MAX) text << " and then every " << later_pieces;
     if (in_middle) text << ", in the middle of a large piece";
+    if (effort == json::Effort::kSkim) text << ", skimming";
     return text.str();
   }
 };
@@ -112,7 +114,8 @@ class Feeder {
   Reading Read(const Way& way) {
     Ok(PinSimdTarget(way.target));
     options_.batch_rows = way.batch_rows;
-    decoder_ = Ok(json::MakeDecoder(schema_, options_, {.force_tape = way.force_tape}));
+    decoder_ = Ok(
+        json::MakeDecoder(schema_, options_, {.effort = way.effort, .force_tape = way.force_tape}));
     reading_ = {};
     batches_.clear();
 
@@ -247,6 +250,19 @@ Reading ReadInWays(std::string_view text, const SchemaPtr& schema, const json::O
   return result;
 }
 
+std::vector<Way> SomeWays(const Targets& targets, std::string_view text, uint64_t seed) {
+  std::mt19937_64 random(seed);
+  std::vector<Way> ways(targets.size());
+  for (size_t target = 0; target < targets.size(); ++target) {
+    ways[target] = {.target = targets[target], .in_middle = random() % 4 == 0};
+  }
+  for (const size_t longest : {size_t{8}, size_t{400}, text.size() + 1}) {
+    ways.push_back({targets[random()], random() % 4 == 0, kBatchSizes[random() % 3],
+                    1 + random() % longest, 1 + random() % longest, random() % 4 == 0});
+  }
+  return ways;
+}
+
 std::unique_ptr<json::Summary> SummaryOf(const std::vector<std::string_view>& pieces,
                                          const json::Options& options) {
   auto summary = Ok(json::Summary::Make(options));
@@ -283,16 +299,33 @@ Reading ReadEveryWay(std::string_view text, const SchemaPtr& schema, const json:
 Reading ReadSomeWays(std::string_view text, const SchemaPtr& schema, const json::Options& options,
                      uint64_t seed) {
   const Targets targets;
-  std::mt19937_64 random(seed);
-  std::vector<Way> ways(targets.size());
-  for (size_t target = 0; target < targets.size(); ++target) {
-    ways[target] = {.target = targets[target], .in_middle = random() % 4 == 0};
+  return ReadInWays(text, schema, options, SomeWays(targets, text, seed));
+}
+
+bool ExpectEffortsAgree(std::string_view text, const SchemaPtr& schema, json::Options options,
+                        uint64_t seed) {
+  const Targets targets;
+  std::vector<Way> ways = SomeWays(targets, text, seed);
+  options.unknown_keys = json::UnknownKeys::kError;
+  const SchemaPtr projection = std::exchange(options.projection, nullptr);
+  Feeder whole(std::string(text), schema, options);
+  const Reading decoded = whole.Read({.target = "scalar", .force_tape = true});
+  for (Way way : ways) {
+    way.effort = json::Effort::kCheck;
+    Reading checked = whole.Read(way);
+    EXPECT_EQ(std::exchange(checked.rows, decoded.rows)->num_rows(), 0);
+    EXPECT_TRUE(SameReading(checked, decoded)) << way.ToString() << ": " << Printable(text);
   }
-  for (const size_t longest : {size_t{8}, size_t{400}, text.size() + 1}) {
-    ways.push_back({targets[random()], random() % 4 == 0, kBatchSizes[random() % 3],
-                    1 + random() % longest, 1 + random() % longest, random() % 4 == 0});
+
+  const json::Statistics& counts = decoded.statistics;
+  if (decoded.error || !decoded.rejects.empty() ||
+      counts.duplicate_keys + counts.replaced_characters > 0) {
+    return false;
   }
-  return ReadInWays(text, schema, options, ways);
+  options.projection = projection;
+  for (Way& way : ways) way.effort = json::Effort::kSkim;
+  ReadInWays(text, schema, options, ways);
+  return true;
 }
 
 json::Inference InferEveryWay(std::string_view text, const json::Options& options) {

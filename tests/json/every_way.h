@@ -53,6 +53,11 @@ Reading ReadEveryWay(std::string_view text, const SchemaPtr& schema,
 Reading ReadSomeWays(std::string_view text, const SchemaPtr& schema, const json::Options& options,
                      uint64_t seed);
 
+/// A check must meet and count what decoding all fields does. If that is nothing wrong, a skim must
+/// give the options' projection as decoding does, and the result is true.
+bool ExpectEffortsAgree(std::string_view text, const SchemaPtr& schema, json::Options options,
+                        uint64_t seed);
+
 /// Infers on every target, with the text cut as above, and also by merging the summaries of its
 /// two parts at every line end between records. All inferences must be the same.
 json::Inference InferEveryWay(std::string_view text, const json::Options& options = {});

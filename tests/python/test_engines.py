@@ -122,6 +122,17 @@ def test_a_field_that_is_not_used_is_not_decoded(read):
         read(text, "bad", schema=schema)
 
 
+@pytest.mark.parametrize("late", ['{"n": 1, "n": 2}', '{"n": 1, "s": oops}'])
+def test_what_a_file_gains_after_inference_is_validated(late):
+    usual = [{"n": 0, "s": "x"}] * 2000
+    write("grows.jsonl", *usual)
+    rows = bh.dataset("grows.jsonl", on_bad_row="skip")
+    assert rows.to_table(["n"])["n"].to_pylist() == [0] * 2000
+    write("grows.jsonl", *usual, late, *usual)
+    with pytest.warns(bh.DataWarning):
+        assert sum(rows.to_table(["n"])["n"].to_pylist()) == (0 if "oops" in late else 2)
+
+
 def test_a_member_that_is_not_used_is_not_decoded():
     text = b'{"u": {"n": 1, "v": {"m": 2, "bad": "x"}}} {"u": null}'
     schema = "u: struct<n: int64 not null, v: struct<m: int64, bad: int64>>"

@@ -1,5 +1,7 @@
 // A schema guessed from the first block is a shortcut: it must end as that of all rows.
 
+#include <chrono>
+#include <filesystem>
 #include <random>
 
 #include "read_outcome.h"
@@ -104,6 +106,45 @@ TEST_F(Guess, GrowsToWhatAllRowsGive) {
     ExpectSame(ToTable({path}, options), expected);
     ExpectSame(Stream({path}, options), expected);
   }
+}
+
+TEST_F(Guess, OnlyTextThatWasFoundValidIsSkimmed) {
+  const std::string start = "{\"n\":0,\"s\":\"x\"}\n" + Numbered(1, 100'000);
+  for (const char* late : {R"({"n":1,"s":"x"})", R"({"n":1,"n":2})", R"({"n":1,"s":"\x"})",
+                           "{\"n\":1,\"s\":\"\xFF\"}"}) {
+    SCOPED_TRACE(late);
+    const std::string path = folder.Write("in", start + late + "\n" + Numbered(0, 10'000));
+    ReadOptions options;
+    options.fields = {{"n"}};
+    options.json.on_bad_row = OnBadRow::kSkip;
+    options.json.invalid_text = json::InvalidText::kReplace;
+    const Outcome expected = ToTable({path}, options);
+    const Outcome actual = Stream({path}, options);
+    ExpectSame(actual, expected);
+    EXPECT_EQ(actual.notices, expected.notices);
+  }
+}
+
+TEST_F(Guess, ACacheOfValidationHoldsOnlyForFilesThatAreUnchanged) {
+  const std::string valid = Numbered(0, 4000) + "{\"n\":1,\"s\":\"ab\"}\n" + Numbered(0, 6000);
+  std::string broken = valid;
+  broken.replace(broken.find("ab"), 2, "\\x");
+  const std::string path = folder.Write("in", valid);
+  ReadOptions options;
+  options.validation_cache = MakeValidationCache();
+  options.schema = Ok(InferJsonSchema({path}, options));
+  options.json.unknown_keys = json::UnknownKeys::kError;
+  options.fields = {{"n"}};
+
+  // A change that hides from the file's version shows that the text is not validated again.
+  const auto written = std::filesystem::last_write_time(path);
+  folder.Write("in", broken);
+  std::filesystem::last_write_time(path, written);
+  EXPECT_EQ(Stream({path}, options).rows(), 10'001);
+
+  EXPECT_TRUE(Stream({path, folder.Write("new", broken)}, options).status.IsInvalid());
+  std::filesystem::last_write_time(path, written + std::chrono::seconds(1));
+  EXPECT_TRUE(Stream({path}, options).status.IsInvalid());
 }
 
 TEST_F(Guess, LateKeysTakeNoSecondPassButAnotherTypeDoes) {

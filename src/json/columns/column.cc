@@ -44,7 +44,10 @@ void Column::Erase(int64_t begin, int64_t end) {
 }
 
 int64_t Column::FirstValue(int64_t begin, int64_t end) const {
-  return std::find(slots_.data() + begin, slots_.data() + end, Slot::kValue) - slots_.data();
+  if (begin == end) return end;
+  const void* const first =
+      std::memchr(&slots_[begin], static_cast<int>(Slot::kValue), end - begin);
+  return first != nullptr ? static_cast<const Slot*>(first) - slots_.data() : end;
 }
 
 arrow::Result<int64_t> Column::Pack(const uint8_t* flags, int64_t count,

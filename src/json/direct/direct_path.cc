@@ -49,7 +49,7 @@ class Walker {
       end_ = p + std::min<int64_t>(text_end - p, path_.options.max_record_bytes);
       const int64_t offsets_before = path_.counts.converted_offsets;
       const char* const record_end = HWY_LIKELY(root.route == Route::kStruct && *p == '{')
-                                         ? Record(root, *row, p)
+                                         ? Record(root, *row, p, in_array)
                                          : RareValue(root, *row, p);
       if (HWY_UNLIKELY(record_end == nullptr || !IsWholeRecord(record_end, in_array))) {
         if (root.column != nullptr) root.column->Erase(*row, *row + 1);
@@ -263,12 +263,12 @@ class Walker {
     });
   }
 
-  HWY_INLINE const char* Record(Node& root, int64_t slot, const char* p) {
-    return path_.skims ? SkimmedRecord(root, slot, p) : Struct(root, slot, p);
+  HWY_INLINE const char* Record(Node& root, int64_t slot, const char* p, bool in_array) {
+    return path_.skims ? SkimmedRecord(root, slot, p, in_array) : Struct(root, slot, p);
   }
 
   // The value of the last wanted member seems to reach up to the record's closing brace.
-  HWY_NOINLINE const char* SkimmedRecord(Node& root, int64_t slot, const char* p) {
+  HWY_NOINLINE const char* SkimmedRecord(Node& root, int64_t slot, const char* p, bool in_array) {
     auto& column = static_cast<StructColumn&>(*root.column);
     column.Mark(slot, Slot::kValue);
     const int64_t object = ++path_.objects;
@@ -283,7 +283,9 @@ class Walker {
         end = Value(member, route, slot, value);
         --missing;
       }
-      return missing > 0 || end == nullptr ? end : FindClosingBracket('{', end, end_, lines_);
+      if (missing > 0 || end == nullptr) return end;
+      const char* const brace = in_array ? nullptr : FindBraceAtLineEnd(end, end_);
+      return brace != nullptr ? brace : FindClosingBracket('{', end, end_, lines_);
     });
     return column.FindMissing(slot) == nullptr ? p : nullptr;
   }

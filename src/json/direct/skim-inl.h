@@ -1,4 +1,4 @@
-// Passes over text that is known to be valid JSON, by counting its brackets 64 bytes at a time.
+// Passes over text that is known to be valid JSON, by looking only for its brackets.
 
 #if defined(BROADHEAD_JSON_SKIM_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef BROADHEAD_JSON_SKIM_INL_H
@@ -9,6 +9,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <string_view>
 #include <utility>
 
 #include <hwy/highway.h>
@@ -17,6 +18,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace broadhead::json::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
 
 /// A bit for each of the 64 bytes at `block` that is `byte`.
 HWY_INLINE uint64_t BitsOfByte(const char* block, char byte) {
@@ -86,6 +89,32 @@ inline HWY_NOINLINE const char* FindClosingBracket(char opening, const char* p, 
     }
     depth += std::popcount(opens) - std::popcount(closes);
     lines.Add(line_feeds, returns);
+  }
+  return nullptr;
+}
+
+/// The closing brace of the top-level record that `p` lies in, if that ends the line and a record
+/// starts the next; otherwise null. It need not tell strings apart, and so takes a third of the
+/// time of counting brackets. No top-level record is followed by , } ] | or \, so the first brace
+/// with another byte after it is not past the record's end. And no string holds a line end, and
+/// within a record a comma comes between } and {, so that brace is not before the record's end
+/// either.
+HWY_INLINE const char* FindBraceAtLineEnd(const char* p, const char* end) {
+  const vec::WideTag tag;
+  for (; p < end; p += vec::kWideStep) {
+    vec::ReadAhead(p);
+    const auto bytes = vec::LoadBytes(tag, p);
+    const auto next = vec::LoadBytes(tag, p + 1);
+    // The other four differ in two bits.
+    const auto goes_on =
+        hn::Or(vec::Is(tag, next, ','), vec::Is(tag, hn::Or(next, vec::Splat(tag, 0x21)), '}'));
+    const auto line_ends = hn::Or(vec::Is(tag, bytes, '\n'), vec::Is(tag, bytes, '\r'));
+    const auto stops =
+        vec::Bits(tag, hn::Or(hn::AndNot(goes_on, vec::Is(tag, bytes, '}')), line_ends));
+    if (stops == 0) continue;
+    p += std::countr_zero(stops);
+    const std::string_view after(p, 4);
+    return end - p >= 4 && (after.starts_with("}\n{") || after == "}\r\n{") ? p : nullptr;
   }
   return nullptr;
 }
