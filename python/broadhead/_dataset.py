@@ -27,7 +27,7 @@ _NOT_NATIVE = (
 class Scanner:
     """Some columns and rows of a dataset. Each of its methods reads the source anew.
 
-    pyarrow itself filters and projects each batch, on the thread that asks for it. Its own Scanner
+    pyarrow itself filters and projects the rows, on the thread that asks for them. Its own Scanner
     would read ahead on other threads, and go on after a LIMIT.
     """
 
@@ -42,7 +42,7 @@ class Scanner:
             "use_threads": False,
         }
         self.dataset_schema = table.schema
-        self.projected_schema = self._over([], table.schema).projected_schema
+        self.projected_schema = self._over(pa.Table.from_batches([], table.schema)).projected_schema
 
         parsed = parse(filter) if filter is not None else None
         self._condition = parsed.term if parsed else None
@@ -83,13 +83,13 @@ class Scanner:
 
     def _batches(self, limit: int | None = None) -> Generator[pa.RecordBatch, None, None]:
         scan = self._table.scan(self._fields, self._condition, limit, self._threads)
-        with closing(scan) as batches:
-            for batch in batches:
-                kept = self._over([batch], batch.schema).to_table()
-                yield from (part for part in kept.to_batches() if part.num_rows > 0)
+        with closing(scan) as tables:
+            for table in tables:
+                kept = self._over(table).to_table()
+                yield from (batch for batch in kept.to_batches() if batch.num_rows > 0)
 
-    def _over(self, batches: list[pa.RecordBatch], schema: pa.Schema) -> ds.Scanner:
-        return ds.InMemoryDataset(pa.Table.from_batches(batches, schema)).scanner(**self._options)
+    def _over(self, rows: pa.Table) -> ds.Scanner:
+        return ds.InMemoryDataset(rows).scanner(**self._options)
 
 
 class Dataset(ds.InMemoryDataset):  # type: ignore[misc]

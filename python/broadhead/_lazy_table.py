@@ -17,6 +17,10 @@ from broadhead._keywords import checked
 from broadhead._options import QueryKeywords
 from broadhead._prefilter import FieldPath, Term, prefilter, spelled
 
+# A table that goes to an engine ends once it has this many batches or bytes.
+_MOST_BATCHES = 16
+_MOST_BYTES = 1 << 20
+
 
 @dataclass(frozen=True)
 class _Plan:
@@ -47,7 +51,7 @@ class LazyTable:
         condition: Term = None,
         limit: int | None = None,
         threads: int | None = None,
-    ) -> Generator[pa.RecordBatch, None, None]:
+    ) -> Generator[pa.Table, None, None]:
         """The first `limit` rows, less some that fail `condition`, with at least these `fields`.
 
         The empty path stands for all fields. A struct that is wanted only in part is never null.
@@ -69,14 +73,7 @@ class LazyTable:
             items = [f"{self._spelled(path)} AS c{index}" for index, path in enumerate(leaves)]
             keywords |= {"select": ", ".join(items) or "NULL", "flatten": False}
         with self._advising(), _native.open_json(self._inputs, keywords) as batches:
-            for batch in batches:
-                if leaves == [()]:
-                    yield batch
-                elif leaves:
-                    columns = dict(zip(leaves, batch.columns, strict=True))
-                    yield pa.RecordBatch.from_struct_array(_nested(row, columns))
-                else:
-                    yield batch.select([])
+            yield from _gathered(_rebuilt(batch, row, leaves) for batch in batches)
 
     @contextlib.contextmanager
     def _advising(self) -> Iterator[None]:
@@ -172,6 +169,40 @@ def _leaves(kind: pa.DataType, paths: Iterable[FieldPath]) -> list[FieldPath]:
             return [()]
         rests[path[0]].append(path[1:])
     return [(name, *leaf) for name in rests for leaf in _leaves(kind.field(name).type, rests[name])]
+
+
+def _rebuilt(batch: pa.RecordBatch, row: pa.DataType, leaves: list[FieldPath]) -> pa.RecordBatch:
+    """The `batch` has a column for each leaf, unless the one leaf is the whole row."""
+    if leaves == [()]:
+        return batch
+    if not leaves:
+        return batch.select([])
+    columns = dict(zip(leaves, batch.columns, strict=True))
+    return pa.RecordBatch.from_struct_array(_nested(row, columns))
+
+
+def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+    """A selective query leaves tiny batches, and an engine's filter takes long to start on each.
+
+    The first tables are short, for a query that wants only a few rows.
+    """
+    held: list[pa.RecordBatch] = []
+    held_bytes, most = 0, 1
+    try:
+        for batch in batches:
+            held.append(batch)
+            held_bytes += batch.get_total_buffer_size()
+            if len(held) == most or held_bytes >= _MOST_BYTES:
+                table = pa.Table.from_batches(held)
+                held, held_bytes, most = [], 0, min(2 * most, _MOST_BATCHES)
+                yield table
+    except DataError:
+        # The rows before a bad one may be all that the query wants.
+        if held:
+            yield pa.Table.from_batches(held)
+        raise
+    if held:
+        yield pa.Table.from_batches(held)
 
 
 def _nested(kind: pa.DataType, columns: dict[FieldPath, pa.Array]) -> pa.Array:

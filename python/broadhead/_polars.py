@@ -47,9 +47,9 @@ def lazy_frame(table: LazyTable) -> pl.LazyFrame:
         tested = [] if predicate is None else predicate.meta.root_names()
         names = list(dict.fromkeys([*wanted, *tested]))
         condition = None if predicate is None else _to_term(predicate)
-        with closing(table.scan([(name,) for name in names], condition, limit)) as batches:
-            for batch in batches:
-                frame = _to_frame(batch.select(names))
+        with closing(table.scan([(name,) for name in names], condition, limit)) as parts:
+            for part in parts:
+                frame = _to_frame(part.select(names))
                 if predicate is not None:
                     frame = frame.filter(predicate)
                 for name in names[len(wanted) :]:
@@ -59,7 +59,7 @@ def lazy_frame(table: LazyTable) -> pl.LazyFrame:
     return register_io_source(frames, schema=schema)
 
 
-def _to_frame(rows: pa.Table | pa.RecordBatch) -> pl.DataFrame:
+def _to_frame(rows: pa.Table) -> pl.DataFrame:
     frame = pl.DataFrame(pl.from_arrow(rows))
     # Polars would name a column with the empty name after its position.
     frame.columns = rows.schema.names

@@ -133,6 +133,15 @@ def test_what_a_file_gains_after_inference_is_validated(late):
         assert sum(rows.to_table(["n"])["n"].to_pylist()) == (0 if "oops" in late else 2)
 
 
+def test_rows_that_are_held_back_come_before_a_bad_one():
+    for day in range(6):
+        write(f"logs/day={day}/rows.jsonl", {"n": day if day < 5 else "x"})
+    rows = bh.dataset("logs", schema="n: int64, day: int64")
+    assert rows.head(5, ["n"], pc.field("n") >= 0)["n"].to_pylist() == [0, 1, 2, 3, 4]
+    with pytest.raises(bh.DataError, match="day=5"):
+        rows.to_table()
+
+
 def test_a_member_that_is_not_used_is_not_decoded():
     text = b'{"u": {"n": 1, "v": {"m": 2, "bad": "x"}}} {"u": null}'
     schema = "u: struct<n: int64 not null, v: struct<m: int64, bad: int64>>"
