@@ -14,31 +14,21 @@
 
 #include "json/direct/plain_values-inl.h"
 #include "json/direct/skim-inl.h"
+#include "json/direct/skipper-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace broadhead::json::HWY_NAMESPACE {
 namespace {
-
-// The walk recurses, so deeper records are left to the tape, which does not.
-constexpr int kDeepestWalk = 128;
-
-// A guess changes once in this many misses, so that rare keys seldom displace common ones. A prime
-// does not fall in step with the records.
-constexpr int kMissesPerReplacement = 53;
-
-constexpr bool StartsNumber(char c) { return c >= '-' && c <= '9'; }
 
 bool HasDuplicates(std::span<uint64_t> hashes) {
   std::ranges::sort(hashes);
   return std::ranges::adjacent_find(hashes) != hashes.end();
 }
 
-// Each function takes the start of a value and returns its end, or null to give the record up.
-// Scans may overshoot `end_` into the padding; every loop checks for that once a turn.
-class Walker {
+// Walks records into their columns.
+class Walker : private Skipper {
  public:
-  explicit Walker(DirectPath& path)
-      : path_(path), depth_left_(std::min(path.options.max_depth, kDeepestWalk)) {}
+  explicit Walker(DirectPath& path) : Skipper(path) {}
 
   DirectRun Run(std::string_view text, bool in_array, const DirectPath::Limits& limits,
                 int64_t* row) {
@@ -74,10 +64,6 @@ class Walker {
   }
 
  private:
-  HWY_INLINE const char* SkipWhitespace(const char* p) {
-    return vec::SkipWhitespace(p, end_, lines_);
-  }
-
   // A number at the very end of the text may yet go on, and any value but an object may only open
   // a line of junk.
   HWY_INLINE bool IsWholeRecord(const char* p, bool in_array) const {
@@ -207,62 +193,6 @@ class Walker {
     return true;
   }
 
-  HWY_INLINE bool ReadString(const char* p, json::Value* value, bool unescape = true) {
-    const StringStop stop = ScanString(p + 1, end_);
-    if (HWY_UNLIKELY(*stop.p != '"' || stop.p >= end_)) return false;
-    *value = {TokenKind::kString, {p, stop.p + 1}, {}};
-    return path_.strings.Read({p + 1, stop.p}, unescape && stop.saved != 0, &value->text).ok();
-  }
-
-  HWY_INLINE Word ReadWord(const char* p) {
-    const Word word = ScanWord(p, end_);
-    if (HWY_LIKELY(word.kind != TokenKind::kNonFinite)) return word;
-    skipped_non_finite_ = true;
-    return path_.options.strict ? Word{} : word;
-  }
-
-  HWY_INLINE const char* SkipString(const char* p) const {
-    const char* const quote = ScanString(p + 1, end_).p;
-    return HWY_LIKELY(*quote == '"') ? quote + 1 : nullptr;
-  }
-
-  HWY_INLINE const char* Skip(Node& node, const char* p) {
-    if (*p == '"') return SkipString(p);
-    // Two brackets differ in one bit.
-    if ((*p | 0x20) == '{')
-      return simd::LoadWord<uint16_t>(p) == simd::WordOf("[]") && depth_left_ > 0
-                 ? p + 2
-                 : SkipContainer(node, p);
-    const char* const end = ReadWord(p).end;
-    return HWY_LIKELY(end != nullptr) ? end : SkipContainer(node, p);
-  }
-
-  HWY_NOINLINE const char* SkipContainer(Node& node, const char* p) {
-    if (*p == '{')
-      return Members(node, p, [&](Node& member, Route, const char* value) BROADHEAD_INLINE_LAMBDA {
-        return Skip(member, value);
-      });
-    if (*p == '[') {
-      Node& item = node.item != nullptr ? *node.item : path_.shape.AddItem(node);
-      if (StartsNumber(p[1])) return SkipNumbers(item, p);
-      return Sequence(p, ']',
-                      [&](const char* value) BROADHEAD_INLINE_LAMBDA { return Skip(item, value); });
-    }
-    if (!vec::IsWhitespace(*p)) return nullptr;
-    p = SkipWhitespace(p);
-    return p < end_ ? Skip(node, p) : nullptr;
-  }
-
-  // Takes any array, and is quickest if its items are numbers.
-  HWY_NOINLINE const char* SkipNumbers(Node& item, const char* p) {
-    vec::DigitsAhead digits(p);
-    return Sequence(p, ']', [&](const char* value) BROADHEAD_INLINE_LAMBDA {
-      const Word word = ScanNumber(value, end_, digits.At(value));
-      const bool is_finite = word.end != nullptr && word.kind != TokenKind::kNonFinite;
-      return HWY_LIKELY(is_finite) ? word.end : Skip(item, value);
-    });
-  }
-
   HWY_INLINE const char* Record(Node& root, int64_t slot, const char* p, bool in_array) {
     return path_.skims ? SkimmedRecord(root, slot, p, in_array) : Struct(root, slot, p);
   }
@@ -288,12 +218,6 @@ class Walker {
       return brace != nullptr ? brace : FindClosingBracket('{', end, end_, lines_);
     });
     return column.FindMissing(slot) == nullptr ? p : nullptr;
-  }
-
-  HWY_INLINE const char* Skim(Node& node, const char* p) {
-    if ((*p | 0x20) != '{') return Skip(node, p);
-    const char* const bracket = FindClosingBracket(*p, p + 1, end_, lines_);
-    return bracket != nullptr ? bracket + 1 : nullptr;
   }
 
   HWY_NOINLINE const char* NestedStruct(Node& node, int64_t slot, const char* p) {
@@ -374,171 +298,8 @@ class Walker {
     return RareValue(*map.item, slot, p);
   }
 
-  // Returns the start of the key's value.
-  HWY_INLINE const char* ReadKey(const char* p, json::Value* key) {
-    if (*p != '"' || !ReadString(p, key)) return nullptr;
-    p = SkipWhitespace(p + key->source.size());
-    return *p == ':' ? SkipWhitespace(p + 1) : nullptr;
-  }
-
-  // Walks from an opening bracket over elements that commas separate.
-  template <typename Element>
-  HWY_INLINE const char* Sequence(const char* p, char closing, Element element) {
-    if (HWY_UNLIKELY(--depth_left_ < 0)) return nullptr;
-    p = SkipWhitespace(p + 1);
-    while (*p != closing) {
-      if (HWY_UNLIKELY(p >= end_)) return nullptr;
-      p = element(p);
-      if (HWY_UNLIKELY(p == nullptr)) return nullptr;
-      p = SkipWhitespace(p);
-      if (*p == closing) break;
-      if (HWY_UNLIKELY(*p != ',')) return nullptr;
-      p = SkipWhitespace(p + 1);
-      if (HWY_UNLIKELY(*p == closing)) return nullptr;
-    }
-    return Leave(p + 1);
-  }
-
-  HWY_INLINE const char* Leave(const char* end) {
-    ++depth_left_;
-    return end;
-  }
-
-  // The far side of a gap: a member and the start of its value, or no member and the object's end.
-  struct GapEnd {
-    const char* p;
-    Node* member;
-  };
-
-  static HWY_INLINE bool IsAt(const Gap& gap, const char* p) {
-    return vec::StartsWith(p, gap.text, gap.length, gap.head_bits);
-  }
-
-  HWY_INLINE GapEnd Cross(const Gap& gap, const char* p) {
-    lines_.line_feeds += gap.line_feeds;
-    return {p + gap.length, gap.next};
-  }
-
-  // Walks from an object's opening brace, guessing each gap.
-  template <typename Member>
-  HWY_INLINE const char* Members(Node& object, const char* p, Member member) {
-    if (HWY_UNLIKELY(--depth_left_ < 0)) return nullptr;
-    object.order.NoteObject();
-    if (HWY_UNLIKELY(object.order.is_random())) return MembersInAnyOrder(object, p, member);
-    for (PredictedGaps* predicted = &object.first;;) {
-      if (HWY_UNLIKELY(p >= end_)) return nullptr;
-      vec::ReadAhead(p);
-      const Gap& gap = predicted->likeliest;
-      const GapEnd gap_end =
-          HWY_LIKELY(IsAt(gap, p)) ? Cross(gap, p) : CrossUnlikelyGap(object, *predicted, p);
-      if (gap_end.member == nullptr) return Leave(gap_end.p);
-      p = member(*gap_end.member, gap_end.member->route, gap_end.p);
-      if (HWY_UNLIKELY(p == nullptr)) return nullptr;
-      predicted = &gap_end.member->after;
-    }
-  }
-
-  // As Members, but looks each gap up by its key.
-  template <typename Member>
-  HWY_NOINLINE const char* MembersInAnyOrder(Node& object, const char* p, Member member) {
-    for (GapTable* table = &object.tables->first;; table = &object.tables->later) {
-      if (HWY_UNLIKELY(p >= end_)) return nullptr;
-      vec::ReadAhead(p);
-      const Gap& gap = table->At(p);
-      GapEnd gap_end;
-      Route route = gap.route;
-      if (HWY_LIKELY(IsAt(gap, p))) {
-        gap_end = Cross(gap, p);
-      } else {
-        gap_end = ParseGapIntoTable(object, *table, p);
-        if (gap_end.member != nullptr) route = gap_end.member->route;
-      }
-      if (HWY_UNLIKELY(gap_end.member == nullptr)) return Leave(gap_end.p);
-      p = member(*gap_end.member, route, gap_end.p);
-      if (HWY_UNLIKELY(p == nullptr)) return nullptr;
-      if (*p == ',') continue;
-      p = SkipWhitespace(p);
-      if (*p == '}') return Leave(p + 1);
-    }
-  }
-
-  HWY_NOINLINE GapEnd CrossUnlikelyGap(Node& object, PredictedGaps& predicted, const char* p) {
-    const bool is_first = &predicted == &object.first;
-    if (const Gap& gap = predicted.second; IsAt(gap, p)) {
-      const GapEnd gap_end = Cross(gap, p);
-      if (ShouldReplacePrediction()) std::swap(predicted.likeliest, predicted.second);
-      return gap_end;
-    }
-    const int64_t line_feeds_before = lines_.line_feeds;
-    const GapEnd gap_end = ParseGap(object, p, is_first);
-    if (object.order.NoteMiss(object.members.size())) {
-      object.ForgetPredictions();
-      return gap_end;
-    }
-    if (CanLearn(p, gap_end) && (predicted.has_room() || ShouldReplacePrediction())) {
-      predicted.Learn({{p, gap_end.p}, gap_end.member, lines_.line_feeds - line_feeds_before});
-    }
-    return gap_end;
-  }
-
-  HWY_NOINLINE GapEnd ParseGapIntoTable(Node& object, GapTable& table, const char* p) {
-    const int64_t line_feeds_before = lines_.line_feeds;
-    const GapEnd gap_end = ParseGap(object, p, &table == &object.tables->first);
-    if (gap_end.member != nullptr && CanLearn(p, gap_end) &&
-        (table.At(p).next == nullptr || ShouldReplacePrediction())) {
-      table.Learn(p, {{p, gap_end.p}, gap_end.member, lines_.line_feeds - line_feeds_before});
-    }
-    return gap_end;
-  }
-
-  HWY_INLINE bool CanLearn(const char* p, const GapEnd& gap_end) const {
-    return gap_end.p != nullptr && gap_end.p - p <= Gap::kLongest && lines_.may_be_short == 0;
-  }
-
-  HWY_INLINE bool ShouldReplacePrediction() {
-    if (--path_.misses_left > 0) return false;
-    path_.misses_left = kMissesPerReplacement;
-    return true;
-  }
-
-  HWY_NOINLINE GapEnd ParseGap(Node& object, const char* p, bool is_first) {
-    // Nearly always a key that is known and plain, after a comma and before a colon.
-    const char* const quote = p[1] == ' ' ? p + 2 : p + 1;
-    if (HWY_LIKELY(*quote == '"' && (*p == ',' || is_first))) {
-      const char* const name = quote + 1;
-      const size_t length = vec::AsciiRun(name, [&] { return end_ - name; }, vec::Discard{});
-      if (HWY_LIKELY(simd::LoadWord<uint16_t>(name + length) == simd::WordOf("\":"))) {
-        const int index = object.names.Find(Key::InPaddedText({name, length}));
-        if (HWY_LIKELY(index != KeyTable::kAbsent))
-          return {SkipWhitespace(name + length + 2), object.members[index]};
-      }
-    }
-    return ParseAnyGap(object, p, is_first);
-  }
-
-  HWY_NOINLINE GapEnd ParseAnyGap(Node& object, const char* p, bool is_first) {
-    p = SkipWhitespace(is_first ? p + 1 : p);
-    if (*p == '}') return {p + 1, nullptr};
-    if (!is_first) {
-      if (*p != ',') return {};
-      p = SkipWhitespace(p + 1);
-    }
-    json::Value key{};
-    p = ReadKey(p, &key);
-    if (p == nullptr) return {};
-    const int index = object.names.Find(Key::InPaddedText(key.text));
-    Node* const member = index != KeyTable::kAbsent ? object.members[index]
-                                                    : path_.shape.AddMember(object, key.text);
-    return {member != nullptr ? p : nullptr, member};
-  }
-
-  DirectPath& path_;
-  const char* end_ = nullptr;
-  vec::LineCount lines_;
-  int depth_left_;
   /// Of the record at hand.
   int64_t ignored_keys_ = 0;
-  bool skipped_non_finite_ = false;
 };
 
 }  // namespace
