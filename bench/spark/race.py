@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,13 +11,14 @@ from statistics import median
 
 from pyspark.sql import DataFrame, Row, SparkSession
 from pyspark.sql import functions as f
+from sample_events import TAGS, USERS
 
 import broadhead.spark as bs
-from bench.spark.cluster import local_cluster
+from bench.spark.cluster import EXECUTORS, local_cluster
 
 Reader = Callable[[str], DataFrame]
 
-SAMPLE_EVENTS = Path(__file__).parents[2] / "scripts/sample_events.py"
+BYTES_AN_EVENT = 115
 
 RIVAL = "spark.read.json"
 CONDITION = "latency_ms > 100"
@@ -52,14 +52,19 @@ def aggregate(events: DataFrame) -> list[Row]:
     return sorted(by_user.agg(f.count("*"), f.sum("id"), f.max("latency_ms")).collect(), key=str)
 
 
-def write_events(path: Path, gigabytes: float) -> str:
-    """The same 100,000 events over and over, which neither reader can tell."""
-    subprocess.run([sys.executable, SAMPLE_EVENTS, "--rows", "100000", path], check=True)
-    block = path.read_bytes()
-    with path.open("wb") as file:
-        for _ in range(max(1, round(gigabytes * 1e9 / len(block)))):
-            file.write(block)
-    return str(path)
+def write_events(spark: SparkSession, folder: Path, gigabytes: float) -> str:
+    """Like those of sample_events.py, which would take minutes to write as many. None repeats."""
+    tags, users = (f"array{tuple(words)}" for words in (TAGS, USERS))
+    user = f"pmod(hash(id), {len(USERS)})"
+    events = spark.range(int(gigabytes * 1e9 / BYTES_AN_EVENT), numPartitions=EXECUTORS).selectExpr(
+        "id",
+        "timestamp_millis(1735689600000 + 1000 * id + floor(1000 * rand(1))) AS at",
+        f"filter({tags}, tag -> pmod(hash(id, tag), 7) < 2) AS tags",
+        "round(exp(3 + randn(2)), 1) AS latency_ms",
+        f"if(rand(3) < 0.9, named_struct('id', {user}, 'name', {users}[{user}]), NULL) AS user",
+    )
+    events.write.json(str(folder))
+    return str(folder)
 
 
 def run(readers: dict[str, Reader], path: str, rounds: int) -> dict[str, list[float]]:
@@ -89,8 +94,8 @@ def main() -> None:
     ]
     with tempfile.TemporaryDirectory(dir=arguments.folder) as name, local_cluster() as spark:
         folder = Path(name).absolute()
-        small = write_events(folder / "small.jsonl", min(WARM_UP_GIGABYTES, arguments.gigabytes))
-        large = write_events(folder / "large.jsonl", arguments.gigabytes)
+        small = write_events(spark, folder / "small", min(WARM_UP_GIGABYTES, arguments.gigabytes))
+        large = write_events(spark, folder / "large", arguments.gigabytes)
         for race, readers in races(spark).items():
             run(readers, small, rounds=1)
             laps = run(readers, large, arguments.rounds)
