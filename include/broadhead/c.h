@@ -134,6 +134,8 @@ typedef struct BroadheadStatistics {
   int64_t ignored_keys;
   /// Timestamps that were written with an offset other than zero, and are held in UTC.
   int64_t converted_offsets;
+  /// NUL bytes between records, which were passed over.
+  int64_t nul_bytes;
 } BroadheadStatistics;
 
 /// Without a schema among the options, each flush has one that holds all rows so far. `options` may

@@ -52,6 +52,8 @@ pub struct Statistics {
     pub ignored_keys: u64,
     /// Timestamps that were written with an offset other than zero, and are held in UTC.
     pub converted_offsets: u64,
+    /// NUL bytes between records, which were passed over.
+    pub nul_bytes: u64,
 }
 
 #[repr(C)]

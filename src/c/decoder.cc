@@ -156,6 +156,7 @@ const BroadheadStatistics* broadhead_decoder_statistics(const BroadheadDecoder* 
                          .replaced_characters = totals.replaced_characters,
                          .quoted_numbers = totals.quoted_numbers,
                          .ignored_keys = totals.ignored_keys,
-                         .converted_offsets = totals.converted_offsets};
+                         .converted_offsets = totals.converted_offsets,
+                         .nul_bytes = totals.nul_bytes};
   return &decoder->statistics;
 }

@@ -88,9 +88,11 @@ std::optional<arrow::Status> SetShared(const OptionValue& value, ReadOptions& re
   if (name == "strict") return value.Flag(options.strict);
   if (name == "infer_timestamps") return value.Flag(options.infer_timestamps);
   if (name == "framing") {
-    return value.Choose(
-        options.framing,
-        {{"auto", Framing::kAuto}, {"records", Framing::kRecords}, {"array", Framing::kArray}});
+    return value.Choose(options.framing, {{"auto", Framing::kAuto},
+                                          {"records", Framing::kRecords},
+                                          {"array", Framing::kArray},
+                                          {"keyed", Framing::kKeyed},
+                                          {"events", Framing::kEvents}});
   }
   if (name == "on_bad_row") {
     return value.Choose(

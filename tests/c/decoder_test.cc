@@ -47,6 +47,13 @@ TEST(CDecoder, StopsAtAFullBatchAndKeepsAPartialRecord) {
   EXPECT_EQ(broadhead_decoder_statistics(decoder.get())->ignored_keys, 1);
 }
 
+TEST(CDecoder, CountsTheNulBytesThatItPassesOver) {
+  const CDecoder decoder = NewDecoder({{"schema", "n: int8"}});
+  Ok(Called(Feed(decoder, "{}\n" + std::string(3, '\0') + "{}\n")));
+  Ok(Called(broadhead_decoder_finish(decoder.get())));
+  EXPECT_EQ(broadhead_decoder_statistics(decoder.get())->nul_bytes, 3);
+}
+
 TEST(CDecoder, OnlyReadsItsSchemaAndItsBatchesOutliveIt) {
   const auto schema = Ok(ParseSchema("j: json, l: list<string>"));
   Owned<ArrowSchema> exported;
@@ -146,6 +153,9 @@ TEST(COptions, EachReachesTheDecoder) {
   EXPECT_TRUE(decodes({{"records", "a.b"}, {"null_values", "-,?"}},
                       R"({"a":{"b":[{"n":"?"},{"n":1}]}})", "n: int64", R"([{}, {"n":1}])"));
   EXPECT_TRUE(decodes({{"framing", "array"}}, "[1]", "value: int64", R"([{"value":1}])"));
+  EXPECT_TRUE(decodes({{"framing", "keyed"}}, R"({"a":{"n":1}})", "key: string, n: int64",
+                      R"([{"key":"a","n":1}])"));
+  EXPECT_TRUE(decodes({{"framing", "events"}}, "data: {\"n\":1}\n", "n: int64", R"([{"n":1}])"));
   EXPECT_TRUE(decodes({{"schema", "b: binary"}, {"binary", "hex"}}, R"({"b":"4142"})", "b: binary",
                       R"([{"b":"AB"}])"));
   EXPECT_TRUE(decodes({{"invalid_text", "replace"}}, "{\"s\":\"\xFF\"}", "s: string",
