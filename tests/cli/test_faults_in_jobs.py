@@ -14,10 +14,10 @@ from test_faults import Conversion, lines, with_shim
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs LD_PRELOAD")
 
 
-def struck_runs(cli, words, calls, error):
+def struck_runs(cli, words, calls, error, **options):
     for number in itertools.count():
         shim = with_shim(cli, calls=calls, at=number, mark="struck", errno=error)
-        done = cli.run(*words, env=shim, status=None)
+        done = cli.run(*words, env=shim, status=None, **options)
         if not os.path.isdir("struck"):
             assert (number > 0, done.returncode) == (True, 0), done.stderr
             return
@@ -113,3 +113,12 @@ def test_a_read_that_fails_under_follow_loses_no_line_in_silence(cli, schema):
             assert text.startswith(done.stdout)
             assert (done.returncode, "Input/output error" in done.stderr) == (1, True), done.stderr
     assert failures > 0
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv", "table"])
+def test_a_disk_that_is_full_ends_a_follower(cli, form):
+    Path("app.log").write_bytes(lines(3))
+    words = ("query", "app.log", "--follow", "--limit", "3", "--format", form)
+    with open("out", "wb") as out:
+        for done in struck_runs(cli, words, "write", errno.ENOSPC, stdout=out):
+            assert (done.returncode, "No space left" in done.stderr) == (1, True), done.stderr
