@@ -25,7 +25,7 @@ class Statistics(NamedTuple):
     quoted_numbers: int
     ignored_keys: int
     converted_offsets: int
-    nul_bytes: int = 0
+    nul_bytes: int
 
 
 _LOSSES = {

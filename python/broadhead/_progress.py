@@ -24,7 +24,7 @@ class Progress:
     """None for a pipe or a file object."""
     rows: int
     rejected_rows: int
-    ignored_keys: int = 0
+    ignored_keys: int
     """Those that a given schema does not have."""
 
     def __str__(self) -> str:

@@ -19,8 +19,11 @@ constexpr int64_t kTextsBetweenPolls = 1024;
 /// The text from its first value on. Empty if it is blank.
 std::string_view Content(std::string_view text) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  while (true) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+    if (!text.starts_with(kByteOrderMark)) return text;
+    text.remove_prefix(kByteOrderMark.size());
+  }
 }
 
 /// A null is visited as an empty text.

@@ -95,7 +95,7 @@ def test_each_kind_of_loss_is_warned_of_once():
     assert duplicate.startswith("found 1 duplicate key;")
     decoder.feed(b'{"a": 300}\n')
     decoder.flush()
-    assert decoder.statistics == bh.Statistics(1, 2, 0, 1, 0, 0, 0, 0)
+    assert decoder.statistics == bh.Statistics(1, 2, 0, 1, 0, 0, 0, 0, 0)
 
 
 TEXTS = ['{"a": 1}', None, " ", '{\n"a": 2.5, "b": ["x"]}']
@@ -174,8 +174,9 @@ def test_only_a_column_of_texts_is_taken(texts):
         bh.parse_json(texts)
 
 
-def test_a_byte_order_mark_is_no_content():
-    texts = ['\ufeff{"value": 1}', "\ufeff", '{"value": 3}']
+@pytest.mark.parametrize("blank", ["\ufeff", " \ufeff", "\ufeff\n\ufeff "])
+def test_a_byte_order_mark_is_no_content(blank):
+    texts = ['\ufeff{"value": 1}', blank, '{"value": 3}']
     for schema in (None, "value: int64"):
         assert bh.parse_json(texts, schema).to_pydict() == {"value": [1, None, 3]}
 

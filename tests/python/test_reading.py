@@ -255,7 +255,7 @@ def test_a_query_takes_one_pass_if_its_guess_stands(large):
     assert {progress.phase for progress in seen} == {"reading"}
     assert [it.bytes_read for it in seen] == sorted(it.bytes_read for it in seen)
     size = large.stat().st_size
-    assert seen[-1] == bh.Progress("reading", size, size, 300_000, 0)
+    assert seen[-1] == bh.Progress("reading", size, size, 300_000, 0, 0)
 
 
 @pytest.mark.parametrize(
