@@ -1,4 +1,4 @@
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 
@@ -6,6 +6,7 @@ from broadhead._arrays import Column, Value
 from broadhead._errors import Reject
 from broadhead._sources import Bytes, Input
 from broadhead._writing import Destination
+from broadhead.spark._options import Split
 
 VERSION: str
 
@@ -48,22 +49,18 @@ def parse_json(
 
 # bind_splits.cc
 
-_Split: TypeAlias = tuple[
-    bytes, int, int | None, int, bytes, list[tuple[str, str | None]], list[str], int
-]
-
 def plan_splits(
     inputs: list[Input], split_bytes: int, keywords: dict[str, Any], /
-) -> list[_Split]: ...
-def prune_splits(splits: list[_Split], where: str, schema: pa.Schema, /) -> list[_Split]: ...
-def add_partition_columns(schema: pa.Schema, splits: list[_Split], /) -> pa.Schema: ...
-def summarize_splits(splits: list[_Split], keywords: dict[str, Any], /) -> bytes: ...
+) -> list[Split]: ...
+def prune_splits(splits: list[Split], where: str, schema: pa.Schema, /) -> list[Split]: ...
+def add_partition_columns(schema: pa.Schema, splits: list[Split], /) -> pa.Schema: ...
+def summarize_splits(splits: list[Split], keywords: dict[str, Any], /) -> bytes: ...
 def infer_from_summaries(
     summaries: list[bytes], keywords: dict[str, Any], /
 ) -> tuple[pa.Schema, int]: ...
 def fields_of_condition(where: str, schema: pa.Schema, /) -> list[tuple[str, ...]]: ...
 def open_split(
-    split: _Split,
+    split: Split,
     fields: list[tuple[str, ...]],
     inferred_row_shape: int | None,
     keywords: dict[str, Any],

@@ -14,6 +14,8 @@ from broadhead import _checks, _keywords, _native, _sources
 from broadhead._options import ReadKeywords
 
 FieldPath: TypeAlias = tuple[str, ...]
+# The members of broadhead::Split in order: path, begin, end, row_shape, version, partition,
+# partition_keys and file_bytes.
 Split: TypeAlias = tuple[
     bytes, int, int | None, int, bytes, list[tuple[str, str | None]], list[str], int
 ]
