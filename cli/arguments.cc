@@ -82,16 +82,21 @@ std::vector<std::string> Split(std::string_view text, char separator) {
 
 enum class Unknown { kIgnore, kError, kInfer };
 
+constexpr Choice<Unknown> kUnknownChoices[] = {
+    {"ignore", Unknown::kIgnore}, {"error", Unknown::kError}, {"infer", Unknown::kInfer}};
+
+constexpr Choice<OutputFormat> kProfileFormatChoices[] = {{"table", OutputFormat::kTable},
+                                                          {"jsonl", OutputFormat::kJsonLines},
+                                                          {"json", OutputFormat::kJsonArray}};
+
 void AddSchema(CLI::App& command, Arguments& arguments) {
   QueryOptions& query = arguments.query;
   AddText(command, "--schema", "TEXT|@FILE",
           "Such as \"id: int64, tags: list<string>\" (default: inferred)",
           [&](const std::string& text) { arguments.schema = text; });
-  const Choices<Unknown> choices = {
-      {"ignore", Unknown::kIgnore}, {"error", Unknown::kError}, {"infer", Unknown::kInfer}};
-  AddText(command, "--unknown", NamesOf(choices), "For keys outside the schema (default: ignore)",
-          [&query, choices](const std::string& text) {
-            const Unknown unknown = Choose("--unknown", text, choices);
+  AddText(command, "--unknown", WordsOf(kUnknownChoices),
+          "For keys outside the schema (default: ignore)", [&query](const std::string& text) {
+            const Unknown unknown = Choose("--unknown", text, kUnknownChoices);
             query.read.schema_is_partial = unknown == Unknown::kInfer;
             if (unknown == Unknown::kError)
               query.read.json.unknown_keys = json::UnknownKeys::kError;
@@ -103,14 +108,11 @@ void AddSchema(CLI::App& command, Arguments& arguments) {
 
 void AddCompression(CLI::App& command, OutputOptions& output) {
   const std::string flag = "--compression";
-  const Choices<Compression> codecs = {
-      {"zstd", Compression::kZstd},     {"lz4", Compression::kLz4},
-      {"snappy", Compression::kSnappy}, {"gzip", Compression::kGzip},
-      {"brotli", Compression::kBrotli}, {"none", Compression::kNone}};
-  AddText(command, flag, "CODEC[:LEVEL]", NamesOf(codecs) + " (default: zstd:1 for Parquet)",
+  AddText(command, flag, "CODEC[:LEVEL]",
+          WordsOf(kCompressionChoices) + " (default: zstd:1 for Parquet)",
           [=, &output](const std::string& text) {
             const size_t colon = text.find(':');
-            output.compression = Choose(flag, text.substr(0, colon), codecs);
+            output.compression = Choose(flag, text.substr(0, colon), kCompressionChoices);
             if (colon == std::string::npos) return;
             constexpr int kLowest = -1000;
             output.compression_level = ToInteger(flag, text.substr(colon + 1), kLowest, -kLowest);
@@ -134,9 +136,8 @@ void AddFolderOptions(CLI::App& command, OutputOptions& output) {
 
 /// The options that inference and decoding share.
 void AddReading(CLI::App& command, Arguments& arguments) {
-  using namespace json;
   QueryOptions& query = arguments.query;
-  Options& options = query.read.json;
+  json::Options& options = query.read.json;
   command
       .add_option_function<std::vector<std::string>>(
           "INPUT",
@@ -149,27 +150,22 @@ void AddReading(CLI::App& command, Arguments& arguments) {
 
   command.option_defaults()->group("Reading");
   AddSchema(command, arguments);
-  AddChoice<Framing>(command, "--framing", "Where the rows are in the text", options.framing,
-                     {{"records", Framing::kRecords},
-                      {"array", Framing::kArray},
-                      {"keyed", Framing::kKeyed},
-                      {"events", Framing::kEvents}});
+  AddChoice(command, "--framing", "Where the rows are in the text", options.framing,
+            kFramingChoices);
   AddText(command, "--records", "PATH", "Take the rows from under an envelope, such as data.items",
           [&](const std::string& path) { options.records_path = Split(path, '.'); });
-  AddChoice<OnBadRow>(
-      command, "--on-bad-row", "Stop (the default), drop the row, or make a misfit value null",
-      options.on_bad_row,
-      {{"fail", OnBadRow::kFail}, {"skip", OnBadRow::kSkip}, {"null", OnBadRow::kNull}});
-  AddChoice<InvalidText>(command, "--invalid-text",
-                         "Refuse invalid UTF-8 (the default), or mend it", options.invalid_text,
-                         {{"error", InvalidText::kError}, {"replace", InvalidText::kReplace}});
+  AddChoice(command, "--on-bad-row",
+            "Stop (the default), drop the row, or make a misfit value null", options.on_bad_row,
+            kOnBadRowChoices);
+  AddChoice(command, "--invalid-text", "Refuse invalid UTF-8 (the default), or mend it",
+            options.invalid_text, kInvalidTextChoices);
   AddText(command, "--null-values", "A,B,...", "Strings to read as null",
           [&](const std::string& list) { options.null_values = Split(list, ','); });
   command.add_flag_callback("--strict", [&] { options.strict = true; }, "Refuse NaN and Infinity");
   command.add_flag_callback(
       "--no-timestamps", [&] { options.infer_timestamps = false; }, "Infer date-times as strings");
-  AddChoice<MixedType>(command, "--mixed", "The type to infer for mixed kinds (default: json)",
-                       options.mixed, {{"json", MixedType::kJson}, {"string", MixedType::kString}});
+  AddChoice(command, "--mixed", "The type to infer for mixed kinds (default: json)", options.mixed,
+            kMixedChoices);
 
   command.option_defaults()->group("Limits");
   const auto usually = [](int64_t value) { return " (default: " + std::to_string(value) + ")"; };
@@ -189,7 +185,6 @@ void AddReading(CLI::App& command, Arguments& arguments) {
 
 /// Returns the option that names the output.
 CLI::Option* AddQuerying(CLI::App& command, Arguments& arguments) {
-  using namespace json;
   QueryOptions& query = arguments.query;
   command.option_defaults()->group("Query");
   AddText(command, "--select", "EXPRS", "The columns to give, as SQL expressions (default: *)",
@@ -204,17 +199,9 @@ CLI::Option* AddQuerying(CLI::App& command, Arguments& arguments) {
   CLI::Option* output = AddText(command, "-o,--output", "FILE|DIR/",
                                 "A .parquet, .arrow(s), .json(l), .csv or .tsv file, or a folder",
                                 [&](const std::string& path) { query.output.path = path; });
-  AddChoice<OutputFormat>(command, "--format",
-                          "By default the file's; else table on a terminal and jsonl in a pipe",
-                          query.output.format,
-                          {{"parquet", OutputFormat::kParquet},
-                           {"arrow", OutputFormat::kArrowFile},
-                           {"arrows", OutputFormat::kArrowStream},
-                           {"jsonl", OutputFormat::kJsonLines},
-                           {"json", OutputFormat::kJsonArray},
-                           {"csv", OutputFormat::kCsv},
-                           {"tsv", OutputFormat::kTsv},
-                           {"table", OutputFormat::kTable}});
+  AddChoice(command, "--format",
+            "By default the file's; else table on a terminal and jsonl in a pipe",
+            query.output.format, kFormatChoices);
   AddCompression(command, query.output);
   AddCount<int64_t>(command, "--row-group-bytes", "Values in a Parquet row group (default: 32 MiB)",
                     query.output.row_group_bytes, 1);
@@ -237,9 +224,8 @@ CLI::Option* AddQuerying(CLI::App& command, Arguments& arguments) {
   command.add_flag_callback(
       "-f,--follow", [&] { query.read.follow = true; },
       "Wait for more, across rotation and truncation, until interrupted");
-  AddChoice<BinaryEncoding>(command, "--binary", "How JSON spells binary, in and out",
-                            query.read.json.binary,
-                            {{"base64", BinaryEncoding::kBase64}, {"hex", BinaryEncoding::kHex}});
+  AddChoice(command, "--binary", "How JSON spells binary, in and out", query.read.json.binary,
+            kBinaryChoices);
   AddReading(command, arguments);
   return output;
 }
@@ -307,10 +293,8 @@ arrow::Result<Arguments> ParseArguments(int argc, const char* const* argv) {
   AddReading(profile, arguments);
   for (const char* flag : {"--schema", "--unknown"})
     profile.remove_option(profile.get_option(flag));
-  AddChoice<OutputFormat>(profile, "--format", "By default table", arguments.query.output.format,
-                          {{"table", OutputFormat::kTable},
-                           {"jsonl", OutputFormat::kJsonLines},
-                           {"json", OutputFormat::kJsonArray}})
+  AddChoice(profile, "--format", "By default table", arguments.query.output.format,
+            kProfileFormatChoices)
       ->group("Output");
   AddQuerying(*app.get_subcommand("convert"), arguments)->required();
   AddReading(*app.get_subcommand("schema"), arguments);

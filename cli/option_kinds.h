@@ -6,11 +6,11 @@
 #include <functional>
 #include <limits>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <CLI/CLI.hpp>
 
+#include "broadhead/option_names.h"
 #include "suggestion.h"
 
 namespace broadhead::cli {
@@ -50,33 +50,33 @@ CLI::Option* AddCount(CLI::App& command, const std::string& flag, const std::str
   });
 }
 
-template <typename Enum>
-using Choices = std::vector<std::pair<std::string, Enum>>;
-
 /// "a|b|c".
-template <typename Enum>
-std::string NamesOf(const Choices<Enum>& choices) {
-  std::string names;
-  for (const auto& choice : choices) names.append(names.empty() ? "" : "|").append(choice.first);
-  return names;
+template <typename Enum, size_t kCount>
+std::string WordsOf(const Choice<Enum> (&choices)[kCount]) {
+  std::string words;
+  for (const auto& choice : choices) words.append(words.empty() ? "" : "|").append(choice.word);
+  return words;
 }
 
-template <typename Enum>
-Enum Choose(const std::string& flag, const std::string& text, const Choices<Enum>& choices) {
-  std::vector<std::string> names;
-  for (const auto& [name, value] : choices) {
-    if (name == text) return value;
-    names.push_back(name);
+template <typename Enum, size_t kCount>
+Enum Choose(const std::string& flag, const std::string& text,
+            const Choice<Enum> (&choices)[kCount]) {
+  std::vector<std::string> words;
+  for (const auto& [word, value] : choices) {
+    if (word == text) return value;
+    words.emplace_back(word);
   }
   throw CLI::ValidationError(
-      flag, "expected " + NamesOf(choices) + ", found '" + text + "'" + DidYouMean(text, names));
+      flag, "expected " + WordsOf(choices) + ", found '" + text + "'" + DidYouMean(text, words));
 }
 
-template <typename Enum, typename Target>
+/// `choices` must outlive `command`.
+template <typename Target, typename Enum, size_t kCount>
 CLI::Option* AddChoice(CLI::App& command, const std::string& flag, const std::string& help,
-                       Target& target, const Choices<Enum>& choices) {
-  return AddText(command, flag, NamesOf(choices), help,
-                 [=, &target](const std::string& text) { target = Choose(flag, text, choices); });
+                       Target& target, const Choice<Enum> (&choices)[kCount]) {
+  return AddText(
+      command, flag, WordsOf(choices), help,
+      [flag, &target, &choices](const std::string& text) { target = Choose(flag, text, choices); });
 }
 
 }  // namespace broadhead::cli

@@ -1,7 +1,5 @@
 #include "options.h"
 
-#include <algorithm>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "broadhead/option_names.h"
 #include "convert.h"
 #include "errors.h"
 #include "streams.h"
@@ -20,12 +19,13 @@ bool Is(nb::handle value, std::string_view word) {
   return !value.is_none() && ToString(value) == word;
 }
 
-/// The choice that `value` names, or else the first.
-template <typename Enum>
-Enum Choose(nb::handle value, std::initializer_list<std::pair<std::string_view, Enum>> choices) {
-  const auto* chosen =
-      std::ranges::find_if(choices, [&](const auto& choice) { return Is(value, choice.first); });
-  return (chosen != choices.end() ? chosen : choices.begin())->second;
+/// Nothing for None. The package has refused any word that is not among `choices`.
+template <typename Enum, size_t kCount>
+std::optional<Enum> Choose(nb::handle value, const Choice<Enum> (&choices)[kCount]) {
+  for (const Choice<Enum>& choice : choices) {
+    if (Is(value, choice.word)) return choice.value;
+  }
+  return std::nullopt;
 }
 
 nb::object Given(const nb::dict& keywords, const char* name) {
@@ -62,48 +62,19 @@ nb::object ToProgress(const ReadProgress& progress) {
                         progress.rejected_rows, progress.ignored_keys);
 }
 
-json::BinaryEncoding ToBinaryEncoding(nb::handle word) {
-  return Is(word, "hex") ? json::BinaryEncoding::kHex : json::BinaryEncoding::kBase64;
-}
-
-OutputFormat ToFormat(nb::handle word) {
-  return Choose<OutputFormat>(word, {{"parquet", OutputFormat::kParquet},
-                                     {"arrow", OutputFormat::kArrowFile},
-                                     {"arrows", OutputFormat::kArrowStream},
-                                     {"jsonl", OutputFormat::kJsonLines},
-                                     {"json", OutputFormat::kJsonArray},
-                                     {"csv", OutputFormat::kCsv},
-                                     {"tsv", OutputFormat::kTsv},
-                                     {"table", OutputFormat::kTable}});
-}
-
-Compression ToCompression(nb::handle word) {
-  return Choose<Compression>(word, {{"zstd", Compression::kZstd},
-                                    {"lz4", Compression::kLz4},
-                                    {"snappy", Compression::kSnappy},
-                                    {"gzip", Compression::kGzip},
-                                    {"brotli", Compression::kBrotli},
-                                    {"none", Compression::kNone}});
-}
-
 }  // namespace
 
 json::Options ToJsonOptions(const nb::dict& keywords) {
-  using namespace json;
-  Options options;
-  options.framing = Choose<Framing>(keywords["framing"], {{"", Framing::kAuto},
-                                                          {"records", Framing::kRecords},
-                                                          {"array", Framing::kArray},
-                                                          {"keyed", Framing::kKeyed},
-                                                          {"events", Framing::kEvents}});
+  json::Options options;
+  options.framing = Choose(keywords["framing"], kFramingChoices).value_or(options.framing);
   options.records_path = ToStrings(keywords["records"]);
-  options.on_bad_row = Choose<OnBadRow>(
-      keywords["on_bad_row"],
-      {{"fail", OnBadRow::kFail}, {"skip", OnBadRow::kSkip}, {"null", OnBadRow::kNull}});
-  if (Is(Given(keywords, "unknown"), "error")) options.unknown_keys = UnknownKeys::kError;
-  if (Is(keywords["invalid_text"], "replace")) options.invalid_text = InvalidText::kReplace;
-  if (Is(keywords["mixed"], "string")) options.mixed = MixedType::kString;
-  options.binary = ToBinaryEncoding(keywords["binary"]);
+  options.on_bad_row =
+      Choose(keywords["on_bad_row"], kOnBadRowChoices).value_or(options.on_bad_row);
+  if (Is(Given(keywords, "unknown"), "error")) options.unknown_keys = json::UnknownKeys::kError;
+  options.invalid_text =
+      Choose(keywords["invalid_text"], kInvalidTextChoices).value_or(options.invalid_text);
+  options.mixed = Choose(keywords["mixed"], kMixedChoices).value_or(options.mixed);
+  options.binary = Choose(keywords["binary"], kBinaryChoices).value_or(options.binary);
   options.null_values = ToStrings(keywords["null_values"]);
   options.strict = nb::cast<bool>(keywords["strict"]);
   options.infer_timestamps = !nb::cast<bool>(keywords["no_timestamps"]);
@@ -163,15 +134,15 @@ OutputOptions ToOutputOptions(nb::handle destination, const nb::dict& keywords,
   options.path = ToString(destination.attr("name"));
   if (const nb::object write = destination.attr("write"); !write.is_none())
     options.stream = ToOutputStream(write, session);
-  if (const nb::object word = keywords["format"]; !word.is_none()) options.format = ToFormat(word);
+  options.format = Choose(keywords["format"], kFormatChoices);
   if (const nb::object codec = Given(keywords, "compression"); !codec.is_none()) {
-    options.compression = ToCompression(codec[0]);
+    options.compression = Choose(codec[0], kCompressionChoices);
     if (const nb::object level = codec[1]; !level.is_none())
       options.compression_level = nb::cast<int>(level);
   }
   options.row_group_bytes =
       CountOf<int64_t>(keywords, "row_group_bytes").value_or(options.row_group_bytes);
-  options.binary = ToBinaryEncoding(keywords["binary"]);
+  options.binary = Choose(keywords["binary"], kBinaryChoices).value_or(options.binary);
   options.omit_nulls = IsSet(keywords, "omit_nulls");
   options.raw_csv = IsSet(keywords, "raw_csv");
   options.partition_by = ToStrings(Given(keywords, "partition_by"));
