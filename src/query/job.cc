@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <functional>
 #include <memory>
 #include <span>
 #include <tuple>
@@ -39,79 +40,75 @@ bool TakesText(const sink::Output& output, const QueryOptions& options,
          !loses_columns;
 }
 
+/// Followed files never end, and so neither would an output that is of use only once it has ended.
+arrow::Status CheckTakesEndlessInput(const sink::Output& output) {
+  if (output.is_folder() || output.can_start_again()) {
+    return scan::EndlessInputError("a finished file", "Write to standard output, and redirect it");
+  }
+  if (output.format() == OutputFormat::kParquet || output.format() == OutputFormat::kArrowFile) {
+    return scan::EndlessInputError("the footer of this format",
+                                   "Write JSON, CSV or an Arrow stream");
+  }
+  return arrow::Status::OK();
+}
+
+/// Makes binding fail if the output lacks a column that it needs. The scan then widens its guess,
+/// as it does for a column that the query names.
+void CheckSchemaOnBinding(const sink::Output& output, scan::Consumer& consumer) {
+  consumer.bind = [&output, bind = consumer.bind](
+                      const std::shared_ptr<arrow::Schema>& schema,
+                      bool may_invent_columns) -> arrow::Result<scan::Stages> {
+    ARROW_ASSIGN_OR_RAISE(scan::Stages stages, bind(schema, may_invent_columns));
+    if (!may_invent_columns) ARROW_RETURN_NOT_OK(output.CheckSchema(*stages.schema));
+    return stages;
+  };
+}
+
+/// What counting and writing share: a scan, its rejects file, and perhaps a search. The methods are
+/// called in their order here.
 class Job {
  public:
-  Job(const QueryOptions& options, sink::Output* output, arrow::MemoryPool* pool)
-      : options_(options), output_(output), rejects_(options, pool), pool_(pool) {}
+  /// Takes the next rows, or null at the end.
+  using Take = std::function<arrow::Status(const scan::Rows*)>;
 
-  arrow::Result<int64_t> Run(const Plan& plan, fs::Dataset dataset) {
-    if (dataset.is_endless()) ARROW_RETURN_NOT_OK(RefuseLateOutput());
-    ReadOptions read = options_.read;
-    scan::Consumer consumer = plan.ToConsumer(Restart::kUntilFirstRows);
-    ARROW_RETURN_NOT_OK(rejects_.Attach(
-        dataset, output_ != nullptr ? output_->places() : std::span<const fs::OutputPlace>(), read,
-        consumer));
-    ARROW_RETURN_NOT_OK(ChooseSearch(dataset, consumer));
-    // The rejects of a whole input are too many to hold until a guess has stood.
-    if (can_start_again() && !read.on_reject) consumer.restart = Restart::kAnyTime;
-    if (output_ != nullptr) {
-      consumer.is_live = output_->is_stream();
-      consumer.keeps_inputs_apart = output_->keeps_inputs_apart();
-      if (search_ == nullptr) BindToOutput(consumer);
-      consumer.begin = [this](const auto& schema) { return output_->Begin(schema); };
-      consumer.extend = [this](const auto& schema) { return output_->Extend(schema); };
-    }
-    ARROW_ASSIGN_OR_RAISE(const auto rows,
-                          scan::Scan::Open(std::move(dataset), read, std::move(consumer), pool_));
-    return End(*rows, TakeAll(*rows));
+  /// `can_start_again` says whether the rows that were taken can be thrown away.
+  Job(const QueryOptions& options, const Plan& plan, fs::Dataset dataset, bool can_start_again,
+      arrow::MemoryPool* pool)
+      : options_(options),
+        can_start_again_(can_start_again),
+        pool_(pool),
+        dataset_(std::move(dataset)),
+        read_(options.read),
+        consumer_(plan.ToConsumer(Restart::kUntilFirstRows)),
+        rejects_(options, pool) {}
+
+  bool is_search() const { return search_ != nullptr; }
+  scan::Consumer& consumer() { return consumer_; }
+
+  arrow::Status OpenRejects(std::span<const fs::OutputPlace> outputs) {
+    return rejects_.Attach(dataset_, outputs, read_, consumer_);
   }
 
- private:
-  bool can_start_again() const { return output_ == nullptr || output_->can_start_again(); }
-
-  /// A column that the output needs may yet come, like one that the query names.
-  void BindToOutput(scan::Consumer& consumer) const {
-    consumer.bind = [output = output_, bind = consumer.bind](
-                        const std::shared_ptr<arrow::Schema>& schema,
-                        bool may_invent_columns) -> arrow::Result<scan::Stages> {
-      ARROW_ASSIGN_OR_RAISE(scan::Stages stages, bind(schema, may_invent_columns));
-      if (!may_invent_columns) ARROW_RETURN_NOT_OK(output->CheckSchema(*stages.schema));
-      return stages;
-    };
-  }
-
-  arrow::Status RefuseLateOutput() const {
-    if (output_ == nullptr) return scan::EndlessInputError("a count", "Drop one of the two");
-    if (output_->is_folder() || output_->can_start_again()) {
-      return scan::EndlessInputError("a finished file",
-                                     "Write to standard output, and redirect it");
-    }
-    if (output_->format() == OutputFormat::kParquet ||
-        output_->format() == OutputFormat::kArrowFile) {
-      return scan::EndlessInputError("the footer of this format",
-                                     "Write JSON, CSV or an Arrow stream");
-    }
-    return arrow::Status::OK();
-  }
-
-  /// Puts a search in the place of the consumer's typed stages, where it can do the job.
-  arrow::Status ChooseSearch(const fs::Dataset& dataset, scan::Consumer& consumer) {
-    if (AsksForTypes(options_) || (output_ != nullptr && !TakesText(*output_, options_, dataset)))
-      return arrow::Status::OK();
-    ARROW_ASSIGN_OR_RAISE(const bool are_json, scan::AreJson(dataset, options_.read));
+  /// Puts a search in the place of the typed stages, if the options and the inputs allow one.
+  arrow::Status TrySearch(const search::Destination& destination) {
+    if (AsksForTypes(options_)) return arrow::Status::OK();
+    ARROW_ASSIGN_OR_RAISE(const bool are_json, scan::AreJson(dataset_, options_.read));
     if (!are_json) return arrow::Status::OK();
-    const search::Destination destination = {
-        .only_counts = output_ == nullptr,
-        .has_folders = output_ != nullptr && output_->is_folder(),
-        .is_live = dataset.has_pipe() && !can_start_again()};
-    ARROW_ASSIGN_OR_RAISE(search_, search::Search::Make(options_, dataset, destination, pool_));
-    search_->Equip(consumer);
+    ARROW_ASSIGN_OR_RAISE(search_, search::Search::Make(options_, dataset_, destination, pool_));
+    search_->Equip(consumer_);
     return arrow::Status::OK();
   }
 
-  arrow::Result<int64_t> TakeAll(scan::Scan& scan) {
+  arrow::Status OpenScan() {
+    // The rejects of a whole input are too many to hold until a guess has stood.
+    if (can_start_again_ && !read_.on_reject) consumer_.restart = Restart::kAnyTime;
+    return scan::Scan::Open(std::move(dataset_), read_, std::move(consumer_), pool_).Value(&scan_);
+  }
+
+  /// Returns the number of rows.
+  arrow::Result<int64_t> TakeAll(const Take& take) {
     for (int64_t count = 0;;) {
-      ARROW_ASSIGN_OR_RAISE(scan::Step step, scan.Next());
+      ARROW_ASSIGN_OR_RAISE(scan::Step step, scan_->Next());
       if (const auto* change = std::get_if<scan::SchemaChange>(&step)) {
         if (change->keeps_rows) continue;
         count = 0;
@@ -120,51 +117,86 @@ class Job {
       }
       const auto* rows = std::get_if<scan::Rows>(&step);
       // A misspelt name fails before any row that cannot be taken back.
-      if (search_ != nullptr && (rows == nullptr || !can_start_again()))
+      if (is_search() && (rows == nullptr || !can_start_again_)) {
         ARROW_RETURN_NOT_OK(
             search_->CheckNames(/*has_read_all=*/rows == nullptr && count != options_.limit));
-      if (output_ != nullptr) ARROW_RETURN_NOT_OK(Write(rows));
+      }
+      ARROW_RETURN_NOT_OK(take(rows));
       if (rows == nullptr) return count;
       count += rows->encoded.num_rows;
     }
   }
 
-  /// `rows` is null at the end.
-  arrow::Status Write(const scan::Rows* rows) {
-    if (options_.before_write) options_.before_write();
-    return rows != nullptr ? output_->Write(rows->input, rows->encoded) : output_->Finish();
-  }
-
-  arrow::Result<int64_t> End(scan::Scan& scan, arrow::Result<int64_t> count) {
-    const arrow::Status& status = count.status();
-    if (output_ != nullptr && !status.ok()) output_->Abandon();
+  /// Gives the last notices, and commits the rejects unless the `outcome` of TakeAll is a true
+  /// failure. It is none if the `reader_left`, which ends the work early as a limit does.
+  arrow::Status End(const arrow::Status& outcome, bool reader_left) {
     // An interrupt or a closed pipe may be the normal end, and closing tells of the rows skipped.
-    if (status.IsIOError() || status.IsCancelled()) std::ignore = scan.Close();
-    if (search_ != nullptr && options_.read.on_notice && (status.ok() || status.IsCancelled()))
-      std::ranges::for_each(search_->Warnings(), options_.read.on_notice);
-    // A reader that leaves, as `head` does, ends the work early, like a limit.
-    const bool reader_left = arrow::internal::ErrnoFromStatus(status) == EPIPE &&
-                             output_ != nullptr && !output_->is_folder() &&
-                             output_->places()[0].inherited;
-    const bool was_stopped = status.IsCancelled() && rejects_.outlasts_stop();
-    if (status.ok() || reader_left || was_stopped) ARROW_RETURN_NOT_OK(rejects_.Commit());
-    if (status.ok() && output_ != nullptr) ARROW_RETURN_NOT_OK(output_->Commit());
-    return count;
+    if (outcome.IsIOError() || outcome.IsCancelled()) std::ignore = scan_->Close();
+    if (is_search() && read_.on_notice && (outcome.ok() || outcome.IsCancelled()))
+      std::ranges::for_each(search_->Warnings(), read_.on_notice);
+    const bool was_stopped = outcome.IsCancelled() && rejects_.outlasts_stop();
+    return outcome.ok() || reader_left || was_stopped ? rejects_.Commit() : arrow::Status::OK();
   }
 
+ private:
   const QueryOptions& options_;
-  sink::Output* const output_;
-  Rejects rejects_;
+  const bool can_start_again_;
   arrow::MemoryPool* const pool_;
+  fs::Dataset dataset_;
+  ReadOptions read_;
+  scan::Consumer consumer_;
+  Rejects rejects_;
   /// Null if the rows go through typed columns.
   std::unique_ptr<search::Search> search_;
+  /// Last, since it uses the rejects and the search.
+  std::unique_ptr<scan::Scan> scan_;
 };
 
 }  // namespace
 
-arrow::Result<int64_t> RunJob(const QueryOptions& options, const Plan& plan, fs::Dataset dataset,
-                              sink::Output* output, arrow::MemoryPool* pool) {
-  return Job(options, output, pool).Run(plan, std::move(dataset));
+arrow::Result<int64_t> RunToCount(const QueryOptions& options, const Plan& plan,
+                                  fs::Dataset dataset, arrow::MemoryPool* pool) {
+  if (dataset.is_endless()) return scan::EndlessInputError("a count", "Drop one of the two");
+  Job job(options, plan, std::move(dataset), /*can_start_again=*/true, pool);
+  ARROW_RETURN_NOT_OK(job.OpenRejects(/*outputs=*/{}));
+  ARROW_RETURN_NOT_OK(job.TrySearch({.only_counts = true}));
+  ARROW_RETURN_NOT_OK(job.OpenScan());
+  arrow::Result<int64_t> count = job.TakeAll([](const scan::Rows*) { return arrow::Status::OK(); });
+  ARROW_RETURN_NOT_OK(job.End(count.status(), /*reader_left=*/false));
+  return count;
+}
+
+arrow::Result<int64_t> RunToOutput(const QueryOptions& options, const Plan& plan,
+                                   fs::Dataset dataset, sink::Output& output,
+                                   arrow::MemoryPool* pool) {
+  if (dataset.is_endless()) ARROW_RETURN_NOT_OK(CheckTakesEndlessInput(output));
+  const bool takes_text = TakesText(output, options, dataset);
+  const search::Destination destination = {
+      .has_folders = output.is_folder(),
+      .is_live = dataset.has_pipe() && !output.can_start_again()};
+  Job job(options, plan, std::move(dataset), output.can_start_again(), pool);
+  ARROW_RETURN_NOT_OK(job.OpenRejects(output.places()));
+  if (takes_text) ARROW_RETURN_NOT_OK(job.TrySearch(destination));
+
+  scan::Consumer& consumer = job.consumer();
+  if (!job.is_search()) CheckSchemaOnBinding(output, consumer);
+  consumer.is_live = output.is_stream();
+  consumer.keeps_inputs_apart = output.keeps_inputs_apart();
+  consumer.begin = std::bind_front(&sink::Output::Begin, &output);
+  consumer.extend = std::bind_front(&sink::Output::Extend, &output);
+  ARROW_RETURN_NOT_OK(job.OpenScan());
+
+  arrow::Result<int64_t> count = job.TakeAll([&](const scan::Rows* rows) {
+    if (options.before_write) options.before_write();
+    return rows != nullptr ? output.Write(rows->input, rows->encoded) : output.Finish();
+  });
+  if (!count.ok()) output.Abandon();
+  // As `head` does once it has all that it wants.
+  const bool reader_left = arrow::internal::ErrnoFromStatus(count.status()) == EPIPE &&
+                           !output.is_folder() && output.places()[0].inherited;
+  ARROW_RETURN_NOT_OK(job.End(count.status(), reader_left));
+  if (count.ok()) ARROW_RETURN_NOT_OK(output.Commit());
+  return count;
 }
 
 }  // namespace broadhead::query

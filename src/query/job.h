@@ -10,8 +10,13 @@
 
 namespace broadhead::query {
 
-/// Returns the number of rows. Without an output they are only counted.
-arrow::Result<int64_t> RunJob(const QueryOptions& options, const Plan& plan, fs::Dataset dataset,
-                              sink::Output* output, arrow::MemoryPool* pool);
+// Both return the number of rows.
+
+arrow::Result<int64_t> RunToCount(const QueryOptions& options, const Plan& plan,
+                                  fs::Dataset dataset, arrow::MemoryPool* pool);
+
+arrow::Result<int64_t> RunToOutput(const QueryOptions& options, const Plan& plan,
+                                   fs::Dataset dataset, sink::Output& output,
+                                   arrow::MemoryPool* pool);
 
 }  // namespace broadhead::query

@@ -54,7 +54,7 @@ arrow::Result<int64_t> Query(const QueryOptions& options, arrow::MemoryPool* poo
   // The folder is complete, and any rejects file of the run that wrote it stays.
   if (options.output.skip_existing && dataset.inputs.empty()) return 0;
   ARROW_ASSIGN_OR_RAISE(const int64_t rows,
-                        query::RunJob(options, plan, std::move(dataset), &output, pool));
+                        query::RunToOutput(options, plan, std::move(dataset), output, pool));
   if (rows > 0 && options.read.on_notice && AddsTypedPartitions(options.output, output.format()))
     query::WarnOfLakeDrift(options, pool);
   return rows;
@@ -67,7 +67,7 @@ arrow::Result<int64_t> CountQuery(const QueryOptions& options, arrow::MemoryPool
   // Under a given schema, a misfit in any field may keep its row out.
   if (options.read.schema == nullptr) plan.WantNoColumns();
   ARROW_ASSIGN_OR_RAISE(auto dataset, plan.FindDataset(options, pool));
-  return query::RunJob(options, plan, std::move(dataset), /*output=*/nullptr, pool);
+  return query::RunToCount(options, plan, std::move(dataset), pool);
 } catch (const std::exception& error) {
   return StatusOf(error);
 }
