@@ -7,8 +7,10 @@
 
 #include "base/concat.h"
 #include "base/options.h"
+#include "fs/input/file_names.h"
 #include "fs/input/input.h"
 #include "scan/scan.h"
+#include "sink/lake/file_names.h"
 
 namespace broadhead::query {
 namespace {
@@ -22,8 +24,8 @@ arrow::Result<std::vector<fs::Input>> FileOfEachRun(const std::string& folder,
   ARROW_ASSIGN_OR_RAISE(const auto all, fs::FindInputs({folder}, options, pool));
   std::map<std::string, fs::Input> by_run;
   for (const fs::Input& file : all) {
-    const std::string name = file.name().substr(file.name().rfind('/') + 1);
-    by_run.try_emplace(name.substr(0, name.find(".part-")), file);
+    const std::string name(fs::LastName(file.name()));
+    by_run.try_emplace(name.substr(0, name.find(sink::kPartMark)), file);
     if (by_run.size() > kMostRunsCompared) by_run.erase(by_run.begin());
   }
   std::vector<fs::Input> files;

@@ -28,8 +28,7 @@ arrow::Status Rejects::Attach(const fs::Dataset& dataset, std::span<const fs::Ou
         Mention(Option::kRejects), " keeps the bad rows that are let pass, so it needs ",
         Mention(Option::kOnBadRow, "skip"), " or ", Mention(Option::kOnBadRow, "null")));
   }
-  ARROW_ASSIGN_OR_RAISE(place_, fs::OutputPlace::Find(*options_.rejects,
-                                                      dataset.WithSkipped(dataset.skipped.size())));
+  ARROW_ASSIGN_OR_RAISE(place_, fs::OutputPlace::Find(*options_.rejects, dataset.WithAllSkipped()));
   if (std::ranges::any_of(outputs, [&](const auto& output) { return place_.Collides(output); })) {
     return AsUsageError(arrow::Status::Invalid("cannot write the rejects to ",
                                                Printable(place_.name),

@@ -18,8 +18,6 @@ namespace {
 
 constexpr std::string_view kSeparators = ".-_";
 
-std::string_view LastName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 std::string_view Stem(std::string_view name) { return name.substr(0, name.rfind('.')); }
 
 class Surveyor {
@@ -42,7 +40,7 @@ class Surveyor {
     std::map<std::string, Names> folders;
     for (const auto& [path, interest] : watched_) {
       const std::string_view name = LastName(path);
-      Names& names = folders[path.substr(0, path.size() - name.size())];
+      Names& names = folders[FolderOf(path)];
       names.whole.emplace(name, interest);
       names.stems.insert(Stem(name));
     }
@@ -85,7 +83,7 @@ class Surveyor {
       file.path = std::filesystem::canonical(file.path, error);
       if (error) return;
     }
-    survey_.has_partitions |= IsPartitionName(below.substr(0, below.rfind('/') + 1));
+    survey_.has_partitions |= IsPartitionName(FolderOf(below));
     watched_[file.path] = file.interest;
     matched_.emplace(file.path, survey_.files.size());
     survey_.files.push_back(std::move(file));

@@ -40,9 +40,11 @@ struct Dataset {
     return some;
   }
 
+  std::vector<Input> WithAllSkipped() const { return WithSkipped(skipped.size()); }
+
   /// Those whose rows are read.
   std::vector<Input> inputs;
-  /// Those whose folders show that they hold no wanted row.
+  /// Those whose folders show that they hold no wanted row, or that the output has already.
   std::vector<Input> skipped;
   /// How many of those still have a part in the schema.
   size_t skipped_in_schema = 0;

@@ -88,7 +88,7 @@ std::optional<std::string> WithoutArchiveEnding(std::string_view path) {
   while (EndsWithAny(lower, kCompressionEndings)) lower.erase(lower.rfind('.'));
   if (EndsWithAny(lower, kArchiveEndings)) {
     lower.erase(lower.rfind('.'));
-  } else if (lower.find('.', lower.rfind('/') + 1) != std::string::npos) {
+  } else if (LastName(lower).find('.') != std::string_view::npos) {
     return std::nullopt;
   }
   return std::string(path.substr(0, lower.size()));
@@ -117,6 +117,12 @@ std::optional<std::string_view> FindReservedName(std::string_view argument, std:
     if (IsReservedName(name) && std::ranges::none_of(NamesIn(argument), asks_for_it)) return name;
   }
   return std::nullopt;
+}
+
+std::string_view LastName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string FolderOf(std::string_view path) {
+  return std::string(path.substr(0, path.rfind('/') + 1));
 }
 
 std::vector<std::string_view> NamesIn(std::string_view path) {

@@ -38,6 +38,12 @@ bool IsReservedName(std::string_view name);
 /// The first reserved name in `path`, unless `argument` asks for it by its underscore.
 std::optional<std::string_view> FindReservedName(std::string_view argument, std::string_view path);
 
+/// What follows the last slash of `path`, or all of it.
+std::string_view LastName(std::string_view path);
+
+/// What comes before that: empty, or with a slash at its end.
+std::string FolderOf(std::string_view path);
+
 /// The names between the slashes of `path`, but for empty ones.
 std::vector<std::string_view> NamesIn(std::string_view path);
 

@@ -244,7 +244,7 @@ class InputFinder {
       return arrow::Status::OK();
     }
 
-    const NameKind by_name = ClassifyFileName(path.substr(path.rfind('/') + 1));
+    const NameKind by_name = ClassifyFileName(LastName(path));
     const NameKind kind = file.is_chosen ? NameKind::kData : by_name;
     if (kind == NameKind::kNoData) return arrow::Status::OK();
     // Spreadsheets and programs are zips too, so in a folder the name must allow for an archive.

@@ -10,6 +10,7 @@
 #include "fs/codecs/unwrap.h"
 #include "fs/file_range.h"
 #include "fs/follow/follower.h"
+#include "fs/input/file_names.h"
 #include "fs/input/raw_input.h"
 #include "fs/remote/object.h"
 
@@ -88,7 +89,7 @@ Input::Input(std::shared_ptr<RawInput> raw, arrow::MemoryPool* pool)
   state_->raw = std::move(raw);
   state_->pool = pool;
   state_->name = state_->raw->origin().name;
-  state_->relative_path = name().substr(name().rfind('/') + 1);
+  state_->relative_path = LastName(name());
 }
 
 Input::Input(const std::shared_ptr<Follower>& lines, arrow::MemoryPool* pool)

@@ -92,7 +92,8 @@ arrow::Result<bool> Agrees(const std::shared_ptr<arrow::Array>& value, std::stri
 
 arrow::Result<Partition> ParsePartition(std::string_view path, const std::string& name) {
   Partition partition;
-  for (const std::string_view folder : NamesIn(path.substr(0, path.rfind('/') + 1))) {
+  const std::string folders = FolderOf(path);
+  for (const std::string_view folder : NamesIn(folders)) {
     if (!IsPartitionName(folder)) continue;
     const size_t equals = folder.find('=');
     const std::string key = arrow::util::UriUnescape(folder.substr(0, equals));

@@ -6,6 +6,8 @@
 
 #include <arrow/util/string.h>
 
+#include "fs/input/file_names.h"
+
 namespace broadhead::fs {
 namespace {
 
@@ -25,7 +27,7 @@ bool OpensEvents(std::string_view text) {
 
 /// A rotated one too, such as app.log.1.gz. Other text may only quote some JSON.
 bool IsLog(std::string_view path) {
-  const std::string name = arrow::internal::AsciiToLower(path.substr(path.rfind('/') + 1));
+  const std::string name = arrow::internal::AsciiToLower(LastName(path));
   return name.find(".log") != std::string::npos;
 }
 

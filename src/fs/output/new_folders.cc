@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <system_error>
 
+#include "fs/input/file_names.h"
 #include "fs/local/descriptor.h"
 #include "fs/local/glob.h"
-#include "fs/output/output_file.h"
 #include "fs/remote/uri.h"
 
 namespace broadhead::fs {

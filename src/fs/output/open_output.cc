@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "broadhead/text.h"
+#include "fs/input/file_names.h"
 #include "fs/output/output_file.h"
 #include "fs/remote/upload.h"
 

@@ -13,6 +13,7 @@
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
+#include "fs/input/file_names.h"
 #include "fs/remote/object.h"
 
 namespace broadhead::fs {
@@ -80,8 +81,6 @@ arrow::Result<OutputPlace> FindRemote(const Uri& uri) {
 }
 
 }  // namespace
-
-std::string FolderOf(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
 arrow::Status SyncFolder(const std::string& folder) {
   const std::string path = folder.empty() ? "." : folder;

@@ -49,9 +49,6 @@ struct OutputPlace {
 /// name is `name`, or a random one if that is empty.
 std::string StagingPathFor(const std::string& path, const std::string& name);
 
-/// The folder part of `path`: empty, or with a slash at its end.
-std::string FolderOf(const std::string& path);
-
 /// Makes the names in a local folder survive a power cut. An empty path is the current folder.
 arrow::Status SyncFolder(const std::string& folder);
 

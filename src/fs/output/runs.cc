@@ -64,9 +64,7 @@ arrow::Status DeleteStagingFiles(const Folder& folder, const std::string& run) {
     return !IsBookkeepingFolder(name);
   }));
   const std::string start = RunFileName(run, "-");
-  std::erase_if(names, [&](std::string_view name) {
-    return !name.substr(name.rfind('/') + 1).starts_with(start);
-  });
+  std::erase_if(names, [&](std::string_view name) { return !LastName(name).starts_with(start); });
   ARROW_RETURN_NOT_OK(
       ForEachFile(folder, names.size(), [&](size_t i) { return folder.Remove(names[i]); }));
   return folder.Remove(RunFileName(run, kRunningEnding));

@@ -27,9 +27,8 @@ class SingleFile final : public Destination {
       return status.WithMessage(status.message(), ". End its name in / to write a file an input");
     } else {
       ARROW_RETURN_NOT_OK(folders_.MakeFor(path));
-      ARROW_ASSIGN_OR_RAISE(
-          places_.emplace_back(),
-          fs::OutputPlace::Find(path, dataset.WithSkipped(dataset.skipped.size())));
+      ARROW_ASSIGN_OR_RAISE(places_.emplace_back(),
+                            fs::OutputPlace::Find(path, dataset.WithAllSkipped()));
     }
     return fs::OutputFile::Open(places_[0], stop_token_).Value(&file_);
   }

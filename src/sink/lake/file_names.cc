@@ -21,7 +21,6 @@ constexpr std::array<std::string_view, 15> kEndingsToDrop = {
     ".gz",     ".zst",     ".zstd", ".bz2",   ".lz4",    ".xz",      ".json", ".jsonl",
     ".ndjson", ".parquet", ".pq",   ".arrow", ".arrows", ".feather", ".ipc"};
 
-constexpr std::string_view kPartMark = ".part-";
 constexpr size_t kPartDigits = 5;
 
 std::string WithoutEndings(std::filesystem::path path) {

@@ -22,6 +22,9 @@ namespace broadhead::sink {
 /// The last name of a stem whose rows come from no one input.
 inline constexpr std::string_view kSharedStem = "data";
 
+/// It stands before the number of a part.
+inline constexpr std::string_view kPartMark = ".part-";
+
 /// A stem for each input, which depends on that input alone: day=1/a.jsonl.gz below its argument
 /// gives day=1/a. It is a usage error if two would get the same file in `folder`.
 arrow::Result<std::vector<std::string>> StemsOfInputs(std::span<const fs::Input> inputs,

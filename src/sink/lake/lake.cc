@@ -47,7 +47,7 @@ arrow::Result<std::unique_ptr<Lake>> Lake::Open(const OutputOptions& options, st
   if (options.append || options.skip_existing)
     ARROW_RETURN_NOT_OK(RefuseOwnFiles(folder, ending, dataset.inputs));
   auto lake = std::make_unique<Lake>(options, std::move(ending), read.on_notice);
-  lake->all_inputs_ = dataset.WithSkipped(dataset.skipped.size());
+  lake->all_inputs_ = dataset.WithAllSkipped();
   if (!lake->has_partitions()) {
     ARROW_ASSIGN_OR_RAISE(lake->stems_, StemsOfInputs(dataset.inputs, folder, lake->ending_));
     if (lake->all_inputs_.empty()) lake->stems_.emplace_back(kSharedStem);
