@@ -10,6 +10,7 @@
 #include <arrow/util/key_value_metadata.h>
 
 #include "broadhead/json/tape.h"
+#include "json/tape/record.h"
 
 namespace broadhead::sink {
 namespace {
@@ -29,15 +30,13 @@ constexpr ColumnDescription kColumnDescriptions[] = {
     {"iceberg.schema", "fields", "name"},
 };
 
-/// The token after `value` and all that is in it.
-const json::Token* PastValue(const json::Token* value) { return value + value->extent; }
-
 /// Null unless `object` is one, and has a member `name` of this `kind`.
-const json::Token* FindMember(const json::Tape& tape, const json::Token* object,
+const json::Token* FindMember(const json::Tape& tape, const json::Token& object,
                               std::string_view name, json::TokenKind kind) {
-  if (object->kind != json::TokenKind::kObject) return nullptr;
-  for (const json::Token* key = object + 1; key < PastValue(object); key = PastValue(key + 1)) {
-    if (key[1].kind == kind && tape.Unescape(*key) == name) return key + 1;
+  if (object.kind != json::TokenKind::kObject) return nullptr;
+  for (const json::Token& key : json::Children(object)) {
+    const json::Token& value = json::ValueOfKey(key);
+    if (value.kind == kind && tape.Unescape(key) == name) return &value;
   }
   return nullptr;
 }
@@ -48,10 +47,10 @@ arrow::Result<bool> NamesAllFields(const ColumnDescription& form, std::string_vi
   if (tape.status().IsOutOfMemory()) return tape.status();
   if (!tape.ok()) return false;
   const json::Token* list =
-      FindMember(*tape, tape->tokens().data(), form.list, json::TokenKind::kArray);
+      FindMember(*tape, tape->tokens()[0], form.list, json::TokenKind::kArray);
   if (list == nullptr) return false;
   std::vector<std::string> names;
-  for (const json::Token* item = list + 1; item < PastValue(list); item = PastValue(item)) {
+  for (const json::Token& item : json::Children(*list)) {
     const json::Token* name = FindMember(*tape, item, form.name, json::TokenKind::kString);
     if (name == nullptr) return false;
     names.push_back(tape->Unescape(*name));

@@ -79,7 +79,7 @@ arrow::Result<Output> Output::Open(OutputOptions options, fs::Dataset& dataset,
                    .on_notice = OnceEach(read.on_notice),
                    .pool = pool,
                    .threads = read.threads > 0 ? read.threads : arrow::GetCpuThreadPoolCapacity(),
-                   .rows_trickle = read.follow || dataset.has_pipe(),
+                   .rows_trickle = dataset.has_pipe(),
                    .stop_token = read.stop_token};
   ARROW_RETURN_NOT_OK(output.is_folder() ? output.OpenFolder(dataset, read)
                                          : output.OpenFile(dataset, read));

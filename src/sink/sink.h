@@ -60,6 +60,9 @@ class Encoder {
   virtual void ReportCounts() const {}
 };
 
+/// Whether `after` has the fields of `before`, and then only nullable ones.
+bool AddsNullableFields(const arrow::Schema& before, const arrow::Schema& after);
+
 struct SinkSetup {
   std::shared_ptr<arrow::Schema> schema;
   OutputOptions options;

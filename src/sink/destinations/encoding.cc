@@ -50,12 +50,13 @@ std::string_view EndingFor(std::optional<Compression> compression) {
   return std::ranges::find(kCompressionEndings, compression, &CompressionEnding::compression)->text;
 }
 
-/// Unlike standard output or a device, whose name says nothing of its content.
-bool HasFormatEnding(const std::string& name) {
-  const std::string ending = LastEnding(name);
-  return !ending.empty() && std::ranges::any_of(kFormats, [&](const Format& format) {
-    return std::ranges::count(format.extensions, ending) > 0;
-  });
+std::optional<OutputFormat> FormatWithEnding(const std::string& ending) {
+  // The unused places among a format's extensions are empty.
+  if (ending.empty()) return std::nullopt;
+  for (const Format& format : kFormats) {
+    if (std::ranges::count(format.extensions, ending) > 0) return format.id;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -66,9 +67,7 @@ arrow::Result<std::optional<OutputFormat>> NamedFormat(const OutputOptions& opti
                                  ? LastEnding(std::filesystem::path(name).stem())
                                  : LastEnding(name);
   if (options.format || ending.empty()) return options.format;
-  for (const Format& format : kFormats) {
-    if (std::ranges::count(format.extensions, ending) > 0) return format.id;
-  }
+  if (const auto format = FormatWithEnding(ending)) return format;
   return AsUsageError(
       arrow::Status::Invalid("cannot tell what format to write from the name ", Printable(name),
                              ". End it in .parquet, .arrow, .jsonl, .json, .csv or .tsv, or give ",
@@ -83,7 +82,9 @@ arrow::Result<std::optional<Compression>> NamedCompression(const OutputOptions& 
   };
   const CompressionEnding* ending = FindCompressionEnding(name);
   if (ending == nullptr) {
-    if (!IsCompressedText(format, options) || !HasFormatEnding(name)) return options.compression;
+    // The name of standard output or of a device says nothing of its content.
+    if (!IsCompressedText(format, options) || !FormatWithEnding(LastEnding(name)))
+      return options.compression;
     return refuse("its name hides that it is compressed. End it in ",
                   EndingFor(options.compression), ", or leave out ", Mention(Option::kCompression));
   }
@@ -120,9 +121,7 @@ EncoderResult MakeEncoder(const Format& format, const SinkSetup& setup) {
 }
 
 bool CanAddColumns(const Format& format, const arrow::Schema& from, const arrow::Schema& to) {
-  const auto same = [](const auto& one, const auto& other) { return one->Equals(other); };
-  return format.can_add_columns &&
-         std::ranges::mismatch(from.fields(), to.fields(), same).in1 == from.fields().end();
+  return format.can_add_columns && AddsNullableFields(from, to);
 }
 
 }  // namespace broadhead::sink

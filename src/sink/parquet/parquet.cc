@@ -172,13 +172,6 @@ class ParquetWriter final : public Writer {
   }
 
  private:
-  static bool AddsNullableFields(const arrow::Schema& before, const arrow::Schema& after) {
-    const auto [old_end, added] = std::ranges::mismatch(
-        before.fields(), after.fields(), [](const auto& a, const auto& b) { return a->Equals(b); });
-    return old_end == before.fields().end() &&
-           std::all_of(added, after.fields().end(), [](const auto& it) { return it->nullable(); });
-  }
-
   arrow::Status EndGroup() {
     if (group_.empty()) return arrow::Status::OK();
     group_bytes_ = group_rows_ = 0;

@@ -8,6 +8,8 @@
 
 #include <parquet/properties.h>
 
+#include "base/utf8.h"
+
 namespace broadhead::sink {
 namespace {
 
@@ -39,13 +41,11 @@ void WidenZeros(std::string& least, std::string& greatest) {
   if (simd::LoadWord<T>(greatest.data()) == 0) greatest = TextOf(T{});
 }
 
-bool IsInsideCharacter(char byte) { return (byte & 0xC0) == 0x80; }
-
 /// The shortened bounds of UTF-8 are UTF-8 too.
 std::string ShortLowerBound(const std::string& text) {
   if (text.size() <= kMostIndexedBytes) return text;
   size_t size = kMostIndexedBytes;
-  while (size > 0 && IsInsideCharacter(text[size])) --size;
+  while (size > 0 && IsContinuationByte(text[size])) --size;
   return text.substr(0, size);
 }
 
@@ -53,7 +53,7 @@ std::string ShortUpperBound(const std::string& text) {
   if (text.size() <= kMostIndexedBytes) return text;
   for (size_t size = kMostIndexedBytes; size > 0; --size) {
     const auto last = static_cast<uint8_t>(text[size - 1]);
-    if (IsInsideCharacter(text[size]) || last == 0x7F || last >= 0xBF) continue;
+    if (IsContinuationByte(text[size]) || last == 0x7F || last >= 0xBF) continue;
     return text.substr(0, size - 1) + static_cast<char>(last + 1);
   }
   return text;
@@ -143,7 +143,7 @@ uint64_t ValueBounds::Range() const {
   return simd::LoadWord(greatest_.data()) - simd::LoadWord(least_.data());
 }
 
-parquet::EncodedStatistics ValueBounds::Unlimited(int64_t null_count) const {
+parquet::EncodedStatistics ValueBounds::WithFullBounds(int64_t null_count) const {
   parquet::EncodedStatistics statistics;
   statistics.set_null_count(null_count);
   statistics.all_null_value = !has_values_;
@@ -157,14 +157,14 @@ parquet::EncodedStatistics ValueBounds::Unlimited(int64_t null_count) const {
 }
 
 parquet::EncodedStatistics ValueBounds::ForChunk(int64_t null_count) const {
-  parquet::EncodedStatistics statistics = Unlimited(null_count);
+  parquet::EncodedStatistics statistics = WithFullBounds(null_count);
   if (statistics.has_min) statistics.is_min_value_exact = statistics.is_max_value_exact = true;
   statistics.ApplyStatSizeLimits(kMostBoundBytes);
   return statistics;
 }
 
 parquet::EncodedStatistics ValueBounds::ForPage(int64_t null_count, bool has_strings) const {
-  parquet::EncodedStatistics statistics = Unlimited(null_count);
+  parquet::EncodedStatistics statistics = WithFullBounds(null_count);
   if (has_strings && statistics.has_min) {
     statistics.set_min(ShortLowerBound(least_)).set_max(ShortUpperBound(greatest_));
   }

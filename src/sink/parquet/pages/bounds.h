@@ -23,10 +23,6 @@ class ValueBounds {
   /// Of a column of int64 that has values: the greatest less the least.
   uint64_t Range() const;
 
-  /// As they are stored. A very long one is cut short.
-  std::string_view least() const { return least_; }
-  std::string_view greatest() const { return greatest_; }
-
   /// For the footer. The bounds are exact, and one that is too long is left out.
   parquet::EncodedStatistics ForChunk(int64_t null_count) const;
 
@@ -38,7 +34,7 @@ class ValueBounds {
   void AddNumbers(const ValueSpan& values);
   void AddStrings(const ValueSpan& values);
   bool Less(std::string_view a, std::string_view b) const;
-  parquet::EncodedStatistics Unlimited(int64_t null_count) const;
+  parquet::EncodedStatistics WithFullBounds(int64_t null_count) const;
 
   ValueOrder order_;
   bool has_values_ = false;

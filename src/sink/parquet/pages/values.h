@@ -24,25 +24,16 @@ struct ValueSpan {
   /// The size in the encoding PLAIN, but that a boolean counts as a byte.
   int64_t plain_size() const { return std::ssize(lengths) + std::ssize(bytes); }
 
-  /// Calls `visit` with each value as a string_view, for as long as it returns true.
+  /// Calls `visit` with each value as a string_view.
   template <typename Visitor>
-  bool All(Visitor visit) const {
+  void ForEach(Visitor visit) const {
     const auto* value = reinterpret_cast<const char*>(bytes.data());
     const size_t width = count > 0 ? bytes.size() / count : 0;
     for (int64_t i = 0; i < count; ++i) {
       const size_t size = lengths.empty() ? width : simd::LoadWord<uint32_t>(lengths.data(), i);
-      if (!visit(std::string_view(value, size))) return false;
+      visit(std::string_view(value, size));
       value += size;
     }
-    return true;
-  }
-
-  template <typename Visitor>
-  void ForEach(Visitor visit) const {
-    All([&](std::string_view value) {
-      visit(value);
-      return true;
-    });
   }
 };
 
