@@ -48,7 +48,7 @@ arrow::Status CheckSimdPin() {
   return AsUsageError(pinned.WithMessage("BROADHEAD_SIMD: ", Printable(pinned.message())));
 }
 
-/// Whether others may be writing to the terminal that standard error is, once the rows flow.
+/// Whether the output is a terminal, or a pipe or device whose reader may print to one.
 bool RowsMayReachTerminal(const std::string& path) {
   struct stat file = {};
   const int failed = path == "-" ? ::fstat(STDOUT_FILENO, &file) : ::stat(path.c_str(), &file);

@@ -20,7 +20,7 @@ arrow::StopSource* stop_source = nullptr;
 
 void OnInterrupt(int number) {
   caught = number;
-  // A request to an object store that does not answer cannot be called off.
+  // A second signal ends the process at once, for work that is stuck where it cannot be stopped.
   const Clock::time_point now = Clock::now();
   Clock::time_point first = Clock::time_point::max();
   if (!first_caught.compare_exchange_strong(first, now) && now - first >= kLeastTimeToInsist) {

@@ -1,4 +1,4 @@
-// Turns Ctrl-C and its kin into a request to stop, so that a draft of the output can be removed.
+// Turns Ctrl-C and its kin into a request to stop, so that an unfinished output can be removed.
 
 #pragma once
 

@@ -21,7 +21,6 @@ using Seconds = std::chrono::duration<double>;
 constexpr auto kLongWork = 500ms;
 constexpr auto kBetweenDrawings = 100ms;
 
-/// "1 row", "12,345 rows".
 using internal::Counted;
 
 std::string Fixed(double number, int decimals) {

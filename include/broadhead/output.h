@@ -25,7 +25,7 @@ enum class OutputFormat {
   kJsonLines,
   /// `.json`: one array of objects.
   kJsonArray,
-  /// Aligned columns for people to read. On a terminal, what does not fit is cut, and marked so.
+  /// Aligned columns for people to read. What is too wide is wrapped or unfolded, and never cut.
   kTable,
   /// `.csv`: RFC 4180, with a header, and nested values as JSON.
   kCsv,

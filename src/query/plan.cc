@@ -71,8 +71,12 @@ scan::Consumer Plan::ToConsumer(scan::Consumer::Restart restart) const {
 }
 
 std::vector<FieldPath> Plan::UsedFields() const {
-  std::vector<FieldPath> fields =
-      columns_ ? columns_->UsedFields() : std::vector<FieldPath>(wants_columns_ ? 1 : 0);
+  std::vector<FieldPath> fields;
+  if (columns_) {
+    fields = columns_->UsedFields();
+  } else if (wants_columns_) {
+    fields.emplace_back();  // The empty path stands for every column.
+  }
   if (condition_) {
     for (FieldPath& field : condition_->UsedFields()) fields.push_back(std::move(field));
   }

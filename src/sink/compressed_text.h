@@ -1,5 +1,5 @@
 // Text in gzip or zstd. Each batch becomes a member or frame of its own, on its worker. Readers
-// take a row of those for one stream.
+// take a series of those for one stream.
 
 #pragma once
 

@@ -1,3 +1,5 @@
+// Lends a thread a UTF-8 locale, for the C library's character widths and libarchive's names.
+
 #pragma once
 
 #include <locale.h>

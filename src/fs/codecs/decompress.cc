@@ -70,11 +70,11 @@ arrow::Result<std::shared_ptr<Decompressor>> MakeDecompressor(Format::Kind kind)
 class DecompressingStream final : public ByteStream {
  public:
   DecompressingStream(std::unique_ptr<ByteStream> source, std::string name,
-                      arrow::StopToken stop_token, DecompressionHelp help)
+                      arrow::StopToken stop_token, Parallelism parallel)
       : input_(std::move(source), kInputBytes),
         name_(std::move(name)),
         stop_token_(std::move(stop_token)),
-        help_(help) {}
+        parallel_(parallel) {}
 
   arrow::Result<std::optional<int64_t>> ReadSome(std::span<char> out, Deadline deadline) override {
     std::span<char> room = out;
@@ -125,9 +125,9 @@ class DecompressingStream final : public ByteStream {
                    " bytes, and something else follows");
     }
     const size_t last_frame_bytes = taken_ - std::exchange(frame_start_, taken_);
-    if (format->kind == format_.kind && format->kind != kSkippableFrame && help_.threads > 1 &&
+    if (format->kind == format_.kind && format->kind != kSkippableFrame && parallel_.threads > 1 &&
         last_frame_bytes <= kMostParallelFrameBytes && taken_ >= parallel_from_) {
-      return DecompressAtOnce();
+      return DecompressInParallel();
     }
     if (format->kind == format_.kind) {
       ARROW_RETURN_NOT_OK(decompressor_->Reset());
@@ -142,8 +142,8 @@ class DecompressingStream final : public ByteStream {
     return true;
   }
 
-  arrow::Result<bool> DecompressAtOnce() {
-    const size_t window = std::min(2 * help_.threads * kFrameStretchBytes, kMostParallelBytes) +
+  arrow::Result<bool> DecompressInParallel() {
+    const size_t window = std::min(2 * parallel_.threads * kFrameStretchBytes, kMostParallelBytes) +
                           kMostParallelFrameBytes;
     if (!std::exchange(has_window_, true))
       input_ = Lookahead(std::make_unique<Lookahead>(std::move(input_)), window);
@@ -152,7 +152,7 @@ class DecompressingStream final : public ByteStream {
     ARROW_ASSIGN_OR_RAISE(DecompressedFrames frames,
                           DecompressFrames(
                               input_.held(), [this] { return MakeDecompressor(format_.kind); },
-                              help_.threads, help_.pool));
+                              parallel_.threads, parallel_.pool));
     Take(frames.stored_bytes);
     frame_start_ = taken_;
     ready_.assign(frames.text.begin(), frames.text.end());
@@ -196,14 +196,14 @@ class DecompressingStream final : public ByteStream {
   Lookahead input_;
   std::string name_;
   arrow::StopToken stop_token_;
-  DecompressionHelp help_;
+  Parallelism parallel_;
   size_t taken_ = 0;
 
   size_t frame_start_ = 0;
   /// A sample of the start of the text should not pay for a whole window.
   size_t parallel_from_ = kFrameStretchBytes;
   bool has_window_ = false;
-  /// The text of frames that were decompressed at once.
+  /// The text of frames that were decompressed in parallel.
   std::deque<std::shared_ptr<arrow::Buffer>> ready_;
 
   /// Of the current frame or, between two, of the last.
@@ -218,9 +218,9 @@ class DecompressingStream final : public ByteStream {
 }  // namespace
 
 std::unique_ptr<ByteStream> Decompress(std::unique_ptr<ByteStream> source, std::string name,
-                                       arrow::StopToken stop_token, DecompressionHelp help) {
+                                       arrow::StopToken stop_token, Parallelism parallel) {
   return std::make_unique<DecompressingStream>(std::move(source), std::move(name),
-                                               std::move(stop_token), help);
+                                               std::move(stop_token), parallel);
 }
 
 }  // namespace broadhead::fs

@@ -18,11 +18,11 @@ constexpr int kMostCompressions = 4;
 }  // namespace
 
 UnwrappedStream::UnwrappedStream(std::unique_ptr<ByteStream> stored, std::string name,
-                                 arrow::StopToken stop_token, DecompressionHelp help)
+                                 arrow::StopToken stop_token, Parallelism parallel)
     : stream_(std::make_unique<Lookahead>(std::move(stored), kBytesToIdentify)),
       name_(std::move(name)),
       stop_token_(std::move(stop_token)),
-      help_(help) {}
+      parallel_(parallel) {}
 
 arrow::Result<std::optional<Format::Kind>> UnwrappedStream::Examine(Deadline deadline) {
   while (!inside_) {
@@ -56,7 +56,7 @@ arrow::Status UnwrappedStream::Unwrap(const Format& format) {
                                     kMostCompressions, " times over");
     }
     ReadThrough(format.kind == kXz ? DecompressXz(std::move(stream_), name_, stop_token_)
-                                   : Decompress(std::move(stream_), name_, stop_token_, help_));
+                                   : Decompress(std::move(stream_), name_, stop_token_, parallel_));
   } else if (format.kind == kUtf16Little || format.kind == kUtf16Big) {
     const auto order = format.kind == kUtf16Little ? std::endian::little : std::endian::big;
     ARROW_ASSIGN_OR_RAISE(auto text, TranscodeUtf16(std::move(stream_), order));

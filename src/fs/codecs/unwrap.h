@@ -19,7 +19,7 @@ class UnwrappedStream final : public ByteStream {
  public:
   /// Reads nothing yet. `name` stands for the source in messages.
   UnwrappedStream(std::unique_ptr<ByteStream> stored, std::string name, arrow::StopToken stop_token,
-                  DecompressionHelp help = {});
+                  Parallelism parallel = {});
 
   /// What is inside: text, Parquet, Arrow or an archive. Gives nothing if the deadline passed
   /// first, and refuses other formats by name.
@@ -40,7 +40,7 @@ class UnwrappedStream final : public ByteStream {
   std::unique_ptr<Lookahead> stream_;
   std::string name_;
   arrow::StopToken stop_token_;
-  DecompressionHelp help_;
+  Parallelism parallel_;
   bool admits_archive_ = false;
   int wrappers_ = 0;
   std::optional<Format::Kind> inside_;

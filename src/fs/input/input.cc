@@ -39,7 +39,7 @@ struct Input::State {
     ARROW_ASSIGN_OR_RAISE(auto stored, raw->Open(pass == Pass::kMoreFollow, std::move(counter)));
     const RawInput::Origin& origin = raw->origin();
     return std::make_unique<UnwrappedStream>(std::move(stored), origin.name, origin.stop_token,
-                                             DecompressionHelp{threads, pool});
+                                             Parallelism{threads, pool});
   }
 
   arrow::Result<Format::Kind> Examine() {

@@ -65,7 +65,7 @@ class Input {
 
   bool Is(const struct stat& file) const;
 
-  /// For Require, in another process. It fixes the length of a file.
+  /// For Require, in another process. What a file gains after this call is not read.
   arrow::Result<std::string> Version();
 
   /// Before any reading: fails unless the file has that version, or has only grown since. What it

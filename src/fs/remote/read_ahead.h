@@ -1,4 +1,4 @@
-// Reads a range in order from a place where each read is a request, slow to start.
+// Reads a range in order from a place where each read is a request with a long latency.
 
 #pragma once
 

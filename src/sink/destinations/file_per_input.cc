@@ -1,4 +1,4 @@
-// A folder with a file, or a row of files, for each input.
+// A folder with a file, or a series of files, for each input.
 
 #include <map>
 #include <utility>

@@ -24,7 +24,8 @@ class SingleFile final : public Destination {
     } else if (std::error_code ignored;
                path != "-" && std::filesystem::is_directory(path, ignored)) {
       const arrow::Status status = fs::SystemError(EISDIR, "write", path);
-      return status.WithMessage(status.message(), ". End its name in / to write a file an input");
+      return status.WithMessage(status.message(),
+                                ". End its name in / to write a file for each input");
     } else {
       ARROW_RETURN_NOT_OK(folders_.MakeFor(path));
       ARROW_ASSIGN_OR_RAISE(places_.emplace_back(),

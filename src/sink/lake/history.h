@@ -17,7 +17,7 @@
 namespace broadhead::sink {
 
 /// How a manifest knows `input`. Its location is empty if it cannot be known again, as a pipe
-/// cannot. It fixes the length of a file.
+/// cannot. What a file gains after this call is not read.
 arrow::Result<fs::Manifest::Source> Identify(const fs::Input& input);
 
 class History {

@@ -118,7 +118,9 @@ arrow::Status Lake::SkipWrittenInputs(fs::Dataset& dataset) {
   const std::vector<std::string> stems = std::exchange(stems_, {});
   const std::vector<fs::Manifest::Source> sources = std::exchange(sources_, {});
   // Appended files may hold another input of the same name.
-  const auto proves = [&](const ExistingFile& file) { return !options_.append || !file.has_run; };
+  const auto proves_written = [&](const ExistingFile& file) {
+    return !options_.append || !file.has_run;
+  };
   const History::Group* incomplete = nullptr;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const History::Group* group = nullptr;
@@ -126,7 +128,8 @@ arrow::Status Lake::SkipWrittenInputs(fs::Dataset& dataset) {
       ARROW_ASSIGN_OR_RAISE(group, history_.Find(sources[i]));
     }
     if (group != nullptr && !group->lost_files.empty()) incomplete = group;
-    if (group != nullptr || (!has_partitions() && std::ranges::any_of(FilesOf(stems[i]), proves))) {
+    if (group != nullptr ||
+        (!has_partitions() && std::ranges::any_of(FilesOf(stems[i]), proves_written))) {
       dataset.skipped.push_back(inputs[i]);
       continue;
     }

@@ -112,7 +112,7 @@ class ChunkBuilder {
     return dictionary_.pays() ? count : 0;
   }
 
-  /// Arrow's limits, but that a sparse column makes no pages of next to nothing.
+  /// A page has Arrow's limits, but a sparse one may pass the limit on rows, lest it be tiny.
   bool HasRoomFor(const ColumnPiece& piece) const {
     constexpr int64_t kLeastValues = 4096;
     constexpr int64_t kMostLevels = 1 << 22;

@@ -94,14 +94,14 @@ class ParquetEncoder final : public Encoder {
     const int64_t wanted =
         1 + std::max(bytes / most_bytes, (num_rows - 1) / parquet::kDefaultMaxRowsPerPage);
     const int64_t step = (num_rows + wanted - 1) / wanted;
-    const bool is_put_off = IsPutOff(*rows, bytes);
+    const bool is_deferred = DefersShredding(*rows, bytes);
 
     const auto sliced = std::make_shared<SlicedBatch>();
-    int64_t held = is_put_off ? bytes : 0;
+    int64_t held = is_deferred ? bytes : 0;
     for (int64_t first = 0; first < num_rows; first += step) {
       const int64_t count = std::min(step, num_rows - first);
       RowSlice slice = {layout_, rows, first, count, bytes * count / num_rows + 1, nullptr};
-      if (!is_put_off) held += slice.Shred()->bytes_held();
+      if (!is_deferred) held += slice.Shred()->bytes_held();
       sliced->slices.push_back(std::move(slice));
     }
     sliced->has_null_fixed_size_list = std::ranges::any_of(rows->column_data(), [](const auto& it) {
@@ -111,9 +111,9 @@ class ParquetEncoder final : public Encoder {
     return {.num_rows = num_rows, .size = holds_arrays ? bytes : held, .prepared = sliced};
   }
 
-  /// The thread that made the encoder is the one that writes. It leaves large batches to the
-  /// writer's threads, unless they are so sparse that keeping them whole would waste memory.
-  bool IsPutOff(const arrow::RecordBatch& rows, int64_t present_bytes) const {
+  /// Whether to leave the shredding to the writer's threads. The thread that made the encoder also
+  /// does the ordered step, so it sheds large batches, unless they are too sparse to keep whole.
+  bool DefersShredding(const arrow::RecordBatch& rows, int64_t present_bytes) const {
     constexpr int64_t kLeastBytes = 128 << 10;
     return layout_->setup().threads > 1 && std::this_thread::get_id() == maker_ &&
            present_bytes >= kLeastBytes &&
