@@ -127,8 +127,8 @@ class Job {
     }
   }
 
-  /// Gives the last notices, and commits the rejects unless the `outcome` of TakeAll is a true
-  /// failure. It is none if the `reader_left`, which ends the work early as a limit does.
+  /// Gives the last notices, and commits the rejects if the work has ended well. `outcome` is that
+  /// of TakeAll. If the `reader_left`, the work has only ended early, as at a limit.
   arrow::Status End(const arrow::Status& outcome, bool reader_left) {
     // An interrupt or a closed pipe may be the normal end, and closing tells of the rows skipped.
     if (outcome.IsIOError() || outcome.IsCancelled()) std::ignore = scan_->Close();

@@ -66,7 +66,7 @@ void Search::Equip(scan::Consumer& consumer) {
 arrow::Status Search::CheckNames(bool has_read_all) {
   if (std::exchange(has_checked_names_, true) || names_.saw_all_names()) return arrow::Status::OK();
   fs::Dataset all = dataset_;
-  all.inputs = dataset_.WithSkipped(dataset_.skipped.size());
+  all.inputs = dataset_.WithAllSkipped();
   all.skipped.clear();
   if (all.has_pipe()) return arrow::Status::OK();
 
