@@ -117,15 +117,18 @@ arrow::Result<std::shared_ptr<arrow::io::InputStream>> OpenExisting(const fs::Ou
 }
 
 /// Compressed bytes too, since more members or frames may follow them.
-arrow::Status CopyExisting(const fs::OutputPlace& place, fs::OutputFile& file) {
+arrow::Status CopyExisting(const fs::OutputPlace& place, bool is_compressed, fs::OutputFile& file) {
   constexpr int64_t kPieceBytes = 8 << 20;
   ARROW_ASSIGN_OR_RAISE(const auto existing, OpenExisting(place));
+  bool ends_line = true;
   while (existing != nullptr) {
     ARROW_ASSIGN_OR_RAISE(const auto piece, existing->Read(kPieceBytes));
     if (piece->size() == 0) break;
     ARROW_RETURN_NOT_OK(file.Write(piece));
+    ends_line = std::string_view(*piece).ends_with('\n');
   }
-  return arrow::Status::OK();
+  // An editor may have dropped the last line end.
+  return ends_line || is_compressed ? arrow::Status::OK() : file.Write("\n");
 }
 
 }  // namespace
@@ -142,7 +145,8 @@ arrow::Result<std::unique_ptr<RejectsFile>> RejectsFile::Open(const fs::OutputPl
   ARROW_ASSIGN_OR_RAISE(setup.options.compression, NamedCompression(setup.options, format));
   ARROW_ASSIGN_OR_RAISE(auto encoder, MakeEncoder(format, setup));
   ARROW_ASSIGN_OR_RAISE(auto file, fs::OutputFile::Open(place, stop_token));
-  if (appends && place.is_staged()) ARROW_RETURN_NOT_OK(CopyExisting(place, *file));
+  if (appends && place.is_staged())
+    ARROW_RETURN_NOT_OK(CopyExisting(place, IsCompressedText(format, setup.options), *file));
   ARROW_ASSIGN_OR_RAISE(auto writer, encoder->Open(file));
   ARROW_ASSIGN_OR_RAISE(auto lines, arrow::RecordBatchBuilder::Make(setup.schema, pool));
   return std::make_unique<RejectLines>(std::move(file), std::move(encoder), std::move(writer),

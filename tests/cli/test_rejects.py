@@ -109,3 +109,9 @@ def test_an_interrupt_leaves_no_draft_beside_standard_output(cli):
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=60) == -signal.SIGINT
     assert os.listdir() == ["in.jsonl"]
+
+
+def test_appended_rejects_start_on_a_line_of_their_own(cli):
+    Path("bad.jsonl").write_text('{"line":0}')
+    cli.run("convert", "in.jsonl", "-o", "out/", "--append", *SKIP)
+    assert [reject["line"] for reject in rejects()] == [0, 3, 4]
