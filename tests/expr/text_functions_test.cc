@@ -27,6 +27,12 @@ TEST(TextFunctions, ReadTheStringsInJsonTextAndGiveNullForTheRest) {
   EXPECT_EQ(rows.Type("upper(v)"), "string");
 }
 
+TEST(TextFunctions, AnOctalEscapeEndsAfterThreeDigits) {
+  const Sample rows("s: string", R"([{"s": "x"}, {"s": "aab"}])");
+  EXPECT_EQ(rows.Truth(R"(regexp_matches(s, 'ab\141|x'))"), "TF");
+  EXPECT_EQ(rows.Json(R"(regexp_replace(s, 'a\141(b)', '\1'))"), R"("x" "b")");
+}
+
 TEST(TextFunctions, TakeTheNullTypeInEachPlace) {
   const Sample rows("n: null", "[{}, {}]");
   for (const char* call :

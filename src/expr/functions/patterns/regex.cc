@@ -38,7 +38,7 @@ View CharacterOrEscape(View pattern) {
                                               : pattern.substr(0, kind == 'x' ? 4 : 3);
   }
   if (IsDigit(kind))
-    return pattern.substr(0, pattern.substr(0, 4).find_first_not_of("01234567", 2));
+    return pattern.substr(0, std::min<size_t>(pattern.find_first_not_of("01234567", 2), 4));
   return pattern.substr(0, 2);
 }
 
