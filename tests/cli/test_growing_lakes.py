@@ -32,6 +32,17 @@ def test_a_lake_below_its_inputs_is_not_fed_its_own_files(cli, how):
     assert numbers_in("in/out") == [1]
 
 
+@pytest.mark.parametrize("how", [("--max-file-bytes", "1000"), ("--append",)])
+@pytest.mark.parametrize("again", ["--overwrite", "--skip-existing"])
+def test_an_input_with_the_name_of_a_part_or_a_run_keeps_its_own_file(cli, how, again):
+    write_rows("first/a.jsonl", [{"n": 1}])
+    cli.run("convert", "first", "-o", "in/", "--format", "jsonl", *how)
+    cli.run("convert", "in", "-o", "out/")
+    write_rows("a.jsonl", [{"n": 2}])
+    cli.run("convert", "a.jsonl", "-o", "out/", again)
+    assert sorted(numbers_in("out")) == [1, 2]
+
+
 def test_a_run_whose_types_clash_with_the_lake_warns(cli):
     def add(name, value):
         write_rows(f"in/{name}.jsonl", [{"n": value, "k": name}])

@@ -46,9 +46,27 @@ std::optional<std::pair<size_t, size_t>> FindCollision(const std::vector<std::st
   return std::nullopt;
 }
 
-bool IsPartEnding(std::string_view text) {
-  return text.starts_with(kPartMark) && text.size() >= kPartMark.size() + kPartDigits &&
-         std::ranges::all_of(text.substr(kPartMark.size()), IsDigit);
+// Each of these two gives the end of `name` from its last dot on, if that is what it looks for.
+
+std::string_view PartSuffix(std::string_view name) {
+  const std::string_view last = name.substr(std::min(name.rfind('.'), name.size()));
+  const bool is_part = last.starts_with(kPartMark) &&
+                       last.size() >= kPartMark.size() + kPartDigits &&
+                       std::ranges::all_of(last.substr(kPartMark.size()), IsDigit);
+  return is_part ? last : "";
+}
+
+std::string_view RunSuffix(std::string_view name) {
+  const size_t dot = name.rfind('.');
+  return dot != std::string_view::npos && fs::IsRunId(name.substr(dot + 1)) ? name.substr(dot) : "";
+}
+
+std::string StemOf(const fs::Input& input) {
+  std::string stem = WithoutEndings(input.relative_path());
+  // The file of a.part-00001.jsonl must not pass for one of a.jsonl, and be replaced along with it.
+  const size_t suffix = PartSuffix(stem).size() + RunSuffix(stem).size();
+  if (suffix > 0) stem[stem.size() - suffix] = '_';
+  return stem;
 }
 
 }  // namespace
@@ -59,7 +77,7 @@ arrow::Result<std::vector<std::string>> StemsOfInputs(std::span<const fs::Input>
   std::vector<std::string> stems;
   std::vector<std::string> names;
   for (const fs::Input& input : inputs) {
-    stems.push_back(WithoutEndings(input.relative_path()));
+    stems.push_back(StemOf(input));
     names.push_back(stems.back() + ending);
   }
   if (const auto pair = FindCollision(names)) {
@@ -83,20 +101,12 @@ std::string FileName(std::string_view stem, std::string_view run, std::optional<
   return name.append(ending);
 }
 
-std::vector<StemMatch> StemsOfFile(std::string_view name, std::string_view ending) {
-  if (!name.ends_with(ending)) return {};
+std::optional<StemMatch> StemOfFile(std::string_view name, std::string_view ending) {
+  if (!name.ends_with(ending)) return std::nullopt;
   name.remove_suffix(ending.size());
-  std::vector<StemMatch> matches = {{name, false}};
-  size_t dot = name.rfind('.');
-  if (dot != std::string_view::npos && IsPartEnding(name.substr(dot))) {
-    name = name.substr(0, dot);
-    matches.push_back({name, false});
-    dot = name.rfind('.');
-  }
-  if (dot != std::string_view::npos && fs::IsRunId(name.substr(dot + 1))) {
-    matches.push_back({name.substr(0, dot), true});
-  }
-  return matches;
+  name.remove_suffix(PartSuffix(name).size());
+  const std::string_view run = RunSuffix(name);
+  return StemMatch{name.substr(0, name.size() - run.size()), !run.empty()};
 }
 
 }  // namespace broadhead::sink

@@ -41,8 +41,7 @@ struct StemMatch {
   bool has_run;
 };
 
-/// The stems of which `name` could be a file. There may be several, since an input can itself have
-/// the name of a part.
-std::vector<StemMatch> StemsOfFile(std::string_view name, std::string_view ending);
+/// Nothing if `name` has another ending.
+std::optional<StemMatch> StemOfFile(std::string_view name, std::string_view ending);
 
 }  // namespace broadhead::sink

@@ -106,8 +106,8 @@ arrow::Status Lake::Survey() {
   std::ranges::sort(names_);
   existing_.clear();
   for (const std::string& name : names_) {
-    for (const auto& [stem, has_run] : StemsOfFile(name, ending_))
-      existing_[std::string(stem)].push_back({name, has_run});
+    if (const std::optional<StemMatch> match = StemOfFile(name, ending_))
+      existing_[std::string(match->stem)].push_back({name, match->has_run});
   }
   if (!options_.skip_existing || !keeps_manifest()) return arrow::Status::OK();
   return History::Read(folder(), names_).Value(&history_);
