@@ -4,7 +4,9 @@
 #include <string_view>
 #include <utility>
 
+#include "json/scan/skim.h"
 #include "json/stream/marks.h"
+#include "simd/text/lines.h"
 
 namespace broadhead::fs {
 namespace {
@@ -12,35 +14,22 @@ namespace {
 constexpr size_t kFingerprintBytes = 1 << 10;
 constexpr size_t kLogPieceBytes = 256 << 10;
 
-/// LF, CRLF and CR each count, as they do for the decoder.
-int64_t CountLineEnds(std::string_view text) {
-  int64_t count = std::ranges::count(text, '\n');
-  for (size_t at = text.find('\r'); at != text.npos; at = text.find('\r', at + 1)) {
-    count += !text.substr(at).starts_with("\r\n");
-  }
-  return count;
-}
-
 bool OpensContainer(std::string_view text) {
-  return text.starts_with('{') || text.starts_with('[');
+  return !text.empty() && json::IsOpeningBracket(text[0]);
 }
 
-/// Whether a line that has no end yet is an object or an array with all its brackets closed.
+/// Whether a line that has no end yet holds only objects or arrays, and ends with the last of them.
 bool IsWholeRecord(std::string_view line) {
-  if (!OpensContainer(line) || (!line.ends_with('}') && !line.ends_with(']'))) return false;
-  int64_t depth = 0;
-  bool in_string = false;
-  for (size_t i = 0; i < line.size(); ++i) {
-    const char c = line[i];
-    if (c == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      i += c == '\\';
-    } else {
-      depth += int{c == '{' || c == '['} - int{c == '}' || c == ']'};
-    }
+  // This spares most long lines a scan each time that they grow.
+  if (line.empty() || !json::IsClosingBracket(line.back())) return false;
+  while (OpensContainer(line)) {
+    line.remove_prefix(1);
+    const size_t closing = json::FindClosingBracket(line);
+    if (closing == line.npos) return false;
+    if (closing + 1 == line.size()) return true;
+    line.remove_prefix(line.find_first_not_of(json::kWhitespace, closing + 1));
   }
-  return depth == 0 && !in_string;
+  return false;
 }
 
 }  // namespace
@@ -123,7 +112,7 @@ Lines Log::Release(size_t count) {
   lines.offset = std::max<int64_t>(offset_ - std::ssize(lines.text), 0);
   unfinished_ = lines.text.substr(count);
   lines.text.resize(count);
-  line_ends_ += CountLineEnds(lines.text);
+  line_ends_ += simd::CountLineEnds(lines.text, /*after_cr=*/false);
   lines.line_ends = line_ends_ - lines.line_ends_before;
   // The lines of another file may come next.
   if (!lines.text.ends_with('\n')) {

@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "base/utf8.h"
 #include "broadhead/text.h"
+#include "json/scan/skim.h"
 #include "json/scan/words.h"
 
 namespace broadhead::json {
@@ -19,8 +20,7 @@ std::string ReplaceHint() {
 }
 
 std::string_view RestOfLine(std::string_view text, size_t offset) {
-  const std::string_view rest = text.substr(offset, kErrorLookahead);
-  return rest.substr(0, std::ranges::find_if(rest, IsLineEnd) - rest.begin());
+  return FirstLine(text.substr(offset, kErrorLookahead));
 }
 
 std::string Quoted(std::string_view text) { return '\'' + Abbreviate(text) + '\''; }
@@ -93,7 +93,7 @@ std::string DescribeUnexpected(Expect expected, std::string_view found, const Op
     return Quoted(word) + " is not a valid number";
   }
   const std::string_view shown = word.empty() ? found.substr(0, DecodeUtf8(found).length) : word;
-  return "expected " + std::string(NameOf(expected)) + ", found " + Quoted(shown);
+  return "expected " + NameOf(expected) + ", found " + Quoted(shown);
 }
 
 std::string DescribeInvalidUtf8(std::string_view found) {

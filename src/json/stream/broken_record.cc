@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/options.h"
+#include "json/scan/skim.h"
 #include "json/scan/words.h"
 #include "json/stream/marks.h"
 
@@ -73,8 +74,7 @@ std::optional<std::string> BrokenRecord::Advice(std::string_view text, bool is_l
   if (opens_as_json || error_.kind != SyntaxError::Kind::kUnexpected) return "";
 
   const size_t reach = std::min(kLongestPrefix, options.max_record_bytes);
-  std::string_view line = text.substr(0, reach);
-  line = line.substr(0, line.find_first_of("\r\n"));
+  const std::string_view line = FirstLine(text.substr(0, reach));
   if (line.size() == text.size() && line.size() < reach && !is_last) return std::nullopt;
   const std::string skip = Mention(Option::kOnBadRow, "skip");
   if (line.find("{\"") != std::string_view::npos) {
@@ -90,15 +90,12 @@ std::string AdviceOnCut() {
 }
 
 size_t FindJunkAfterValue(std::string_view after) {
-  const std::string_view line = after.substr(0, kErrorLookahead);
-  bool in_string = false;
+  const std::string_view line = FirstLine(after.substr(0, kErrorLookahead));
   int depth = 0;
-  for (size_t i = 0; i < line.size() && !IsLineEnd(line[i]); ++i) {
+  for (size_t i = 0; i < line.size(); ++i) {
     const char c = line[i];
     if (c == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      if (c == '\\') ++i;
+      i = FindClosingQuote(line, i + 1);
     } else if (c == '{' || c == kRecordSeparator || c == '\0') {
       break;
     } else if (IsWordCharacter(c)) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/options.h"
+#include "json/scan/skim.h"
 #include "simd/text/padding.h"
 
 namespace broadhead::json {
@@ -164,8 +165,7 @@ arrow::Result<int64_t> RecordStream::FeedEvents(EventFilter& events, std::string
   size_t used = 0;
   while (used < bytes.size() && !sink_.IsFull(end_offset_)) {
     const std::string_view edge = bytes.substr(used, kEdgeBytes);
-    const std::string_view line =
-        edge.substr(0, std::ranges::find_if(edge, IsLineEnd) - edge.begin() + 1);
+    const std::string_view line = edge.substr(0, FirstLine(edge).size() + 1);
     ARROW_RETURN_NOT_OK(events.Append(line, carry_));
     used += line.size();
     ARROW_RETURN_NOT_OK(ConsumeCarry(/*is_last=*/false));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "json/scan/skim.h"
 #include "json/stream/marks.h"
 
 namespace broadhead::json {
@@ -9,8 +10,6 @@ namespace {
 
 // How far past the error a record's closing bracket is looked for.
 constexpr int64_t kLookaheadBytes = 1 << 20;
-
-constexpr bool IsOpeningBracket(char c) { return c == '{' || c == '['; }
 
 bool IsOneOf(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
@@ -122,13 +121,12 @@ void Resync::PassBrackets(std::string_view line) {
   if (IsOpeningBracket(line[0])) in_string_ = false;
   for (size_t i = 0; i < line.size(); ++i) {
     const char c = line[i];
-    if (c == '"') {
-      in_string_ = !in_string_;
-    } else if (in_string_) {
-      if (c == '\\') ++i;
+    if (in_string_ || c == '"') {
+      i = FindClosingQuote(line, in_string_ ? i : i + 1);
+      in_string_ = i == line.size();
     } else if (IsOpeningBracket(c)) {
       open_.push_back(c == '[');
-    } else if ((c == '}' || c == ']') && !open_.empty()) {
+    } else if (IsClosingBracket(c) && !open_.empty()) {
       open_.pop_back();
     }
   }

@@ -2,46 +2,27 @@
 
 #include <algorithm>
 
+#include "json/scan/skim.h"
 #include "json/stream/marks.h"
 
 namespace broadhead::scan {
 namespace {
 
-constexpr std::string_view kSpaces = " \t\r\n";
 constexpr size_t kNowhere = std::string_view::npos;
 
 bool IsLineCut(std::string_view text, size_t at, bool among_items) {
   if (text[at - 1] != '\n' || !MayOpenRecord(text[at])) return false;
   if (!among_items) return true;
-  const size_t before = text.find_last_not_of(kSpaces, at - 1);
+  const size_t before = text.find_last_not_of(json::kWhitespace, at - 1);
   return before != kNowhere && text[before] != ',' && text[before] != '[';
 }
 
 // Passes whitespace, and then `c` if it is there.
 bool TakePunctuation(std::string_view& text, char c) {
-  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  text.remove_prefix(std::min(text.find_first_not_of(json::kWhitespace), text.size()));
   if (!text.starts_with(c)) return false;
   text.remove_prefix(1);
   return true;
-}
-
-// Where the array ends that the items at the start of `text` are in.
-size_t FindEndOfArray(std::string_view text) {
-  int64_t depth = 0;
-  bool in_string = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      if (c == '\\') ++i;
-    } else if (c == '{' || c == '[') {
-      ++depth;
-    } else if ((c == '}' || c == ']') && --depth < 0) {
-      return i;
-    }
-  }
-  return kNowhere;
 }
 
 }  // namespace
@@ -78,7 +59,7 @@ std::optional<int64_t> FindItemCut(std::string_view text, std::string_view first
     // Inside a string, the quote would have a backslash before it.
     if (!TakePunctuation(rest, '{') || !TakePunctuation(rest, '"')) continue;
     if (!text.substr(text.size() - rest.size() - 1).starts_with(first_key)) continue;
-    const size_t end = FindEndOfArray(text.substr(cut, look_ahead));
+    const size_t end = json::FindClosingBracket(text.substr(cut, look_ahead));
     if (end == kNowhere) return cut;
     at = cut + end;
   }

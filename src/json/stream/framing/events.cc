@@ -5,7 +5,7 @@
 
 #include <arrow/result.h>
 
-#include "json/scan/syntax_error.h"
+#include "json/scan/skim.h"
 #include "json/stream/marks.h"
 
 namespace broadhead::json {
@@ -28,10 +28,6 @@ bool MayBecomeField(std::string_view start) {
          std::ranges::any_of(kOtherFields, [&](auto field) { return field.starts_with(start); });
 }
 
-size_t LengthOfLine(std::string_view text) {
-  return std::ranges::find_if(text, IsLineEnd) - text.begin();
-}
-
 std::string_view WithoutIndentation(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
 }
@@ -41,7 +37,7 @@ std::string_view WithoutIndentation(std::string_view text) {
 EventDetector::Verdict EventDetector::Look(std::string_view text, bool is_last) {
   const Verdict at_end = is_last ? Verdict::kOtherText : Verdict::kNeedsMore;
   for (;; in_field_ = true) {
-    if (in_field_) looked_to_ += LengthOfLine(text.substr(looked_to_));
+    if (in_field_) looked_to_ += FirstLine(text.substr(looked_to_)).size();
     if (looked_to_ == text.size()) return at_end;
     in_field_ = false;
     looked_to_ = std::min(text.find_first_not_of(kWhitespace, looked_to_), text.size());
@@ -53,7 +49,7 @@ EventDetector::Verdict EventDetector::Look(std::string_view text, bool is_last) 
 
 arrow::Status EventFilter::Append(std::string_view text, PaddedText& out) {
   while (!text.empty()) {
-    std::string_view line = text.substr(0, LengthOfLine(text));
+    std::string_view line = FirstLine(text);
     text.remove_prefix(line.size());
     if (state_ == State::kInHead) {
       const std::string_view more = line.substr(0, kHeadBytes - head_.size());
