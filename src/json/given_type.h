@@ -5,7 +5,8 @@
 #include <string>
 
 #include <arrow/type.h>
-#include <arrow/type_traits.h>
+
+#include "types/traits.h"
 
 namespace broadhead::json {
 
@@ -21,9 +22,7 @@ inline Given MemberOf(Given given, const std::string& name) {
 }
 
 inline Given ItemOf(Given given) {
-  const bool is_list = given != nullptr && given->id() != arrow::Type::MAP &&
-                       (arrow::is_list(given->id()) || arrow::is_list_view(given->id()));
-  return is_list ? given->field(0)->type().get() : nullptr;
+  return given != nullptr && IsList(*given) ? given->field(0)->type().get() : nullptr;
 }
 
 inline Given ValuesOf(Given given) {

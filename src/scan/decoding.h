@@ -1,5 +1,5 @@
-// One pass that decodes, and its ordered step: the limit, the rejects and the
-// counts. All else has run on the workers.
+// One pass that decodes, and its ordered step: the limit, the rejects and the counts. All else has
+// run on the workers.
 
 #pragma once
 

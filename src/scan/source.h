@@ -34,7 +34,7 @@ struct Sampling {
   };
 
   Kind kind = Kind::kAllRows;
-  /// For kGuessFromFirstRows, as in SampleSize.
+  /// For kGuessFromFirstRows and kFirstRows, as in SampleSize.
   int64_t rows = 0;
   int64_t enough_rows = 0;
 };

@@ -1,8 +1,6 @@
 #include "json/infer/choose_types.h"
 
 #include <algorithm>
-#include <bit>
-#include <numeric>
 #include <utility>
 
 #include <arrow/extension/json.h>
@@ -14,6 +12,7 @@
 #include "json/infer/map_rule.h"
 #include "json/infer/value_traits.h"
 #include "json/message_place.h"
+#include "json/stream/framing/framer.h"
 #include "json/value_column.h"
 
 namespace broadhead::json {
@@ -78,9 +77,7 @@ class TypeChooser {
  private:
   // The stream takes each line of JSON Lines for a record, whatever its keys.
   void WarnOfKeyedRows(const FieldSummary& records) {
-    const bool framing_is_guessed =
-        options_.framing == Framing::kAuto && options_.records_path.empty();
-    if (!framing_is_guessed || records.objects < 2 || !HasDataAsKeys(records)) return;
+    if (!GuessesFraming(options_) || records.objects < 2 || !HasDataAsKeys(records)) return;
     inference_.stable = false;
     inference_.warnings.push_back(
         {{},
@@ -175,11 +172,8 @@ class TypeChooser {
       columns_ += int64_t{options_.max_columns} + 1;
       last_column_ = FirstOriginOf(object, kObject);
     }
-    std::vector<int> order(object.members.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](int index) { return object.members[index]->origin; });
     arrow::FieldVector fields;
-    for (const int index : order) {
+    for (const int index : object.MemberOrder()) {
       if (columns_ > options_.max_columns) break;
       last_column_ = object.members[index]->origin;
       const std::string& name = object.names.name(index);
@@ -222,10 +216,9 @@ class TypeChooser {
   }
 
   static Origin FirstOriginOf(const FieldSummary& field, Traits any) {
-    const auto first = std::ranges::find_if(
-        field.first_occurrences, [&](const auto& seen) { return (seen.traits & any) != 0; });
+    const FieldSummary::FirstOccurrence* const first = field.FirstWith(any);
     // A summary from another process may be at odds with itself.
-    return first != field.first_occurrences.end() ? first->origin : field.origin;
+    return first != nullptr ? first->origin : field.origin;
   }
 
   const std::vector<std::string>& sources_;

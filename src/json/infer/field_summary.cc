@@ -21,6 +21,19 @@ Example::Example(std::string_view text) : is_cut_(text.size() > bytes_.size()) {
   size_ = static_cast<uint8_t>(size);
 }
 
+const FieldSummary::FirstOccurrence* FieldSummary::FirstWith(Traits any) const {
+  const auto first = std::ranges::find_if(
+      first_occurrences, [&](const FirstOccurrence& seen) { return (seen.traits & any) != 0; });
+  return first != first_occurrences.end() ? &*first : nullptr;
+}
+
+std::vector<int> FieldSummary::MemberOrder() const {
+  std::vector<int> order(members.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int index) { return members[index]->origin; });
+  return order;
+}
+
 FieldSummary& FieldSummary::AddMember(std::string_view name, const Origin& first_seen,
                                       int most_keys) {
   if (names.size() >= most_keys) Pool(most_keys);

@@ -132,8 +132,14 @@ struct FieldSummary {
 
   bool Has(Traits any) const { return (traits & any) != 0; }
 
-  /// A new member. Past `most_keys` of them the object can
-  /// only be a map, so they are pooled, and the pool is returned.
+  /// Of the first value that had any of the traits; or null.
+  const FirstOccurrence* FirstWith(Traits any) const;
+
+  /// The indices of the members, in the order in which the input first has their keys.
+  std::vector<int> MemberOrder() const;
+
+  /// A new member. Past `most_keys` of them the object can only be a map, so they are pooled, and
+  /// the pool is returned.
   FieldSummary& AddMember(std::string_view name, const Origin& first_seen, int most_keys);
 
   FieldSummary& Item();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -61,10 +60,7 @@ class PathLister {
       AddField(field.MergeMembers(most_keys_), prefix + "*", 0, /*is_repeated=*/true);
       return;
     }
-    std::vector<int> order(field.members.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](int index) { return field.members[index]->origin; });
-    for (const int index : order) {
+    for (const int index : field.MemberOrder()) {
       const FieldSummary& member = *field.members[index];
       AddField(member, Concat(prefix, SpellName(field.names.name(index))),
                field.objects - member.kinds.Total(), is_repeated);
@@ -79,9 +75,8 @@ class PathLister {
     profile.absent = absent;
 
     const auto add_type = [&](const char* type, Traits traits, int64_t count) {
-      const auto first = std::ranges::find_if(
-          field.first_occurrences, [&](const auto& seen) { return (seen.traits & traits) != 0; });
-      if (first == field.first_occurrences.end()) return;
+      const FieldSummary::FirstOccurrence* const first = field.FirstWith(traits);
+      if (first == nullptr) return;
       // The commonest comes first.
       profile.types.insert(
           std::ranges::upper_bound(profile.types, count, std::greater(), &TypeProfile::count),

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <string>
 #include <utility>
-#include <vector>
+
+#include <arrow/util/string.h>
 
 #include "base/options.h"
 #include "broadhead/text.h"
@@ -12,15 +13,6 @@
 #include "json/stream/record_stream.h"
 
 namespace broadhead::json {
-namespace {
-
-std::string JoinKeys(const std::vector<std::string>& keys) {
-  std::string path;
-  for (const std::string& key : keys) path += (path.empty() ? "" : ".") + key;
-  return Printable(path);
-}
-
-}  // namespace
 
 arrow::Result<bool> RecordStream::Step(std::string_view text, bool is_last) {
   if (broken_.has_value()) return TakeBrokenRecord(*broken_, text, is_last);
@@ -88,7 +80,8 @@ arrow::Result<bool> RecordStream::TakeStep(Framer::Step step, bool was_at_top,
       return true;
     case Framer::Step::kNoRecords:
       return FailHere(std::string("the ") + (text[0] == '}' ? "object" : "array") +
-                      " that ends here has no '" + JoinKeys(options_.records_path) +
+                      " that ends here has no '" +
+                      Printable(arrow::internal::JoinStrings(options_.records_path, ".")) +
                       "' to take the records from (see " + Mention(Option::kRecords) + ")");
     case Framer::Step::kNeedsMore:
       break;
@@ -266,9 +259,7 @@ arrow::Status RecordStream::RequireClearFraming() const {
   return DataError{array_lines_.second(), "",
                    "each line holds an array of objects, which can be read in two ways. Give " +
                        Mention(Option::kFraming, "records") + " for a row for each line, or " +
-                       Mention(Option::kFraming, "array") +
-                       " for a row for "
-                       "each object",
+                       Mention(Option::kFraming, "array") + " for a row for each object",
                    ""}
       .ToStatus();
 }

@@ -24,10 +24,6 @@ int64_t LeadingWhitespace(std::string_view text) {
   return std::ranges::find_if_not(text, is_space) - text.begin();
 }
 
-bool GuessesFraming(const Options& options) {
-  return options.framing == Framing::kAuto && options.records_path.empty();
-}
-
 }  // namespace
 
 arrow::Status ValidateOptions(const Options& options) {

@@ -140,7 +140,9 @@ class RecordStream {
   std::optional<BrokenRecord> broken_;
   /// The direct path has had its turn at the next record.
   bool needs_tape_ = false;
+  /// The record at hand came in pieces, or was kept from the direct path, and so is no handover.
   bool was_cut_ = false;
+  /// The text is a message, from FeedWhole.
   bool is_whole_ = false;
   bool is_verbatim_ = false;
   /// The input ends inside an array or an envelope, and a reject has said so.

@@ -69,7 +69,7 @@ std::string Why(const Column& column, Fit fit, const Options& options) {
 std::string DescribeMisfit(const Column& column, const Record& record, const Token& token, Fit fit,
                            const Options& options) {
   return "expected " + Expected(column) + ", found " + Found(record, token) +
-         std::string(Why(column, fit, options));
+         Why(column, fit, options);
 }
 
 }  // namespace broadhead::json

@@ -10,12 +10,12 @@
 #include <arrow/ipc/reader.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
-#include <arrow/util/thread_pool.h>
 
 #include "broadhead/text.h"
 #include "scan/columnar/joined.h"
 #include "scan/columnar/parquet/parquet_file.h"
 #include "scan/columnar/parquet/zip.h"
+#include "scan/pipeline/pipeline.h"
 
 namespace broadhead::scan {
 namespace {
@@ -158,7 +158,7 @@ arrow::Result<arrow::RecordBatchIterator> ReadStoredBatches(fs::Input& input,
                                                             const ReadOptions& options,
                                                             arrow::MemoryPool* pool) {
   ARROW_ASSIGN_OR_RAISE(const fs::Content content, input.content());
-  const int threads = options.threads > 0 ? options.threads : arrow::GetCpuThreadPoolCapacity();
+  const int threads = ThreadsOf(options);
   const std::vector<int> columns = WantedColumns(stored, wanted);
   if (content == fs::Content::kParquet) {
     const auto has_dictionary = [&](int i) { return HasDictionary(*stored.field(i)->type()); };

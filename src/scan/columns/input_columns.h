@@ -38,9 +38,7 @@ class InputColumns {
                const std::vector<std::string>& partition_keys, const std::string& filename_column,
                arrow::MemoryPool* pool);
 
-  const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
-
-  /// What to read for it of inputs whose own columns are `own`.
+  /// The columns to read from inputs that store those of `own`.
   std::shared_ptr<arrow::Schema> ColumnsToRead(const arrow::Schema& own) const;
 
   /// `rows` has those columns. Fails if a row's own value contradicts its folder. An input without

@@ -107,7 +107,7 @@ class RowDecoder final : public TextDecoder<json::Decoder> {
     return batch;
   }
 
-  // The stream counts these for any kind of decoder.
+  // AssumeRecords reads on the stream itself, so the decoder's count of NUL bytes may lag.
   json::Statistics statistics() const {
     json::Statistics counts = parser().statistics();
     counts.nul_bytes = stream().nul_bytes();

@@ -4,7 +4,6 @@
 #include <string>
 
 #include <arrow/type.h>
-#include <arrow/type_traits.h>
 
 #include "json/internal.h"
 #include "types/traits.h"
@@ -13,11 +12,6 @@ namespace broadhead::scan {
 namespace {
 
 using Type = std::shared_ptr<arrow::DataType>;
-
-bool HasItems(const arrow::DataType& type) {
-  return type.id() != arrow::Type::MAP &&
-         (arrow::is_list(type.id()) || arrow::is_list_view(type.id()));
-}
 
 const arrow::MapType& AsMap(const arrow::DataType& type) {
   return static_cast<const arrow::MapType&>(type);
@@ -48,7 +42,7 @@ Type CompleteType(const Type& given, const Type& inferred) {
   if (given->id() == arrow::Type::STRUCT && inferred->id() == arrow::Type::STRUCT) {
     return arrow::struct_(CompleteFields(given->fields(), inferred->fields()));
   }
-  if (HasItems(*given) && HasItems(*inferred)) {
+  if (IsList(*given) && IsList(*inferred)) {
     const auto& item = given->field(0);
     return WithFields(*given,
                       {item->WithType(CompleteType(item->type(), inferred->field(0)->type()))});
@@ -60,7 +54,7 @@ Type CompleteType(const Type& given, const Type& inferred) {
 /// Whether `given` decides the type at `path`, in which lists and maps have no name.
 bool Decides(const arrow::DataType& given, std::span<const std::string> path) {
   if (given.id() == arrow::Type::NA) return false;
-  if (HasItems(given)) return Decides(*given.field(0)->type(), path);
+  if (IsList(given)) return Decides(*given.field(0)->type(), path);
   if (given.id() == arrow::Type::MAP) return Decides(*AsMap(given).item_type(), path);
   if (path.empty() || given.id() != arrow::Type::STRUCT) return true;
   const auto field = static_cast<const arrow::StructType&>(given).GetFieldByName(path[0]);

@@ -188,7 +188,7 @@ class TextFormat : public PartFormat {
             .offset = first.offset,
             .cut = first.cut,
             .framing_at_cuts = are_items ? json::Framing::kArray : json::Framing::kRecords,
-            .guesses_framing = !has_envelope() && decoding_.framing == json::Framing::kAuto,
+            .guesses_framing = json::GuessesFraming(decoding_),
             .warns_of_one_row = first.offset == 0 && decoding_.framing == json::Framing::kAuto &&
                                 input.name() == first_input_,
             .pool = pool_};

@@ -57,7 +57,7 @@ struct Position {
   int64_t line_ends = 0;
   /// Bytes since the last of them.
   int64_t columns = 0;
-  /// As in json::RecordStream.
+  /// Whether it is still on the first line of its first array, as json::ArrayLines asks.
   bool watches_lines = false;
 };
 
@@ -100,13 +100,13 @@ struct MisfitPart {
   Position position;
 };
 
-/// The name of the first input that was taken for each; empty if there is none.
+/// For each framing, the name of the first input that was guessed to have it; or empty.
 struct GuessedFramings {
   std::string keyed;
   std::string records;
 };
 
-/// What came of a stretch of a part.
+/// The result of decoding a part, or as much of it as fills a batch.
 struct ScanBatch {
   /// The index of its PassInput.
   size_t input = 0;
@@ -121,7 +121,7 @@ struct ScanBatch {
   std::vector<json::Reject> rejects;
   std::vector<std::string> notices;
   json::Statistics statistics;
-  /// Of this stretch and perhaps of earlier ones.
+  /// Of this batch and perhaps of earlier ones.
   json::SchemaMatch schema_match;
   GuessedFramings framings;
   int64_t json_bytes = 0;

@@ -14,9 +14,7 @@ bool SkipNulls(std::string_view text, bool is_last, size_t& offset) {
   }
 }
 
-Framer::Framer(const Options& options)
-    : options_(&options),
-      is_guessing_(options.framing == Framing::kAuto && options.records_path.empty()) {
+Framer::Framer(const Options& options) : options_(&options), is_guessing_(GuessesFraming(options)) {
   const bool has_container = options.framing == Framing::kArray ||
                              options.framing == Framing::kKeyed || !options.records_path.empty();
   state_ = has_container  ? State::kBeforeContainer

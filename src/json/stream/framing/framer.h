@@ -12,6 +12,11 @@
 
 namespace broadhead::json {
 
+/// Whether only the text can tell where its records are.
+inline bool GuessesFraming(const Options& options) {
+  return options.framing == Framing::kAuto && options.records_path.empty();
+}
+
 /// Where an object stands that may be keyed by data.
 enum class ObjectPlace : uint8_t {
   /// At the start of a text whose framing is guessed.
