@@ -79,8 +79,9 @@ arrow::Status Decoding::Take(ScanBatch batch) {
   }
   losses_.Add(current_);
   match_.Merge(current_.schema_match);
-  for (const json::Reject& reject : current_.rejects) ARROW_RETURN_NOT_OK(setup_.on_reject(reject));
+  // Notices go first, since after an interrupt a reject may fail to be written.
   if (on_notice_) std::ranges::for_each(current_.notices, on_notice_);
+  for (const json::Reject& reject : current_.rejects) ARROW_RETURN_NOT_OK(setup_.on_reject(reject));
   progress_.Add(current_);
   if (current_.output != nullptr) current_.output->ApplyLimit(room_);
   return arrow::Status::OK();

@@ -312,6 +312,39 @@ def test_an_interrupt_keeps_the_rejects_with_their_files_and_lines(follow):
     assert places == [("logs/b.log", 2, 8), (APP, 3, 21)]
 
 
+CUT_IN_AN_ARRAY = b'{"tags":[1,\n'
+each_kind_of_query = pytest.mark.parametrize("schema", [(), ("--typed",), ("--schema", "n: int64")])
+
+
+@each_kind_of_query
+def test_a_cut_line_holds_back_no_more_than_the_next(follow, schema):
+    following = follow("logs", "--on-bad-row", "skip", schema=schema)
+    append(APP, CUT_IN_AN_ARRAY + lines(1, 2))
+    following.expect(1, 2)
+    assert "skipped 1 bad row" in following.interrupt()
+
+
+@each_kind_of_query
+def test_an_interrupt_keeps_the_lines_that_were_held_back(follow, schema):
+    following = follow("logs", "--on-bad-row", "skip", "--rejects", "rejects.jsonl", schema=schema)
+    append(APP, lines(1) + CUT_IN_AN_ARRAY + lines(2))
+    following.expect(1)
+    said = following.interrupt()
+    assert f"warning: {APP}, line 3, column 1: the reading was stopped" in said
+    assert "2 lines from here gave no row" in said
+    assert r"{\"tags\":[1,\n{\"n\":2}" in Path("rejects.jsonl").read_text()
+
+
+@pytest.mark.parametrize(("on_bad_row", "held"), [("skip", 15), ("fail", 1)])
+def test_an_interrupt_tells_of_the_lines_of_a_pipe_that_were_held_back(follow, on_bad_row, held):
+    following = follow("-", "--on-bad-row", on_bad_row, shown=(), stdin=subprocess.PIPE, bufsize=0)
+    following.process.stdin.write(lines(0) + CUT_IN_AN_ARRAY + lines(*range(held)))
+    following.expect(0)
+    said = following.interrupt()
+    assert "line 2, column 1: the reading was stopped" in said
+    assert f"{held + 1} lines from here gave no row" in said
+
+
 @pytest.mark.parametrize("words", [[], ["--typed"]])
 def test_rows_reach_a_redirected_output_at_once(cli, words):
     append(APP, lines(0))

@@ -266,7 +266,8 @@ arrow::Status RecordStream::RequireClearFraming() const {
 
 void RecordStream::NoteError(const SyntaxError& error) {
   Resync::Start start{.indentation = cursor_.PlaceAt(0, "").column - 1,
-                      .has_separator = separator_end_ == cursor_.offset()};
+                      .has_separator = separator_end_ == cursor_.offset(),
+                      .expects_lines = expects_lines_};
   // A part that starts within an array does not know the columns of its first line.
   if (framer_.at_top() && framer_.framing() != Framing::kRecords) start.indentation = 0;
   if (events_) start.indentation = std::max(start.indentation, kEventIndentation);

@@ -4,7 +4,9 @@
 #include <string>
 
 #include "base/options.h"
+#include "broadhead/text.h"
 #include "json/scan/skim.h"
+#include "simd/text/lines.h"
 #include "simd/text/padding.h"
 
 namespace broadhead::json {
@@ -107,6 +109,19 @@ arrow::Result<int64_t> RecordStream::Feed(std::string_view bytes) {
 arrow::Status RecordStream::Finish() {
   if (failure_.ok()) failure_ = ConsumeRest();
   return failure_;
+}
+
+std::optional<DataError> RecordStream::Abandon() {
+  std::string_view held = carry_.view();
+  if (!failure_.ok() || FirstLine(held).size() == held.size()) return std::nullopt;
+  held = held.substr(0, held.find_last_not_of(kWhitespace) + 1);
+  const int64_t lines = simd::CountLineEnds(held, /*after_cr=*/false) + 1;
+  DataError error{place(), "",
+                  "the reading was stopped before it was clear where this record ends, so " +
+                      broadhead::internal::Counted(lines, "line") + " from here gave no row",
+                  Excerpt(held, 0)};
+  if (skips_text()) sink_.RejectText(error, held);
+  return error;
 }
 
 arrow::Status RecordStream::FeedWhole(std::string_view bytes) {

@@ -44,12 +44,18 @@ class RecordStream {
   arrow::Status Finish();
   void Reset();
 
+  /// In place of Finish, for an input that is stopped. If whole lines wait for more text to show
+  /// where their record ends, says so. Where bad rows are skipped they are also a reject.
+  std::optional<DataError> Abandon();
+
   /// Reads a message, which is JSON and nothing else. After a syntax error, all the rest of it is
   /// one bad record.
   arrow::Status FeedWhole(std::string_view bytes);
 
   /// Takes only JSON, and gives the sink only records that stand in the text as they are.
   void ReadVerbatim();
+  /// For an input that promises a line for each record, so that a broken one holds back few others.
+  void ExpectLines() { expects_lines_ = true; }
 
   /// For a part of an input: begins just after a comma of the array of records. `watches_lines`
   /// says whether that may be the first of the arrays that ArrayLines looks for.
@@ -145,6 +151,7 @@ class RecordStream {
   /// The text is a message, from FeedWhole.
   bool is_whole_ = false;
   bool is_verbatim_ = false;
+  bool expects_lines_ = false;
   /// The input ends inside an array or an envelope, and a reject has said so.
   bool told_of_cut_ = false;
   int64_t end_offset_ = 0;

@@ -48,6 +48,8 @@ std::optional<int64_t> Resync::Length(std::string_view text, bool is_last) {
     // Plain text is over at the end of its line, unless it opens or announces something.
     if (is_first && !IsOpeningBracket(text[0]) && open_.empty() && last_character_ != ':')
       return first_end_;
+    // One whole value may be the record's last item, but two would have a comma between them.
+    if (start_.expects_lines && !spans_lines_ && whole_lines_ == 2) return first_end_;
     if (lines_since_inside_ == kLookaheadLines) return LengthIfNeverClosed();
   }
 }
@@ -104,13 +106,13 @@ void Resync::PassLine(std::string_view text, size_t start, size_t end) {
       !began_in_string && (!begins_anew || (is_balanced && last_character_ == ','));
   // Behind a line that is a whole value, only the grammar can tie more lines to the record.
   if (looks_inside &&
-      (spans_lines_ || !saw_whole_line_ || static_cast<int64_t>(start) < error_.offset)) {
-    if (!spans_lines_) is_indented_ = !saw_whole_line_ && IsIndented(text, start);
+      (spans_lines_ || whole_lines_ == 0 || static_cast<int64_t>(start) < error_.offset)) {
+    if (!spans_lines_) is_indented_ = whole_lines_ == 0 && IsIndented(text, start);
     spans_lines_ = true;
     if (plain_end_ > 0) plain_end_ = end;
     lines_since_inside_ = 0;
   } else {
-    saw_whole_line_ = saw_whole_line_ || (begins_anew && is_balanced);
+    whole_lines_ += int{begins_anew && is_balanced};
     ++lines_since_inside_;
   }
   if (begins_anew && IsOpeningBracket(text[start])) is_indented_ = false;

@@ -34,11 +34,14 @@ class Resync {
   /// After this many lines that each look like a record, a broken one before them is over.
   static constexpr int kLookaheadLines = 16;
 
-  /// What stands before the record on its line.
+  /// What is known of the record before it is read.
   struct Start {
+    /// Of its first line.
     int64_t indentation = 0;
-    /// If a record separator does, the next one ends the record.
+    /// If a record separator stands before it, the next one ends it.
     bool has_separator = false;
+    /// Whether the input promises a line for each record.
+    bool expects_lines = false;
   };
 
   Resync(const SyntaxError& error, Start start, int64_t max_record_bytes);
@@ -82,7 +85,8 @@ class Resync {
   /// Whether a line has shown itself to be the record's inside, and whether by its indentation.
   bool spans_lines_ = false;
   bool is_indented_ = false;
-  bool saw_whole_line_ = false;
+  /// How many lines after the first were whole values.
+  int whole_lines_ = 0;
   int lines_since_inside_ = 0;
 };
 

@@ -51,6 +51,14 @@ class RowDecoder final : public TextDecoder<json::Decoder> {
     return {};
   }
 
+  ScanBatch Abandon() override {
+    const std::optional<DataError> held = stream().Abandon();
+    if (!held.has_value()) return {};
+    ScanBatch batch = Flush();
+    batch.status = Placed(*held).ToStatus();
+    return batch;
+  }
+
  private:
   arrow::Result<int64_t> Feed(std::string_view bytes) override {
     const arrow::Result<int64_t> used = parser().Feed(bytes);

@@ -39,6 +39,16 @@ arrow::Status FeedSample(fs::Input input, SampleSize& size, json::Summary& summa
   return arrow::Status::OK();
 }
 
+// A sample waits for the first row of a pipe, which a broken line may hold back.
+void TellOfHeldLines(json::RecordStream& stream, const fs::Input& input,
+                     const ReadOptions& options) {
+  if (!input.is_pipe() || !options.on_notice) return;
+  std::optional<DataError> held = stream.Abandon();
+  if (!held.has_value()) return;
+  if (fs::Follower* follower = input.follower()) follower->origins().Locate(held->place);
+  options.on_notice(held->ToString());
+}
+
 }  // namespace
 
 arrow::Result<std::unique_ptr<json::Summary>> Summarize(std::vector<PassInput> inputs,
@@ -64,9 +74,11 @@ arrow::Result<std::unique_ptr<json::Summary>> Sample(std::span<const fs::Input> 
     json::Options of_input = options.json;
     of_input.source = input.name();
     ARROW_ASSIGN_OR_RAISE(auto summary, json::MakeSampler(of_input, size.rows, pool));
-    if (whole == nullptr && of_input.framing == json::Framing::kAuto)
-      json::StreamOf(*summary).WatchFirstRecord();
+    json::RecordStream& stream = json::StreamOf(*summary);
+    if (whole == nullptr && of_input.framing == json::Framing::kAuto) stream.WatchFirstRecord();
+    if (input.follower() != nullptr) stream.ExpectLines();
     arrow::Status status = FeedSample(input, size, *summary, pieces);
+    if (status.IsCancelled()) TellOfHeldLines(stream, input, options);
     if (fs::Follower* follower = input.follower()) status = follower->origins().Locate(status);
     size.rows -= summary->rows();
     size.enough_rows -= summary->rows();

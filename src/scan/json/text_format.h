@@ -27,6 +27,8 @@ struct DecoderStart {
   bool guesses_framing;
   /// Whether to say how to get more rows, if the input gives only one.
   bool warns_of_one_row;
+  /// Followed files must have each record on one line.
+  bool expects_lines;
   arrow::MemoryPool* pool;
 };
 
@@ -38,6 +40,7 @@ class TextDecoder : public PartDecoder {
       : parser_(std::move(parser)), start_(std::move(start)) {
     if (start_.cut == Cut::kBeforeItem) stream().StartAtItem(start_.guesses_framing);
     if (start_.warns_of_one_row) stream().WatchFirstRecord();
+    if (start_.expects_lines) stream().ExpectLines();
   }
 
   // The end of a part ends a batch, so that batches end at the same places whoever decodes it.
@@ -191,6 +194,7 @@ class TextFormat : public PartFormat {
             .guesses_framing = json::GuessesFraming(decoding_),
             .warns_of_one_row = first.offset == 0 && decoding_.framing == json::Framing::kAuto &&
                                 input.name() == first_input_,
+            .expects_lines = input.follower() != nullptr,
             .pool = pool_};
   }
 

@@ -156,6 +156,10 @@ class PartDecoder {
   /// Gives what only comes at the end, which is a summary. No other call may follow.
   virtual ScanBatch Retire() { return {}; }
 
+  /// In place of that, when the pass is stopped. Its status and rejects tell of the lines that it
+  /// has read, and was holding back.
+  virtual ScanBatch Abandon() { return {}; }
+
   /// What the place that it has come to is, and what it has passed on the way.
   virtual Cut cut() const { return Cut::kBeforeRecord; }
   virtual Position position() const { return {}; }

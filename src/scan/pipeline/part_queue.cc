@@ -108,6 +108,14 @@ void PartQueue::Rewind() {
   ended_ = false;
 }
 
+ScanBatch PartQueue::Abandon() {
+  if (ended_ || leader_ == nullptr || !input_.input.is_pipe()) return {};
+  ScanBatch batch = leader_->Abandon();
+  Locate(batch);
+  if (!batch.status.ok()) batch.notices.push_back(batch.status.message());
+  return batch;
+}
+
 std::optional<ScanBatch> PartQueue::TakeBatch() {
   if (ready_.empty()) return std::nullopt;
   ScanBatch batch = std::move(ready_.front());
@@ -209,6 +217,14 @@ void PartQueue::RetireLeader() {
 }
 
 void PartQueue::Publish(ScanBatch batch) {
+  Locate(batch);
+  if (!batch.status.ok()) ended_ = true;
+  batch.bytes_held += kBatchBytes;
+  ready_bytes_ += batch.bytes_held;
+  ready_.push_back(std::move(batch));
+}
+
+void PartQueue::Locate(ScanBatch& batch) const {
   for (json::Reject& reject : batch.rejects) Locate(reject.error.place);
   if (auto& mismatch = batch.schema_match.mismatch) Locate(mismatch->place);
   if (const DataError* found = FindDataError(batch.status)) {
@@ -216,10 +232,6 @@ void PartQueue::Publish(ScanBatch batch) {
     Locate(error.place);
     batch.status = error.ToStatus();
   }
-  if (!batch.status.ok()) ended_ = true;
-  batch.bytes_held += kBatchBytes;
-  ready_bytes_ += batch.bytes_held;
-  ready_.push_back(std::move(batch));
 }
 
 // A split cannot know its lines.

@@ -59,6 +59,10 @@ class PartQueue {
   /// After a MisfitPart, while no task runs: drops all decoders and results, to go on from there.
   void Rewind();
 
+  /// When the pass is stopped, while no task runs: a notice of the lines of a pipe that the leader
+  /// was holding back, which may have waited for hours and cannot be read again.
+  ScanBatch Abandon();
+
   /// The next result in order, if it is there yet.
   std::optional<ScanBatch> TakeBatch();
 
@@ -92,6 +96,7 @@ class PartQueue {
   bool StopAtMisfit(Slot& slot);
   void RetireLeader();
   void Publish(ScanBatch batch);
+  void Locate(ScanBatch& batch) const;
   void Locate(Place& place) const;
 
   const Pass& pass_;

@@ -44,11 +44,7 @@ class Pipeline::Scheduler : public std::enable_shared_from_this<Scheduler> {
   std::optional<ScanBatch> Next() {
     Lock lock(mutex_);
     while (!closed_) {
-      if (stop_token_.IsStopRequested()) {
-        ScanBatch stop;
-        stop.status = stop_token_.Poll();
-        return Deliver(std::move(stop));
-      }
+      if (stop_token_.IsStopRequested()) return Deliver(Abandon(lock));
       RenewQueues();
       if (queues_.empty()) break;
       if (std::optional<ScanBatch> batch = queues_.front().TakeBatch()) {
@@ -96,6 +92,15 @@ class Pipeline::Scheduler : public std::enable_shared_from_this<Scheduler> {
     closed_ = !batch.status.ok() && !paused_;
     Recruit();
     return batch;
+  }
+
+  // The last batch of a pass that is stopped.
+  ScanBatch Abandon(Lock& lock) {
+    paused_ = true;
+    task_ended_.wait(lock, [this] { return running_tasks_ == 0; });
+    ScanBatch last = closed_ || queues_.empty() ? ScanBatch() : queues_.front().Abandon();
+    last.status = stop_token_.Poll();
+    return last;
   }
 
   void RenewQueues() {
