@@ -13,7 +13,7 @@
 #include "query/plan.h"
 #include "scan/adapters.h"
 #include "scan/columns/input_columns.h"
-#include "scan/json/cuts.h"
+#include "scan/json/cutting/cuts.h"
 #include "scan/json/inference.h"
 #include "scan/json/row_shape.h"
 #include "scan/pipeline/pipeline.h"

@@ -12,7 +12,7 @@
 #include "broadhead/reader.h"
 #include "json/internal.h"
 #include "json/stream/record_stream.h"
-#include "scan/json/text_cutter.h"
+#include "scan/json/cutting/text_cutter.h"
 #include "scan/pipeline/part.h"
 
 namespace broadhead::scan {

@@ -1,4 +1,4 @@
-#include "scan/json/text_cutter.h"
+#include "scan/json/cutting/text_cutter.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 
 #include "broadhead/error.h"
 #include "broadhead/text.h"
-#include "scan/json/cuts.h"
+#include "scan/json/cutting/cuts.h"
 #include "scan/pipeline/pipeline.h"
 
 namespace broadhead::scan {

@@ -1,4 +1,4 @@
-#include "scan/json/cuts.h"
+#include "scan/json/cutting/cuts.h"
 
 #include <algorithm>
 
