@@ -7,10 +7,11 @@
 #include <cstdint>
 #include <string_view>
 
-#include "json/scan/syntax_error.h"
-
 namespace broadhead::json {
 
+constexpr std::string_view kWhitespace = " \t\n\r";
+
+constexpr bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
 constexpr bool IsOpeningBracket(char c) { return c == '{' || c == '['; }
 constexpr bool IsClosingBracket(char c) { return c == '}' || c == ']'; }
 

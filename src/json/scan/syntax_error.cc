@@ -6,7 +6,6 @@
 #include "base/options.h"
 #include "base/utf8.h"
 #include "broadhead/text.h"
-#include "json/scan/skim.h"
 #include "json/scan/words.h"
 
 namespace broadhead::json {

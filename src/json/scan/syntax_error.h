@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "broadhead/json/options.h"
+#include "json/scan/skim.h"
 
 namespace broadhead::json {
 
@@ -47,10 +48,6 @@ struct SyntaxError {
 
 /// Describe and Excerpt look this far past a place at most, and never past the end of its line.
 constexpr int64_t kErrorLookahead = 40;
-
-constexpr std::string_view kWhitespace = " \t\n\r";
-
-constexpr bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
 
 /// Whether `text` reaches as far as they look.
 bool HasLookahead(std::string_view text);
