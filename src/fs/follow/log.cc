@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "json/scan/skim.h"
+#include "json/scan/delimiters.h"
 #include "json/stream/marks.h"
 #include "simd/text/lines.h"
 

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "broadhead/json/options.h"
-#include "json/scan/skim.h"
+#include "json/scan/delimiters.h"
 
 namespace broadhead::json {
 

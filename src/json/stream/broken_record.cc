@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/options.h"
-#include "json/scan/skim.h"
+#include "json/scan/delimiters.h"
 #include "json/scan/words.h"
 #include "json/stream/marks.h"
 

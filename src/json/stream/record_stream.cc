@@ -5,7 +5,7 @@
 
 #include "base/options.h"
 #include "broadhead/text.h"
-#include "json/scan/skim.h"
+#include "json/scan/delimiters.h"
 #include "simd/text/lines.h"
 #include "simd/text/padding.h"
 

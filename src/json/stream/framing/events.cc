@@ -5,7 +5,7 @@
 
 #include <arrow/result.h>
 
-#include "json/scan/skim.h"
+#include "json/scan/delimiters.h"
 #include "json/stream/marks.h"
 
 namespace broadhead::json {

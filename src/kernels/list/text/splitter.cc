@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "array/kernel.h"
+#include "base/utf8.h"
 #include "kernels/list/bit_ranges.h"
 #include "simd/compare/equal.h"
 
@@ -63,7 +64,7 @@ int64_t Splitter::Count(int64_t row) const {
 int64_t Splitter::NextCut(int64_t row, const StringRef& text, int64_t begin) const {
   if (!separators_.validity()[row]) {
     int64_t end = begin + 1;
-    while (end < text.size && (text.data[end] & 0xC0) == 0x80) ++end;
+    while (end < text.size && IsContinuationByte(text.data[end])) ++end;
     return end;
   }
   const StringRef separator = separators_[row];

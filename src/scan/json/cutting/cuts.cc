@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "json/scan/skim.h"
+#include "json/scan/delimiters.h"
 #include "json/stream/marks.h"
 
 namespace broadhead::scan {

@@ -1,14 +1,15 @@
-#include "json/direct/direct_path.h"
+// The direct path's walk of a run of records into their columns.
 
 #include <algorithm>
 #include <span>
 #include <utility>
 
 #include "json/columns/nested.h"
+#include "json/direct/direct_path.h"
 #include "simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "json/direct/direct_path.cc"
+#define HWY_TARGET_INCLUDE "json/direct/record_walker.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -25,10 +26,9 @@ bool HasDuplicates(std::span<uint64_t> hashes) {
   return std::ranges::adjacent_find(hashes) != hashes.end();
 }
 
-// Walks records into their columns.
-class Walker : private Skipper {
+class RecordWalker : private Skipper {
  public:
-  explicit Walker(DirectPath& path) : Skipper(path) {}
+  explicit RecordWalker(DirectPath& path) : Skipper(path) {}
 
   DirectRun Run(std::string_view text, bool in_array, const DirectPath::Limits& limits,
                 int64_t* row) {
@@ -306,7 +306,7 @@ class Walker : private Skipper {
 
 DirectRun WalkRecords(DirectPath& path, std::string_view text, bool in_array,
                       const DirectPath::Limits& limits, int64_t* row) {
-  return Walker(path).Run(text, in_array, limits, row);
+  return RecordWalker(path).Run(text, in_array, limits, row);
 }
 
 }  // namespace broadhead::json::HWY_NAMESPACE
