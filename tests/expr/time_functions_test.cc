@@ -1,6 +1,7 @@
 // What the functions of time do where DuckDB is no guide.
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <arrow/array/array_base.h>
@@ -124,6 +125,36 @@ TEST(TimeFunctions, ReadAndWriteWhatLogsHave) {
   EXPECT_EQ(one.Json("try_strptime('2024 +10:90', '%Y %z')"), "null");
   EXPECT_EQ(one.Json("strftime(DATE '2024-05-01', '%F|%e')"), R"("2024-05-01| 1")");
   EXPECT_EQ(one.Json("strftime(TIME '18:05', '%-I:%M %p')"), R"("6:05 PM")");
+}
+
+TEST(TimeFunctions, ScaleAnIntervalWithoutLosingANanosecond) {
+  for (const auto& [scaled, exact] : std::vector<std::pair<std::string, std::string>>{
+           {"INTERVAL '9000000000000000002 ns' * 0.5", "4500000000000000001 ns"},
+           {"INTERVAL '9000000000000000003 ns' / -3", "-3000000000000000001 ns"},
+           {"INTERVAL '9223372036854775807 ns' * 1.0", "9223372036854775807 ns"},
+           {"INTERVAL '1 ns' / 0.0009765625", "1024 ns"},
+           {"INTERVAL '1 ns' * 1e18", "1000000000000000000 ns"},
+           {"INTERVAL '3 us' / 6", "1 us"},
+           {"INTERVAL '-3 us' / 6", "-1 us"},
+           {"INTERVAL '1 month' / 3", "10 days"},
+           {"INTERVAL '1 month' * (-1 / 3)", "-10 days"},
+           {"INTERVAL '1 month 1 day' * 1.25", "1 month 8 days 18 hours"},
+           {"INTERVAL '1 month 1 ns' * 5e-324", "0 days"},
+           {"INTERVAL '1 month 1 ns' / 1e308", "0 days"},
+           {"INTERVAL '1 day' / 'Infinity'::DOUBLE", "0 days"}}) {
+    EXPECT_EQ(Sample().Truth(scaled + " = INTERVAL '" + exact + "'"), "T") << scaled;
+  }
+  for (const char* scaled :
+       {"INTERVAL '1 ns' * 1e19", "INTERVAL '1 ns' / 5e-324", "INTERVAL '1 month' * -3e9",
+        "INTERVAL '1 day' * 'Infinity'::DOUBLE"}) {
+    EXPECT_TRUE(Sample().Fails(scaled, "overflow")) << scaled;
+  }
+}
+
+TEST(TimeFunctions, EpochIsTheNearestDouble) {
+  const Sample rows("t: timestamp[ns]",
+                    R"([{"t": 1118000000}, {"t": -1118000000}, {"t": 1738317600857000123}])");
+  EXPECT_EQ(rows.Truth("epoch(t) IN (1.118, -1.118, 1738317600.857000123::DOUBLE)"), "TTT");
 }
 
 TEST(TimeFunctions, AColumnOfIntervalsMayBeFinerThanTheTimestamp) {

@@ -10,6 +10,7 @@
 #include <arrow/type_traits.h>
 
 #include "expr/functions/text/columns.h"
+#include "types/number/wide_integer.h"
 #include "types/text/type_text.h"
 
 namespace broadhead::expr {
@@ -19,11 +20,13 @@ using arrow::Datum;
 using arrow::Status;
 using StepKind = TimeStep::Kind;
 
-/// Whole seconds are converted apart from the fraction, so that only the sum is rounded.
 double InSeconds(Int128 nanos) {
+  if (std::max(nanos, -nanos) <= kMaxSafeInteger)
+    return static_cast<double>(nanos) / kNanosPerSecond;
+  // Beside so many whole seconds, the rounding of the fraction cannot change that of the sum.
   const Int128 whole = nanos / kNanosPerSecond;
-  return static_cast<double>(static_cast<long double>(whole) +
-                             static_cast<long double>(nanos % kNanosPerSecond) / kNanosPerSecond);
+  return static_cast<double>(whole) +
+         static_cast<double>(nanos % kNanosPerSecond) / kNanosPerSecond;
 }
 
 /// A year counts as 365.25 days, and a month as 30.

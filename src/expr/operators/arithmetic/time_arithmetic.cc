@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <limits>
+#include <optional>
 #include <utility>
 
 #include <arrow/scalar.h>
@@ -162,6 +164,47 @@ Kernel Scale(Arithmetic operation) {
   };
 }
 
+// The parts of an interval are scaled in fixed point. A double has too few digits for its
+// nanoseconds, and so has a long double on some systems.
+constexpr int kFractionBits = 60;
+constexpr Int128 kFixedOne = Int128{1} << kFractionBits;
+
+/// `value` times two to the power of `shift`, over `divisor`, cut towards zero. Nothing if that
+/// would pass 125 bits.
+std::optional<Int128> ShiftAndDivide(Int128 value, int shift, int64_t divisor) {
+  constexpr int kMostBits = 125;
+  if (value == 0) return 0;
+  Int128 quotient = value / divisor;
+  if (shift < 0) return quotient / (Int128{1} << std::min(-shift, kMostBits));
+  for (Int128 rest = value % divisor; shift > 0; rest %= divisor) {
+    const int bits = std::min(shift, 64);
+    if (std::max(quotient, -quotient) >> (kMostBits - bits) != 0) return std::nullopt;
+    rest <<= bits;
+    quotient = (quotient << bits) + rest / divisor;
+    shift -= bits;
+  }
+  return quotient;
+}
+
+/// `part` times or over a finite `factor`, in fixed point. Nothing if that is far past an int64.
+std::optional<Int128> ScaleInFixedPoint(int64_t part, double factor, bool divides) {
+  constexpr int kDigits = std::numeric_limits<double>::digits;
+  int exponent = 0;
+  const auto significand = static_cast<int64_t>(std::ldexp(std::frexp(factor, &exponent), kDigits));
+  exponent -= kDigits;
+  return divides ? ShiftAndDivide(part, kFractionBits - exponent, significand)
+                 : ShiftAndDivide(Int128{part} * significand, kFractionBits + exponent, 1);
+}
+
+/// Takes the whole units out of a fixed-point `value`. One that lacks only a trace counts, so that
+/// 0.7 months are 21 days, although the double is a little less than 0.7.
+Int128 TakeWholeUnits(Int128& value) {
+  constexpr Int128 kTrace = kFixedOne / 1'000'000'000'000;
+  const Int128 whole = (value + (value < 0 ? -kTrace : kTrace)) / kFixedOne;
+  value -= whole * kFixedOne;
+  return whole;
+}
+
 /// An interval times or over any number. A fraction of a month becomes days, at 30 to the month,
 /// and one of a day becomes time. That is rounded to microseconds, unless the interval is finer.
 Kernel ScaleByFraction(Arithmetic operation) {
@@ -171,20 +214,20 @@ Kernel ScaleByFraction(Arithmetic operation) {
     const bool divides = operation == Arithmetic::kDivide;
     const auto step = [&](const Interval& interval, double factor, Interval& out) {
       if (divides && factor == 0) return DivisionByZero();
-      const auto scaled = [&](long double part) { return divides ? part / factor : part * factor; };
-      const long double grain = interval.nanoseconds % 1000 == 0 ? 1000 : 1;
-      // So that 0.7 months are 21 days, although the double is a little less than 0.7.
-      const auto whole = [](long double part) {
-        return std::trunc(part + std::copysign(1e-12L, part));
-      };
-      const long double months = scaled(interval.months);
-      const long double days = scaled(interval.days) + 30 * (months - whole(months));
-      const long double nanos = scaled(interval.nanoseconds) + kNanosPerDay * (days - whole(days));
-      if (!(std::abs(months) + std::abs(days) + std::abs(nanos) < 1e30L)) return Overflow(*type);
-      ARROW_RETURN_NOT_OK(StoreIfItFits(static_cast<Int128>(whole(months)), *type, out.months));
-      ARROW_RETURN_NOT_OK(StoreIfItFits(static_cast<Int128>(whole(days)), *type, out.days));
-      return StoreIfItFits(static_cast<Int128>(std::round(nanos / grain) * grain), *type,
-                           out.nanoseconds);
+      if (divides && std::isinf(factor)) return Status::OK();
+      if (!std::isfinite(factor)) return Overflow(*type);
+      std::optional<Int128> months = ScaleInFixedPoint(interval.months, factor, divides);
+      std::optional<Int128> days = ScaleInFixedPoint(interval.days, factor, divides);
+      std::optional<Int128> nanos = ScaleInFixedPoint(interval.nanoseconds, factor, divides);
+      if (!months || !days || !nanos) return Overflow(*type);
+
+      ARROW_RETURN_NOT_OK(StoreIfItFits(TakeWholeUnits(*months), *type, out.months));
+      *days += 30 * *months;
+      ARROW_RETURN_NOT_OK(StoreIfItFits(TakeWholeUnits(*days), *type, out.days));
+      *nanos += kNanosPerDay * *days;
+      const int64_t grain = interval.nanoseconds % 1000 == 0 ? 1000 : 1;
+      const Int128 half = (*nanos < 0 ? -grain : grain) * kFixedOne / 2;
+      return StoreIfItFits((*nanos + half) / kFixedOne / grain * grain, *type, out.nanoseconds);
     };
     return Combine<Interval, Interval, double>(in[0], factors, type, step, pool);
   };
