@@ -26,9 +26,7 @@ class UsedFields {
     if (is_lambda) parameters_.pop_back();
     if (syntax.kind != Syntax::Kind::kField) return;
     if (std::ranges::count(parameters_, syntax.path[0].text) > 0) return;
-    FieldPath path;
-    for (const Name& name : syntax.path) path.push_back(name.text);
-    Add(std::move(path));
+    Add(KeysOf(syntax.path));
   }
 
   void AddFrom(const SelectItem& item) {

@@ -14,6 +14,7 @@
 #include "base/exceptions.h"
 #include "broadhead/functions.h"
 #include "expr/bind/literals.h"
+#include "expr/operators/equality/comparison.h"
 #include "expr/parse/syntax.h"
 #include "expr/parse/time_literal.h"
 #include "interop/arrow_registry.h"
@@ -103,9 +104,6 @@ class Translator {
 
   /// The literal must have the very type of the field, or Arrow would cast one of them.
   Native Compare(Comparison comparison, const Syntax& left, const Syntax& right) const {
-    // In the order of Comparison.
-    constexpr std::array kFunctions = {"equal",      "not_equal", "less",
-                                       "less_equal", "greater",   "greater_equal"};
     const bool field_leads = left.kind == Kind::kField;
     const Syntax& field = field_leads ? left : right;
     const Syntax& literal = field_leads ? right : left;
@@ -131,7 +129,7 @@ class Translator {
     std::vector<cp::Expression> sides = {cp::field_ref(arrow::FieldRef(std::move(names))),
                                          cp::literal(*value)};
     if (!field_leads) std::swap(sides[0], sides[1]);
-    return cp::call(kFunctions[static_cast<size_t>(comparison)], std::move(sides));
+    return cp::call(kArrowComparisons[static_cast<size_t>(comparison)], std::move(sides));
   }
 
   const SourceText& source_;

@@ -17,8 +17,7 @@ int Columns::OfPath(const FieldPath& path) {
 
 int Columns::OfField(const std::shared_ptr<const SourceText>& source,
                      const std::vector<expr::Name>& path) {
-  FieldPath keys(path.size());
-  std::ranges::transform(path, keys.begin(), &expr::Name::text);
+  const FieldPath keys = expr::KeysOf(path);
   const bool is_new = !by_path_.contains(keys);
   const int column = OfPath(keys);
   if (is_new && expr::ClockFunction(*source, path).empty())

@@ -7,7 +7,6 @@
 #include <arrow/extension_type.h>
 
 #include "broadhead/json/writer.h"
-#include "expr/operators/json_text.h"
 #include "types/traits.h"
 
 namespace broadhead::search {
@@ -50,23 +49,6 @@ TextRows TextRows::Slice(int64_t first, int64_t count) const {
   RowNumbers rows(count);
   std::iota(rows.begin(), rows.end(), first);
   return Take(rows);
-}
-
-std::string_view DescribeKind(std::string_view value) {
-  switch (expr::KindOfJson(value)) {
-    case expr::JsonKind::kBool:
-      return "booleans";
-    case expr::JsonKind::kNumber:
-      return "numbers";
-    case expr::JsonKind::kString:
-      return "strings";
-    case expr::JsonKind::kArray:
-      return "arrays";
-    case expr::JsonKind::kObject:
-      return "objects";
-    default:
-      return "null";
-  }
 }
 
 }  // namespace broadhead::search

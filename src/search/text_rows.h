@@ -44,9 +44,6 @@ struct Context {
   PassedOver* passed_over;
 };
 
-/// "strings", "arrays".
-std::string_view DescribeKind(std::string_view value);
-
 /// Whether two values are one and the same, as a record's field is beside each of its elements.
 inline bool IsSameView(std::string_view left, std::string_view right) {
   return left.data() == right.data() && left.size() == right.size();

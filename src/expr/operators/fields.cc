@@ -85,12 +85,6 @@ arrow::Result<int> Find(const SourceText& source, std::span<const Name> path,
   return source.Error(path[0].span, Concat("unknown ", named, Advise(source, path, fields)));
 }
 
-FieldPath KeysOf(std::span<const Name> path) {
-  FieldPath keys(path.size());
-  std::ranges::transform(path, keys.begin(), &Name::text);
-  return keys;
-}
-
 NodePtr MakeJsonMember(const NodePtr& parent, std::span<const Name> path) {
   return MakeStep(
       arrow::extension::json(), parent,

@@ -60,6 +60,12 @@ arrow::Result<Name> Parser::ParseName() {
   return Name{token.text, token.span};
 }
 
+FieldPath KeysOf(std::span<const Name> path) {
+  FieldPath keys(path.size());
+  std::ranges::transform(path, keys.begin(), &Name::text);
+  return keys;
+}
+
 std::string Dotted(std::span<const Name> path) {
   std::string dotted = path[0].text;
   for (const Name& name : path.subspan(1)) dotted.append(".").append(name.text);

@@ -13,6 +13,7 @@
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
 
+#include "broadhead/field_path.h"
 #include "types/text/source.h"
 
 namespace broadhead::expr {
@@ -45,6 +46,9 @@ struct Name {
   std::string text;
   Span span;
 };
+
+/// The names without their places in the text.
+FieldPath KeysOf(std::span<const Name> path);
 
 /// The names with dots between them, and without quotes.
 std::string Dotted(std::span<const Name> path);

@@ -34,6 +34,23 @@ using Role = Use::Role;
 constexpr int64_t kMostCachedBytes = 512 << 10;
 constexpr int64_t kLeastEntryBytes = 256;
 
+std::string_view DescribeKind(std::string_view value) {
+  switch (expr::KindOfJson(value)) {
+    case expr::JsonKind::kBool:
+      return "booleans";
+    case expr::JsonKind::kNumber:
+      return "numbers";
+    case expr::JsonKind::kString:
+      return "strings";
+    case expr::JsonKind::kArray:
+      return "arrays";
+    case expr::JsonKind::kObject:
+      return "objects";
+    default:
+      return "null";
+  }
+}
+
 /// Whether a type other than JSON text would only cost time, or spell the value anew.
 bool StaysJson(std::string_view exemplar, Role role) {
   switch (expr::KindOfJson(exemplar)) {

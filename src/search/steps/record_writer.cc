@@ -75,8 +75,8 @@ class RecordWriter {
   std::string_view ValueOf(int column) const { return rows_.columns[column].texts[row_]; }
 
   arrow::Status Add(const Field& field, size_t item) {
-    if (is_long_[item] && field.long_name)
-      return object_.Add(QuoteName(*field.long_name), ValueOf(field.column), {item});
+    if (is_long_[item])
+      return object_.Add(QuoteName(field.long_name), ValueOf(field.column), {item});
     return object_.Add(keys_[item], ValueOf(field.column), {item});
   }
 
@@ -125,10 +125,9 @@ class RecordWriter {
     return object_.Add(member.key, member.value, origin);
   }
 
-  /// Whether the item had a longer name to take.
+  /// Gives a field its long name. False if it has that already, or if the item is no field.
   bool Lengthen(size_t item) {
-    const Field* const field = std::get_if<Field>(&layout_.items[item]);
-    if (field == nullptr || !field->long_name || is_long_[item]) return false;
+    if (!std::holds_alternative<Field>(layout_.items[item]) || is_long_[item]) return false;
     is_long_[item] = true;
     return true;
   }

@@ -21,8 +21,8 @@ struct RecordLayout {
   struct Field {
     std::string name;
     int column;
-    /// Its name in a record that has the first already.
-    std::optional<std::string> long_name = std::nullopt;
+    /// Stands in for `name` in a record that has that already: "user.id" beside "id".
+    std::string long_name;
   };
 
   /// A column that comes from an input's path.

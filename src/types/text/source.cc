@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/display_width.h"
+#include "base/utf8.h"
 #include "broadhead/error.h"
 #include "broadhead/text.h"
 
@@ -14,7 +15,7 @@ constexpr size_t kContextBytes = 44;
 
 /// The start of the character that holds the byte at `offset`.
 size_t CharacterStart(std::string_view text, size_t offset) {
-  while (offset > 0 && offset < text.size() && (text[offset] & 0xC0) == 0x80) --offset;
+  while (offset > 0 && offset < text.size() && IsContinuationByte(text[offset])) --offset;
   return offset;
 }
 

@@ -23,6 +23,7 @@
 #include "expr/bind/coercion.h"
 #include "expr/eval/datums.h"
 #include "expr/functions/scalar/kernels.h"
+#include "expr/operators/equality/comparison.h"
 #include "expr/operators/operators.h"
 #include "types/text/spelling.h"
 #include "types/traits.h"
@@ -41,15 +42,6 @@ constexpr auto kArithmeticNames = std::to_array<std::pair<std::string_view, Arit
     {"divide", Arithmetic::kDivide},
     {"remainder", Arithmetic::kRemainder},
     {"modulo", Arithmetic::kModulo},
-});
-
-constexpr auto kComparisonNames = std::to_array<std::pair<std::string_view, Comparison>>({
-    {"equal", Comparison::kEqual},
-    {"not_equal", Comparison::kNotEqual},
-    {"less", Comparison::kLess},
-    {"less_equal", Comparison::kLessOrEqual},
-    {"greater", Comparison::kGreater},
-    {"greater_equal", Comparison::kGreaterOrEqual},
 });
 
 /// These pick one of their arguments, from the given place on. Arrow would round those to one type.
@@ -217,8 +209,9 @@ arrow::Result<NodePtr> BindKnown(const Binder& binder, const Syntax& call,
   for (const auto& [known, operation] : kArithmeticNames) {
     if (plain == known) return BindArithmetic(binder, call, operation);
   }
-  for (const auto& [known, comparison] : kComparisonNames) {
-    if (plain == known) return binder.BindComparison(comparison, call);
+  for (size_t i = 0; i < kArrowComparisons.size(); ++i) {
+    if (plain == kArrowComparisons[i])
+      return binder.BindComparison(static_cast<Comparison>(i), call);
   }
   ARROW_ASSIGN_OR_RAISE(std::vector<NodePtr> nodes, BindArguments(binder, call, name));
   const Kernel kernel = KernelFor(name);

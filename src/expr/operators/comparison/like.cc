@@ -14,6 +14,7 @@
 #include "expr/eval/datums.h"
 #include "expr/eval/rowwise.h"
 #include "expr/functions/text/kernels.h"
+#include "expr/functions/text/operands.h"
 #include "expr/operators/comparison/like_pattern.h"
 #include "expr/operators/json_text.h"
 #include "types/traits.h"
@@ -80,12 +81,8 @@ arrow::Result<NodePtr> BindLike(const Binder& binder, const Syntax& syntax) {
   std::vector<NodePtr> operands;
   bool is_null = false;
   for (const auto& operand : std::span(syntax.operands).first(2)) {
-    ARROW_ASSIGN_OR_RAISE(NodePtr node, binder.BindBeside(*operand, nullptr));
-    const Family family = FamilyOf(node->type());
-    if (family != Family::kString && family != Family::kJson && family != Family::kNull) {
-      return binder.WrongType(*operand, *node, "a string");
-    }
-    is_null = is_null || family == Family::kNull;
+    ARROW_ASSIGN_OR_RAISE(NodePtr node, BindText(binder, *operand));
+    is_null = is_null || FamilyOf(node->type()) == Family::kNull;
     operands.push_back(std::move(node));
   }
   ARROW_ASSIGN_OR_RAISE(const std::string escape, EscapeOf(*binder.source(), syntax));

@@ -1,16 +1,16 @@
 #include "expr/operators/comparison/like_pattern.h"
 
+#include "base/utf8.h"
+
 namespace broadhead::expr {
 namespace {
 
 constexpr char kAnyCharacter = '\xFF';
 constexpr size_t kNoMatch = std::string_view::npos;
 
-bool ContinuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
-
 size_t NextCharacter(std::string_view text, size_t at) {
   ++at;
-  while (at < text.size() && ContinuesCharacter(text[at])) ++at;
+  while (at < text.size() && IsContinuationByte(text[at])) ++at;
   return at;
 }
 
@@ -36,7 +36,7 @@ size_t Find(std::string_view piece, std::string_view text, size_t at) {
 bool EndsWith(std::string_view text, std::string_view piece) {
   for (; !piece.empty(); piece.remove_suffix(1), text.remove_suffix(1)) {
     if (piece.back() == kAnyCharacter) {
-      while (!text.empty() && ContinuesCharacter(text.back())) text.remove_suffix(1);
+      while (!text.empty() && IsContinuationByte(text.back())) text.remove_suffix(1);
     }
     if (text.empty() || (piece.back() != kAnyCharacter && piece.back() != text.back()))
       return false;

@@ -30,10 +30,6 @@ namespace {
 using arrow::Datum;
 using arrow::Type;
 
-/// In the order of Comparison.
-constexpr std::array kArrowFunctions = {"equal",      "not_equal", "less",
-                                        "less_equal", "greater",   "greater_equal"};
-
 bool ArrowCompares(const arrow::DataType& type) {
   if (arrow::is_decimal(type.id()))
     return static_cast<const arrow::DecimalType&>(type).scale() >= 0;
@@ -44,7 +40,7 @@ arrow::Result<Datum> CompareAlike(Comparison comparison, const Datum& left, cons
                                   arrow::MemoryPool* pool) {
   if (comparison == Comparison::kNotDistinct) return NotDistinct(left, right, pool);
   if (ComparesPlainly(*left.type())) return ComparePlainly(comparison, left, right, pool);
-  return CallArrow(kArrowFunctions[static_cast<size_t>(comparison)], {left, right}, pool);
+  return CallArrow(kArrowComparisons[static_cast<size_t>(comparison)], {left, right}, pool);
 }
 
 /// `values` with keys in place of the JSON text inside, so that it compares by value.

@@ -5,6 +5,7 @@
 #include <arrow/datum.h>
 
 #include <arrow/result.h>
+#include <array>
 #include <cstdint>
 
 #include "expr/eval/datums.h"
@@ -12,6 +13,10 @@
 #include "expr/parse/syntax.h"
 
 namespace broadhead::expr {
+
+/// Arrow's functions, in the order of Comparison. It has none for kNotDistinct.
+constexpr std::array kArrowComparisons = {"equal",      "not_equal", "less",
+                                          "less_equal", "greater",   "greater_equal"};
 
 /// Whether any of `strings`, which are not encoded, spells a date, with or without a time.
 bool HoldsInstant(const arrow::Datum& strings);
