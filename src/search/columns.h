@@ -16,7 +16,7 @@ namespace broadhead::search {
 class Columns {
  public:
   struct Column {
-    /// As messages show it. No two that expressions read have the same.
+    /// As messages show it. It is unique among the columns that expressions read.
     std::string name = "";
     /// Set for a field of the records. The empty path is the record itself.
     std::optional<FieldPath> path = std::nullopt;
@@ -49,7 +49,7 @@ class Columns {
   /// Turns a call of unnest into a kField, which stands for a new column: the elements of `lists`.
   int ReplaceUnnest(const SourceText& source, expr::Syntax& call, int lists, size_t level);
 
-  /// Wants a key somewhere in the values of `column`, unless they are computed.
+  /// Notes that some value of `column` should hold the key `name`, unless they are computed.
   void WantWithin(const std::shared_ptr<const SourceText>& source, const expr::Name& name,
                   int column);
 

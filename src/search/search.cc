@@ -11,7 +11,7 @@ namespace {
 
 using ReaderResult = arrow::Result<std::shared_ptr<arrow::RecordBatchReader>>;
 
-/// For a look at the files beside the scan, which is the one to tell of bad rows.
+/// For a second reading of the files. Only the main scan reports bad rows and progress.
 ReadOptions Quietly(ReadOptions options) {
   options.json.on_bad_row = json::OnBadRow::kSkip;
   options.on_notice = nullptr;
@@ -57,7 +57,7 @@ Search::Search(const QueryOptions& query, fs::Dataset dataset, Columns columns, 
 void Search::Equip(scan::Consumer& consumer) {
   const auto select = [this](const arrow::RecordBatch& batch, int64_t limit,
                              arrow::MemoryPool* pool, PassedOver* passed_over) -> ReaderResult {
-    ARROW_ASSIGN_OR_RAISE(TextRows rows, TakeIn(batch, pool));
+    ARROW_ASSIGN_OR_RAISE(TextRows rows, ToTextRows(batch, pool));
     return program_.Run(std::move(rows), limit, {pool, passed_over});
   };
   Equip(consumer, select, program_.schema());
@@ -103,7 +103,8 @@ void Search::Equip(scan::Consumer& consumer, scan::Stages::Select select,
   };
 }
 
-arrow::Result<TextRows> Search::TakeIn(const arrow::RecordBatch& batch, arrow::MemoryPool* pool) {
+arrow::Result<TextRows> Search::ToTextRows(const arrow::RecordBatch& batch,
+                                           arrow::MemoryPool* pool) {
   TextRows rows = {batch.num_rows(), std::vector<TextColumn>(columns_.all().size())};
   for (int i = 0; i < batch.num_columns(); ++i) {
     ARROW_ASSIGN_OR_RAISE(rows.columns[fields_[i].first], TextColumn::Of(batch.column(i), pool));
@@ -117,7 +118,7 @@ arrow::Status Search::LookForNames(const fs::Dataset& dataset, const ReadOptions
   const auto no_columns = arrow::schema(arrow::FieldVector());
   const auto select = [&](const arrow::RecordBatch& batch, int64_t /*limit*/,
                           arrow::MemoryPool* pool, PassedOver* /*passed_over*/) -> ReaderResult {
-    ARROW_RETURN_NOT_OK(TakeIn(batch, pool));
+    ARROW_RETURN_NOT_OK(ToTextRows(batch, pool));
     return arrow::RecordBatchReader::Make({arrow::RecordBatch::Make(
         no_columns, names_.saw_all_names() ? 1 : 0, arrow::ArrayVector())});
   };

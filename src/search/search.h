@@ -46,7 +46,8 @@ class Search {
 
   void Equip(scan::Consumer& consumer, scan::Stages::Select select,
              std::shared_ptr<arrow::Schema> schema) const;
-  arrow::Result<TextRows> TakeIn(const arrow::RecordBatch& batch, arrow::MemoryPool* pool);
+  /// Also notes which of the wanted names they have.
+  arrow::Result<TextRows> ToTextRows(const arrow::RecordBatch& batch, arrow::MemoryPool* pool);
   arrow::Status LookForNames(const fs::Dataset& dataset, const ReadOptions& options);
 
   const QueryOptions& query_;

@@ -19,7 +19,7 @@ namespace broadhead::search {
 using Texts = std::vector<std::string_view>;
 using RowNumbers = std::vector<int64_t>;
 
-/// Texts, and the array that they lie in if that is not the rows' own.
+/// Texts, with the arrays that hold their bytes.
 struct TextColumn {
   /// The text of `values`: their own if they are JSON text in views, and otherwise their JSON.
   static arrow::Result<TextColumn> Of(std::shared_ptr<arrow::Array> values,
@@ -34,7 +34,7 @@ struct TextRows {
   TextRows Slice(int64_t first, int64_t count) const;
 
   int64_t size = 0;
-  /// One that is not yet computed has no texts.
+  /// Numbered as in Columns. A column that is not yet computed has no texts.
   std::vector<TextColumn> columns = {};
 };
 

@@ -75,7 +75,7 @@ class Junction final : public Node {
     });
   }
 
-  /// What it gives for the rows that `so_far` decides is of no account.
+  /// Runs `operand` on the rows that `so_far` leaves undecided. The others get arbitrary values.
   arrow::Result<arrow::Datum> EvaluateWhereUndecided(const Node& operand,
                                                      const arrow::Datum& so_far,
                                                      const Rows& rows) const {

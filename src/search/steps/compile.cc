@@ -50,7 +50,8 @@ class Compiler {
   }
 
  private:
-  /// Terms that are apart decode their fields only for the rows that are left.
+  /// Each term of an AND is a formula of its own, which decodes only the rows that those before it
+  /// keep.
   arrow::Status AddCondition(const Source& source, SyntaxPtr condition) {
     if (condition->kind == Syntax::Kind::kAnd) {
       for (SyntaxPtr& term : condition->operands)
@@ -164,7 +165,7 @@ class Compiler {
     return column;
   }
 
-  /// Makes `column` reach the level `reader`.
+  /// Has each unnest between the level of `column` and the level `reader` pass the column on.
   void Carry(int column, size_t reader) {
     for (size_t level = columns_.all()[column].level; level < reader; ++level) {
       std::vector<int>& carried = program_.levels[level].carried;

@@ -32,10 +32,10 @@ std::optional<ObjectText::Clash> ObjectText::FindClash() {
     if (hashes_[i - 1].first != hashes_[i].first) continue;
     const Member& first = members_[hashes_[i - 1].second];
     const Member& second = members_[hashes_[i].second];
-    const bool came_so = first.origin.parent != nullptr &&
-                         first.origin.parent == second.origin.parent &&
-                         first.origin.item == second.origin.item;
-    if (!came_so && NameOf(first) == NameOf(second))
+    const bool is_input_duplicate = first.origin.parent != nullptr &&
+                                    first.origin.parent == second.origin.parent &&
+                                    first.origin.item == second.origin.item;
+    if (!is_input_duplicate && NameOf(first) == NameOf(second))
       return Clash{NameOf(first), first.origin.item, second.origin.item};
   }
   return std::nullopt;

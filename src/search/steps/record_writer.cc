@@ -89,7 +89,7 @@ class RecordWriter {
         std::string_view name;
         ARROW_RETURN_NOT_OK(names_.Read(record, key, &name));
         Member member = {name, record.Source(key), TextOf(json::ValueOfKey(key), object)};
-        MeetFolders(members, member);
+        MergeWithFolders(members, member);
         ARROW_RETURN_NOT_OK(AddMember(members, member, {item, object.data()}));
       }
     } else if (!IsNull(object) && !members.passed_over) {
@@ -106,7 +106,7 @@ class RecordWriter {
   }
 
   /// A record's own key stands for the folder's column, whose value fills in a null.
-  void MeetFolders(const Members& members, Member& own) {
+  void MergeWithFolders(const Members& members, Member& own) {
     for (size_t i = 0; i < is_own_.size(); ++i) {
       const RecordLayout::PathColumn& path = members.appended[i];
       if (!path.is_folder || path.name != own.name) continue;
@@ -147,7 +147,7 @@ class RecordWriter {
   const Context& context_;
   /// For each item that is a field, its name as JSON.
   std::vector<std::string> keys_;
-  /// The names of fields alone are known to differ.
+  /// False for a list of plain fields, whose names were settled when it was compiled.
   bool may_clash_ = layout_.flattens;
 
   ObjectText object_;

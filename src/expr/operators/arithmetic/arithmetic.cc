@@ -65,8 +65,7 @@ std::string_view Advise(Family left, Family right) {
                                     : "";
 }
 
-/// Whether there is any arithmetic on values of `type`.
-bool Counts(const TypePtr& type) {
+bool HasArithmetic(const TypePtr& type) {
   const Family family = FamilyOf(type);
   return family == Family::kNull || family == Family::kNumber || arrow::is_temporal(type->id()) ||
          family == Family::kDuration || type->id() == arrow::Type::INTERVAL_MONTH_DAY_NANO;
@@ -97,7 +96,8 @@ arrow::Result<NodePtr> BindArithmetic(const Binder& binder, const Syntax& syntax
     const Syntax& beside = *syntax.operands[1 - i];
     const bool names_time = beside.kind == Kind::kString &&
                             (SpelledInstant(beside.text) || SpelledTimeOfDay(beside.text));
-    if (sides[i]->type()->id() != arrow::Type::NA || !(Counts(other) || names_time)) continue;
+    if (sides[i]->type()->id() != arrow::Type::NA || !(HasArithmetic(other) || names_time))
+      continue;
     if (FamilyOf(other) != Family::kNumber) return sides[i];
     sides[i] = MakeNull(other);
   }
