@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -68,6 +69,9 @@ class BROADHEAD_EXPORT Expression {
   /// The text that it was parsed from.
   std::string_view text() const;
 
+  /// The instant that `now()` gives in it.
+  std::chrono::system_clock::time_point now() const;
+
   /// The fields that the expression reads. Known before any schema is.
   std::vector<FieldPath> UsedFields() const;
 
@@ -81,7 +85,8 @@ class BROADHEAD_EXPORT Expression {
   arrow::Result<BoundExpression> BindCondition(const arrow::Schema& schema) const;
 
  private:
-  friend BROADHEAD_EXPORT arrow::Result<Expression> ParseExpression(std::string_view text);
+  friend BROADHEAD_EXPORT arrow::Result<Expression> ParseExpression(
+      std::string_view text, std::chrono::system_clock::time_point now);
 
   std::shared_ptr<const SourceText> source_;
   std::shared_ptr<const expr::Syntax> root_;
@@ -132,14 +137,20 @@ class BROADHEAD_EXPORT SelectList {
   arrow::Result<BoundSelectList> Bind(const arrow::Schema& schema) const;
 
  private:
-  friend BROADHEAD_EXPORT arrow::Result<SelectList> ParseSelectList(std::string_view text);
+  friend BROADHEAD_EXPORT arrow::Result<SelectList> ParseSelectList(
+      std::string_view text, std::chrono::system_clock::time_point now);
 
   std::shared_ptr<const SourceText> source_;
   std::shared_ptr<const std::vector<expr::SelectItem>> items_;
 };
 
-/// Both fail with a usage error that points at the place in the text.
-BROADHEAD_EXPORT arrow::Result<Expression> ParseExpression(std::string_view text);
-BROADHEAD_EXPORT arrow::Result<SelectList> ParseSelectList(std::string_view text);
+/// Both fail with a usage error that points at the place in the text. `now` is what `now()`
+/// gives, however often the result is bound.
+BROADHEAD_EXPORT arrow::Result<Expression> ParseExpression(
+    std::string_view text,
+    std::chrono::system_clock::time_point now = std::chrono::system_clock::now());
+BROADHEAD_EXPORT arrow::Result<SelectList> ParseSelectList(
+    std::string_view text,
+    std::chrono::system_clock::time_point now = std::chrono::system_clock::now());
 
 }  // namespace broadhead

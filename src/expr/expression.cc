@@ -8,9 +8,9 @@
 
 namespace broadhead {
 
-arrow::Result<Expression> ParseExpression(std::string_view text) try {
+arrow::Result<Expression> ParseExpression(std::string_view text, SourceText::Time now) try {
   Expression expression;
-  expression.source_ = std::make_shared<const SourceText>("expression", text);
+  expression.source_ = std::make_shared<const SourceText>("expression", text, now);
   ARROW_ASSIGN_OR_RAISE(expression.root_, expr::ParseSyntax(*expression.source_));
   return expression;
 } catch (const std::exception& error) {
@@ -18,6 +18,8 @@ arrow::Result<Expression> ParseExpression(std::string_view text) try {
 }
 
 std::string_view Expression::text() const { return source_->text(); }
+
+SourceText::Time Expression::now() const { return source_->now(); }
 
 std::vector<FieldPath> Expression::UsedFields() const {
   expr::UsedFields used;

@@ -148,7 +148,7 @@ arrow::Result<cp::Expression> Evaluated(const Expression& expression) {
 
 arrow::Result<cp::Expression> Export(const Expression& expression, const arrow::Schema& schema) {
   ARROW_RETURN_NOT_OK(RegisterFunctions());
-  const SourceText source("expression", expression.text());
+  const SourceText source("expression", expression.text(), expression.now());
   ARROW_ASSIGN_OR_RAISE(const auto root, ParseSyntax(source));
   std::vector<const Syntax*> conjuncts;
   CollectConjuncts(*root, conjuncts);
@@ -161,7 +161,8 @@ arrow::Result<cp::Expression> Export(const Expression& expression, const arrow::
       continue;
     }
     // On a partition's columns alone, a scan can still work this out for a whole file.
-    ARROW_ASSIGN_OR_RAISE(const Expression alone, ParseExpression(source.text(conjunct->span)));
+    ARROW_ASSIGN_OR_RAISE(const Expression alone,
+                          ParseExpression(source.text(conjunct->span), source.now()));
     ARROW_ASSIGN_OR_RAISE(terms.emplace_back(), Evaluated(alone));
   }
   // The rest may rely on the simple conditions as guards, so it keeps them.

@@ -75,6 +75,7 @@ class Job {
   Job(const QueryOptions& options, const Plan& plan, fs::Dataset dataset, bool can_start_again,
       arrow::MemoryPool* pool)
       : options_(options),
+        now_(plan.now()),
         can_start_again_(can_start_again),
         pool_(pool),
         dataset_(std::move(dataset)),
@@ -94,7 +95,8 @@ class Job {
     if (AsksForTypes(options_)) return arrow::Status::OK();
     ARROW_ASSIGN_OR_RAISE(const bool are_json, scan::AreJson(dataset_, options_.read));
     if (!are_json) return arrow::Status::OK();
-    ARROW_ASSIGN_OR_RAISE(search_, search::Search::Make(options_, dataset_, destination, pool_));
+    ARROW_ASSIGN_OR_RAISE(search_,
+                          search::Search::Make(options_, now_, dataset_, destination, pool_));
     search_->Equip(consumer_);
     return arrow::Status::OK();
   }
@@ -140,6 +142,7 @@ class Job {
 
  private:
   const QueryOptions& options_;
+  const SourceText::Time now_;
   const bool can_start_again_;
   arrow::MemoryPool* const pool_;
   fs::Dataset dataset_;

@@ -43,7 +43,7 @@ arrow::Result<bool> TestMayHold(const BoundExpression& test,
 
 arrow::Result<PartitionFilter> PartitionFilter::Make(const Expression& condition,
                                                      const arrow::Schema& partition_columns) {
-  const SourceText source("expression", condition.text());
+  const SourceText source("expression", condition.text(), condition.now());
   ARROW_ASSIGN_OR_RAISE(const auto syntax, expr::ParseSyntax(source));
   PartitionFilter filter;
   filter.root_ = MakeTerm(source, *syntax, partition_columns);
@@ -58,7 +58,8 @@ PartitionFilter::Term PartitionFilter::MakeTerm(const SourceText& source,
                                                 const expr::Syntax& syntax,
                                                 const arrow::Schema& partition_columns) {
   Term term;
-  const arrow::Result<Expression> expression = ParseExpression(source.text(syntax.span));
+  const arrow::Result<Expression> expression =
+      ParseExpression(source.text(syntax.span), source.now());
   if (expression.ok()) term.columns = UsedColumns(*expression, partition_columns);
   if (term.columns != nullptr) {
     if (const auto bound = expression->BindCondition(*term.columns); bound.ok()) term.test = *bound;

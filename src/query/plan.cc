@@ -40,11 +40,11 @@ arrow::Result<Plan> Plan::Parse(const QueryOptions& options) {
     return AsUsageError(arrow::Status::Invalid("the limit is ", plan.limit_, ", below 0"));
   }
   if (options.where) {
-    ARROW_ASSIGN_OR_RAISE(plan.condition_, ParseExpression(*options.where));
+    ARROW_ASSIGN_OR_RAISE(plan.condition_, ParseExpression(*options.where, plan.now_));
   }
   plan.flattens_ = options.flatten;
   if (options.select || options.flatten) {
-    ARROW_ASSIGN_OR_RAISE(plan.columns_, ParseSelectList(options.select.value_or("*")));
+    ARROW_ASSIGN_OR_RAISE(plan.columns_, ParseSelectList(options.select.value_or("*"), plan.now_));
   }
   return plan;
 }

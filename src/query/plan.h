@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -23,6 +24,9 @@ class Plan {
   arrow::Result<fs::Dataset> FindDataset(const QueryOptions& options,
                                          arrow::MemoryPool* pool) const;
 
+  /// The one instant that `now()` gives in all of the query.
+  std::chrono::system_clock::time_point now() const { return now_; }
+
   /// For rows that are only counted. A select list stays, since it may unnest or fail.
   void WantNoColumns() { wants_columns_ = false; }
 
@@ -35,6 +39,7 @@ class Plan {
                                    bool may_invent_columns) const;
   arrow::Result<scan::Stages> BindTo(const std::shared_ptr<arrow::Schema>& schema) const;
 
+  std::chrono::system_clock::time_point now_ = std::chrono::system_clock::now();
   std::optional<Expression> condition_;
   int64_t limit_ = scan::kNoLimit;
   std::optional<SelectList> columns_;

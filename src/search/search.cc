@@ -22,13 +22,13 @@ ReadOptions Quietly(ReadOptions options) {
 
 }  // namespace
 
-arrow::Result<std::unique_ptr<Search>> Search::Make(const QueryOptions& query,
+arrow::Result<std::unique_ptr<Search>> Search::Make(const QueryOptions& query, SourceText::Time now,
                                                     const fs::Dataset& dataset,
                                                     const Destination& destination,
                                                     arrow::MemoryPool* pool) {
   Columns columns;
   ARROW_ASSIGN_OR_RAISE(Program program,
-                        Compile(query, dataset.partition_keys(), destination, columns));
+                        Compile(query, now, dataset.partition_keys(), destination, columns));
   return std::unique_ptr<Search>(
       new Search(query, dataset, std::move(columns), std::move(program), pool));
 }

@@ -25,6 +25,7 @@ class Search {
  public:
   /// The query and the pool must outlive the search. Fails for a mistake that no record could mend.
   static arrow::Result<std::unique_ptr<Search>> Make(const QueryOptions& query,
+                                                     SourceText::Time now,
                                                      const fs::Dataset& dataset,
                                                      const Destination& destination,
                                                      arrow::MemoryPool* pool);

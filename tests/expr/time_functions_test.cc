@@ -1,11 +1,13 @@
 // What the functions of time do where DuckDB is no guide.
 
+#include <chrono>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <arrow/array/array_base.h>
 #include <arrow/record_batch.h>
+#include <arrow/scalar.h>
 
 #include "broadhead/expression.h"
 #include "expr/evaluate.h"
@@ -26,6 +28,15 @@ TEST(TimeFunctions, NowIsOneInstantHoweverOftenItIsBound) {
   const auto first = evaluate();
   EXPECT_EQ(one.Truth("now() > TIMESTAMPTZ '2025-01-01'"), "T");
   EXPECT_TRUE(first->Equals(*evaluate()));
+}
+
+TEST(TimeFunctions, NowIsTheInstantThatTheParserIsGiven) {
+  const Sample one;
+  const std::chrono::sys_seconds instant(std::chrono::seconds(86'401));
+  const Expression holds =
+      Ok(ParseExpression("epoch(now()) = 86401 AND CURRENT_DATE = '1970-01-02'", instant));
+  const auto truth = Ok(Ok(holds.Bind(*one.batch().schema())).Evaluate(one.batch()));
+  EXPECT_EQ(Ok(truth->GetScalar(0))->ToString(), "true");
 }
 
 TEST(TimeFunctions, TakeStringsThatSpellTimes) {

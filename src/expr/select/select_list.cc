@@ -110,9 +110,9 @@ class ItemBinder {
 }  // namespace
 }  // namespace expr
 
-arrow::Result<SelectList> ParseSelectList(std::string_view text) try {
+arrow::Result<SelectList> ParseSelectList(std::string_view text, SourceText::Time now) try {
   SelectList list;
-  list.source_ = std::make_shared<const SourceText>("select list", text);
+  list.source_ = std::make_shared<const SourceText>("select list", text, now);
   ARROW_ASSIGN_OR_RAISE(auto items, expr::ParseSelectItems(*list.source_));
   list.items_ = std::make_shared<const std::vector<expr::SelectItem>>(std::move(items));
   return list;

@@ -26,18 +26,23 @@ const Syntax* FieldAround(const Syntax& syntax) {
 
 class Compiler {
  public:
-  Compiler(const QueryOptions& query, const std::vector<std::string>& folder_keys,
-           const Destination& destination, Columns& columns)
-      : query_(query), folder_keys_(folder_keys), destination_(destination), columns_(columns) {}
+  Compiler(const QueryOptions& query, SourceText::Time now,
+           const std::vector<std::string>& folder_keys, const Destination& destination,
+           Columns& columns)
+      : query_(query),
+        now_(now),
+        folder_keys_(folder_keys),
+        destination_(destination),
+        columns_(columns) {}
 
   arrow::Result<Program> Run() && {
     if (query_.where) {
-      const auto source = std::make_shared<const SourceText>("expression", *query_.where);
+      const auto source = std::make_shared<const SourceText>("expression", *query_.where, now_);
       ARROW_ASSIGN_OR_RAISE(SyntaxPtr condition, expr::ParseSyntax(*source));
       ARROW_RETURN_NOT_OK(AddCondition(source, std::move(condition)));
     }
     if (query_.select || !destination_.only_counts) {
-      list_ = std::make_shared<const SourceText>("select list", query_.select.value_or("*"));
+      list_ = std::make_shared<const SourceText>("select list", query_.select.value_or("*"), now_);
       ARROW_RETURN_NOT_OK(AddSelectList());
     }
     if (!destination_.only_counts) {
@@ -179,6 +184,7 @@ class Compiler {
   }
 
   const QueryOptions& query_;
+  const SourceText::Time now_;
   const std::vector<std::string>& folder_keys_;
   const Destination& destination_;
   Columns& columns_;
@@ -190,10 +196,10 @@ class Compiler {
 
 }  // namespace
 
-arrow::Result<Program> Compile(const QueryOptions& query,
+arrow::Result<Program> Compile(const QueryOptions& query, SourceText::Time now,
                                const std::vector<std::string>& folder_keys,
                                const Destination& destination, Columns& columns) {
-  return Compiler(query, folder_keys, destination, columns).Run();
+  return Compiler(query, now, folder_keys, destination, columns).Run();
 }
 
 }  // namespace broadhead::search

@@ -22,7 +22,9 @@ struct Destination {
 
 /// Adds the columns that the program reads and computes. `folder_keys` are the names of the inputs'
 /// key=value folders. Fails for a mistake that no record could mend.
-arrow::Result<Program> Compile(const QueryOptions& query,
+///
+/// It parses the query for itself, since binding rewrites the syntax. `now` is what `now()` gives.
+arrow::Result<Program> Compile(const QueryOptions& query, SourceText::Time now,
                                const std::vector<std::string>& folder_keys,
                                const Destination& destination, Columns& columns);
 

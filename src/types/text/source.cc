@@ -21,9 +21,10 @@ size_t CharacterStart(std::string_view text, size_t offset) {
 
 }  // namespace
 
-SourceText::SourceText(std::string_view kind, std::string_view text)
+SourceText::SourceText(std::string_view kind, std::string_view text, Time now)
     : kind_(kind),
-      text_(text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text) {}
+      text_(text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text),
+      now_(now) {}
 
 std::string SourceText::Point(Span span, std::string_view message) const {
   int64_t line = 1;

@@ -19,8 +19,11 @@ struct Span {
 
 class SourceText {
  public:
+  using Time = std::chrono::system_clock::time_point;
+
   /// `kind` opens each error: "schema", "expression". A byte order mark is dropped from `text`.
-  SourceText(std::string_view kind, std::string_view text);
+  SourceText(std::string_view kind, std::string_view text,
+             Time now = std::chrono::system_clock::now());
 
   std::string_view text() const { return text_; }
   std::string_view text(Span span) const {
@@ -28,7 +31,7 @@ class SourceText {
   }
 
   /// What `now()` gives, however often the text is bound.
-  std::chrono::system_clock::time_point written_at() const { return written_at_; }
+  Time now() const { return now_; }
 
   /// `message` after the line and column of `span`, and over an excerpt with a caret.
   std::string Point(Span span, std::string_view message) const;
@@ -42,7 +45,7 @@ class SourceText {
  private:
   std::string kind_;
   std::string text_;
-  std::chrono::system_clock::time_point written_at_ = std::chrono::system_clock::now();
+  Time now_;
 };
 
 /// A user's `text`, made printable and cut to a length that suits a message.

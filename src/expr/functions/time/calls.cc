@@ -95,13 +95,13 @@ arrow::Result<NodePtr> BindTime(const Binder& binder, const Syntax& call, size_t
 }
 
 arrow::Result<NodePtr> BindNow(const Binder& binder, const Syntax& /*call*/) {
-  const auto now = std::chrono::floor<std::chrono::microseconds>(binder.source()->written_at());
+  const auto now = std::chrono::floor<std::chrono::microseconds>(binder.source()->now());
   return MakeConstant(std::make_shared<arrow::TimestampScalar>(now.time_since_epoch().count(),
                                                                arrow::TimeUnit::MICRO, "UTC"));
 }
 
 arrow::Result<NodePtr> BindToday(const Binder& binder, const Syntax& /*call*/) {
-  const auto today = std::chrono::floor<std::chrono::days>(binder.source()->written_at());
+  const auto today = std::chrono::floor<std::chrono::days>(binder.source()->now());
   return MakeConstant(std::make_shared<arrow::Date32Scalar>(
       static_cast<int32_t>(today.time_since_epoch().count())));
 }
