@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include <arrow/array/array_base.h>
@@ -15,6 +16,7 @@
 #include "broadhead/functions.h"
 #include "expr/bind/literals.h"
 #include "expr/operators/equality/comparison.h"
+#include "expr/operators/field_paths.h"
 #include "expr/parse/syntax.h"
 #include "expr/parse/time_literal.h"
 #include "interop/arrow_registry.h"
@@ -111,6 +113,8 @@ class Translator {
         !literal.is_literal()) {
       return std::nullopt;
     }
+    // Arrow would not go on to a field that is spelt with dots.
+    if (WaysToFollow({KeysOf(field.path)}, schema_).size() > 1) return std::nullopt;
     std::vector<arrow::FieldRef> names;
     TypePtr type = arrow::struct_(schema_.fields());
     for (const Name& name : field.path) {
@@ -136,9 +140,14 @@ class Translator {
   const arrow::Schema& schema_;
 };
 
-arrow::Result<cp::Expression> Evaluated(const Expression& expression) {
-  const std::vector<std::string> columns = ColumnsOf(expression);
-  if (!columns.empty()) return CallEvaluator(expression.text(), columns);
+/// Only a `schema` tells that `log.level` also reads a column "log.level", or that CURRENT_DATE is
+/// no column. Without one, each path starts at a column.
+arrow::Result<cp::Expression> Evaluated(const Expression& expression, const arrow::Schema* schema) {
+  std::set<std::string> columns;
+  for (const FieldPath& path :
+       schema != nullptr ? expression.UsedFields(*schema) : expression.UsedFields())
+    columns.insert(path.front());
+  if (!columns.empty()) return CallEvaluator(expression, columns);
   const auto row = arrow::RecordBatch::Make(arrow::schema({}), 1, arrow::ArrayVector{});
   ARROW_ASSIGN_OR_RAISE(const BoundExpression bound, expression.Bind(*row->schema()));
   ARROW_ASSIGN_OR_RAISE(const auto value, bound.Evaluate(*row));
@@ -146,7 +155,8 @@ arrow::Result<cp::Expression> Evaluated(const Expression& expression) {
   return cp::literal(std::move(scalar));
 }
 
-arrow::Result<cp::Expression> Export(const Expression& expression, const arrow::Schema& schema) {
+/// `schema` is null if it is not known.
+arrow::Result<cp::Expression> Export(const Expression& expression, const arrow::Schema* schema) {
   ARROW_RETURN_NOT_OK(RegisterFunctions());
   const SourceText source("expression", expression.text(), expression.now());
   ARROW_ASSIGN_OR_RAISE(const auto root, ParseSyntax(source));
@@ -156,18 +166,19 @@ arrow::Result<cp::Expression> Export(const Expression& expression, const arrow::
   std::vector<cp::Expression> terms;
   for (const Syntax* conjunct : conjuncts) {
     if (!IsSimple(*conjunct) || terms.size() == kMaxTerms) continue;
-    if (Native native = Translator(source, schema).Translate(*conjunct)) {
+    if (Native native =
+            schema != nullptr ? Translator(source, *schema).Translate(*conjunct) : std::nullopt) {
       terms.push_back(std::move(*native));
       continue;
     }
     // On a partition's columns alone, a scan can still work this out for a whole file.
     ARROW_ASSIGN_OR_RAISE(const Expression alone,
                           ParseExpression(source.text(conjunct->span), source.now()));
-    ARROW_ASSIGN_OR_RAISE(terms.emplace_back(), Evaluated(alone));
+    ARROW_ASSIGN_OR_RAISE(terms.emplace_back(), Evaluated(alone, schema));
   }
   // The rest may rely on the simple conditions as guards, so it keeps them.
   if (terms.size() < conjuncts.size()) {
-    ARROW_ASSIGN_OR_RAISE(terms.emplace_back(), Evaluated(expression));
+    ARROW_ASSIGN_OR_RAISE(terms.emplace_back(), Evaluated(expression, schema));
   }
   return cp::and_(terms);
 }
@@ -176,7 +187,7 @@ arrow::Result<cp::Expression> Export(const Expression& expression, const arrow::
 }  // namespace expr
 
 arrow::Result<arrow::compute::Expression> ToArrowExpression(const Expression& expression) try {
-  return expr::Export(expression, arrow::Schema(arrow::FieldVector()));
+  return expr::Export(expression, nullptr);
 } catch (const std::exception& error) {
   return StatusOf(error);
 }
@@ -184,7 +195,7 @@ arrow::Result<arrow::compute::Expression> ToArrowExpression(const Expression& ex
 arrow::Result<arrow::compute::Expression> ToArrowExpression(const Expression& expression,
                                                             const arrow::Schema& schema) try {
   ARROW_RETURN_NOT_OK(expression.Bind(schema));
-  return expr::Export(expression, schema);
+  return expr::Export(expression, &schema);
 } catch (const std::exception& error) {
   return StatusOf(error);
 }

@@ -1,9 +1,12 @@
 #include "interop/arrow_registry.h"
 
 #include <algorithm>
+#include <charconv>
+#include <chrono>
 #include <map>
 #include <mutex>
 #include <utility>
+#include <vector>
 
 #include <arrow/array/array_base.h>
 #include <arrow/buffer.h>
@@ -20,6 +23,7 @@
 #include "broadhead/error.h"
 #include "expr/eval/datums.h"
 #include "expr/functions/functions.h"
+#include "types/text/source.h"
 
 namespace broadhead {
 namespace expr {
@@ -30,9 +34,46 @@ using arrow::Datum;
 
 constexpr std::string_view kEvaluator = "broadhead_evaluate";
 
-/// The evaluator's text must be known when types are resolved, so it is an option and not an
-/// argument. Arrow serializes only its own classes of options, of which this one holds a string.
-using TextOptions = cp::MatchSubstringOptions;
+/// False unless `text` is a count of microseconds that the system's clock can hold.
+bool ParseMicros(std::string_view text, int64_t& micros) {
+  constexpr int64_t kMost =
+      std::chrono::floor<std::chrono::microseconds>(SourceText::Time::duration::max()).count();
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), micros);
+  return error == std::errc() && end == text.data() + text.size() && micros >= -kMost &&
+         micros <= kMost;
+}
+
+/// What the evaluator must know when types are resolved, and so takes as options.
+struct EvaluatorOptions {
+  /// Arrow serializes only its own classes of options. This one holds a list of strings: the text,
+  /// the microseconds since 1970 that `now()` gives, and the name of each argument.
+  using Carrier = cp::MakeStructOptions;
+
+  static arrow::Result<EvaluatorOptions> Unpack(const cp::FunctionOptions* options) {
+    const auto* carrier = dynamic_cast<const Carrier*>(options);
+    int64_t micros = 0;
+    if (carrier == nullptr || carrier->field_names.size() < 2 ||
+        !ParseMicros(carrier->field_names[1], micros)) {
+      return AsUsageError(arrow::Status::Invalid(kEvaluator, " needs ", Carrier::kTypeName,
+                                                 " with a text, a time and the names of columns"));
+    }
+    const std::vector<std::string>& strings = carrier->field_names;
+    const SourceText::Time now{std::chrono::microseconds(micros)};
+    ARROW_ASSIGN_OR_RAISE(Expression parsed, ParseExpression(strings[0], now));
+    return EvaluatorOptions{std::move(parsed), {strings.begin() + 2, strings.end()}};
+  }
+
+  Carrier Pack() const {
+    const auto now = std::chrono::floor<std::chrono::microseconds>(expression.now());
+    std::vector<std::string> strings = {std::string(expression.text()),
+                                        std::to_string(now.time_since_epoch().count())};
+    strings.insert(strings.end(), columns.begin(), columns.end());
+    return {std::move(strings), {}, {}};
+  }
+
+  Expression expression;
+  std::vector<std::string> columns;
+};
 
 /// A call whose argument types are known. Arrow shares it between threads.
 struct BoundCall final : cp::KernelState {
@@ -96,12 +137,8 @@ State BindTableFunction(const Function& function, const cp::KernelInitArgs& call
 }
 
 State BindEvaluator(cp::KernelContext* /*context*/, const cp::KernelInitArgs& call) {
-  const auto* options = dynamic_cast<const TextOptions*>(call.options);
-  if (options == nullptr) {
-    return AsUsageError(arrow::Status::Invalid(kEvaluator, " needs ", TextOptions::kTypeName));
-  }
-  ARROW_ASSIGN_OR_RAISE(const Expression expression, ParseExpression(options->pattern));
-  const std::vector<std::string> columns = ColumnsOf(expression);
+  ARROW_ASSIGN_OR_RAISE(const EvaluatorOptions options, EvaluatorOptions::Unpack(call.options));
+  const std::vector<std::string>& columns = options.columns;
   if (columns.size() != call.inputs.size()) {
     return AsUsageError(arrow::Status::Invalid(kEvaluator, ": the expression reads ",
                                                columns.size(), " columns, and was given ",
@@ -112,7 +149,7 @@ State BindEvaluator(cp::KernelContext* /*context*/, const cp::KernelInitArgs& ca
     fields.push_back(arrow::field(columns[i], call.inputs[i].GetSharedPtr()));
   }
   const auto schema = arrow::schema(std::move(fields));
-  ARROW_ASSIGN_OR_RAISE(const BoundExpression bound, expression.Bind(*schema));
+  ARROW_ASSIGN_OR_RAISE(const BoundExpression bound, options.expression.Bind(*schema));
   const auto evaluate = [schema, bound](const Arguments& in,
                                         arrow::MemoryPool* pool) -> arrow::Result<Datum> {
     const auto first_array = std::ranges::find_if(in, &Datum::is_array);
@@ -201,29 +238,22 @@ arrow::Status RegisterAll() {
     if (function.is_callable()) ARROW_RETURN_NOT_OK(RegisterTableFunction(function));
   }
   return Register(std::string(kEvaluator), cp::Arity::VarArgs(1),
-                  {"The value of the Broadhead expression in `pattern`",
-                   "The arguments are the columns that it reads, in the order of their names.",
+                  {"The value of a Broadhead expression",
+                   "`field_names` has its text, the microseconds of now(), and the columns' names.",
                    {"*columns"},
-                   TextOptions::kTypeName,
+                   EvaluatorOptions::Carrier::kTypeName,
                    /*options_required=*/true},
                   BindEvaluator);
 }
 
 }  // namespace
 
-std::vector<std::string> ColumnsOf(const Expression& expression) {
-  std::vector<std::string> columns;
-  for (const FieldPath& path : expression.UsedFields()) columns.push_back(path.front());
-  std::ranges::sort(columns);
-  columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
-  return columns;
-}
-
-cp::Expression CallEvaluator(std::string_view text, const std::vector<std::string>& columns) {
+cp::Expression CallEvaluator(const Expression& expression, const std::set<std::string>& columns) {
   std::vector<cp::Expression> arguments;
   arguments.reserve(columns.size());
   for (const std::string& column : columns) arguments.push_back(cp::field_ref(column));
-  return cp::call(std::string(kEvaluator), std::move(arguments), TextOptions(std::string(text)));
+  const EvaluatorOptions options = {expression, {columns.begin(), columns.end()}};
+  return cp::call(std::string(kEvaluator), std::move(arguments), options.Pack());
 }
 
 }  // namespace expr

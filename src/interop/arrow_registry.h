@@ -2,9 +2,8 @@
 
 #pragma once
 
+#include <set>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include <arrow/compute/expression.h>
 
@@ -12,11 +11,8 @@
 
 namespace broadhead::expr {
 
-/// The names of the columns that `expression` reads, each once.
-std::vector<std::string> ColumnsOf(const Expression& expression);
-
-/// A call that has us bind and evaluate the expression `text`, which reads `columns`.
-arrow::compute::Expression CallEvaluator(std::string_view text,
-                                         const std::vector<std::string>& columns);
+/// A call that has us bind `expression` to `columns`, and evaluate it.
+arrow::compute::Expression CallEvaluator(const Expression& expression,
+                                         const std::set<std::string>& columns);
 
 }  // namespace broadhead::expr

@@ -34,3 +34,11 @@ def test_a_field_hides_the_clock(cli, mode):
     (row,) = query(cli, mode, [{"current_date": "soon"}], "--select", select)
     assert (row["field"], row["late"]) == ("soon", True)
     assert re.fullmatch(r"\d{4}-\d\d-\d\d", row["clock"])
+
+
+def test_the_clock_is_read_once_for_a_query(cli, mode):
+    # Each record is a remainder that the condition's clock may leave.
+    records = [{"n": n} for n in range(1000)]
+    words = ["--where", "n = epoch_us(now()) % 1000", "--select", "n, epoch_us(now()) % 1000 AS m"]
+    (row,) = query(cli, mode, records, *words)
+    assert row["n"] == row["m"]

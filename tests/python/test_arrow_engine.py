@@ -118,6 +118,38 @@ def test_an_export_keeps_the_meaning_that_arrow_would_change(text, with_schema):
     assert project(table, condition).to_pylist() == [False, True]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "log.level = 'E'",
+        "lower(log.level) = 'e'",
+        "s.a.b = 1",
+        "http.status = 500",
+        "http.status = 500 AND CURRENT_DATE > '2025-01-01'",
+        "to_timestamp(http.status * 1e7) > CURRENT_TIMESTAMP",
+    ],
+)
+def test_an_export_with_a_schema_finds_dotted_keys_and_the_clock(text):
+    table = pa.table(
+        {
+            "log": [{"level": "I"}, None],
+            "log.level": ["E", "E"],
+            "s": [{"a": {"b": 0}, "a.b": 1}, {"a": None, "a.b": 1}],
+            "http.status": [0, 500],
+        }
+    )
+    assert project(table, bh.expr(text, table.schema)).to_pylist() == [False, True]
+
+
+def test_an_exported_now_is_one_instant():
+    table = pa.table({"n": [1, 2]})
+    pq.write_to_dataset(table, "parts", partition_cols=["n"])
+    parts = ds.dataset("parts", partitioning="hive")
+    instants = {"now": bh.expr("if(n > 0, now(), NULL)")}
+    found = [it for _ in range(2) for it in parts.to_table(columns=instants)["now"].to_pylist()]
+    assert found == [found[0]] * 4
+
+
 def test_a_scan_skips_partitions_and_row_groups():
     table = pa.table({"n": range(100), "tags": [["a"]] * 100, "year": [2024, 2025] * 50})
     pq.write_to_dataset(
@@ -144,8 +176,11 @@ def test_a_scan_skips_no_string_that_spells_a_match(text):
 
 def test_the_evaluator_refuses_other_columns_than_its_text_reads():
     bh.register_functions()
-    text = pc.MatchSubstringOptions("a + b")
+    text = pc.MakeStructOptions(["a + b", "0", "a", "b"])
     with pytest.raises(pa.ArrowInvalid, match="reads 2 columns, and was given 1"):
         pc.call_function("broadhead_evaluate", [pa.array([1])], text)
-    with pytest.raises(pa.ArrowInvalid, match="needs MatchSubstringOptions"):
+    for strings in (["a"], ["a", "soon", "a"], ["a", "9" * 19, "a"]):
+        with pytest.raises(pa.ArrowInvalid, match="with a text, a time and the names"):
+            pc.call_function("broadhead_evaluate", [pa.array([1])], pc.MakeStructOptions(strings))
+    with pytest.raises(pa.ArrowInvalid, match="needs MakeStructOptions"):
         pc.call_function("broadhead_evaluate", [pa.array([1])], pc.NullOptions())
