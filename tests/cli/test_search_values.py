@@ -121,3 +121,8 @@ def test_elements_come_fewer_at_a_time_beside_a_huge_value(cli):
     done = cli.run("query", "in", "--select", "strlen(s || unnest(l)::INT) AS n", status=1)
     sizes = [json.loads(line)["n"] - (1 << 20) for line in done.stdout.splitlines()]
     assert sizes == [1] * 10 + [2] * 30
+
+
+def test_an_interval_made_from_a_field_can_be_scaled(results):
+    found, warnings = results("TIMESTAMP '2020-01-01' + to_hours(a) / 2", ["1", "null"])
+    assert (found, warnings) == (['"2020-01-01T00:30:00"', "null"], "")

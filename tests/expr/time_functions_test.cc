@@ -162,6 +162,15 @@ TEST(TimeFunctions, ScaleAnIntervalWithoutLosingANanosecond) {
   }
 }
 
+TEST(TimeFunctions, ALengthOfTimeFromNullsIsNoNumber) {
+  const Sample rows("n: null", "[{}]");
+  for (const char* condition :
+       {"(n - n) / 2 > INTERVAL '1 hour'", "now() + to_seconds(n) * 2 > now()",
+        "now() - INTERVAL (n) HOUR / 7 < now()", "-(n - n) * 2 = INTERVAL '1 day'"}) {
+    EXPECT_EQ(rows.Truth(condition), "N") << condition;
+  }
+}
+
 TEST(TimeFunctions, EpochIsTheNearestDouble) {
   const Sample rows("t: timestamp[ns]",
                     R"([{"t": 1118000000}, {"t": -1118000000}, {"t": 1738317600857000123}])");

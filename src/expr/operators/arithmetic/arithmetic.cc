@@ -71,6 +71,13 @@ bool HasArithmetic(const TypePtr& type) {
          family == Family::kDuration || type->id() == arrow::Type::INTERVAL_MONTH_DAY_NANO;
 }
 
+/// Whether `syntax`, which has the null type, might be a length of time if its fields had values.
+/// So `(end - start) / 2` must not pass for a number.
+bool MayComputeTime(const Syntax& syntax) {
+  return syntax.kind == Kind::kArithmetic || syntax.kind == Kind::kSign ||
+         syntax.kind == Kind::kCall || syntax.kind == Kind::kCase || syntax.kind == Kind::kCaseOf;
+}
+
 /// Whether text on one side of `+` or `-` can only be meant as an instant, beside `other`.
 bool WantsInstant(Arithmetic operation, const TypePtr& other, bool is_left) {
   const bool adds = operation == Arithmetic::kAdd;
@@ -98,7 +105,7 @@ arrow::Result<NodePtr> BindArithmetic(const Binder& binder, const Syntax& syntax
                             (SpelledInstant(beside.text) || SpelledTimeOfDay(beside.text));
     if (sides[i]->type()->id() != arrow::Type::NA || !(HasArithmetic(other) || names_time))
       continue;
-    if (FamilyOf(other) != Family::kNumber) return sides[i];
+    if (FamilyOf(other) != Family::kNumber || MayComputeTime(*syntax.operands[i])) return sides[i];
     sides[i] = MakeNull(other);
   }
 
