@@ -147,6 +147,7 @@ TEST(TimeFunctions, ScaleAnIntervalWithoutLosingANanosecond) {
            {"INTERVAL '1 ns' * 1e18", "1000000000000000000 ns"},
            {"INTERVAL '3 us' / 6", "1 us"},
            {"INTERVAL '-3 us' / 6", "-1 us"},
+           {"INTERVAL '1 month 1 ms' / 80", "9 hours 13 us"},
            {"INTERVAL '1 month' / 3", "10 days"},
            {"INTERVAL '1 month' * (-1 / 3)", "-10 days"},
            {"INTERVAL '1 month 1 day' * 1.25", "1 month 8 days 18 hours"},

@@ -142,7 +142,7 @@ def test_an_export_with_a_schema_finds_dotted_keys_and_the_clock(text):
 
 
 def test_an_exported_now_is_one_instant():
-    table = pa.table({"n": [1, 2]})
+    table = pa.table({"n": [1, 2], "other": [3, 4]})
     pq.write_to_dataset(table, "parts", partition_cols=["n"])
     parts = ds.dataset("parts", partitioning="hive")
     instants = {"now": bh.expr("if(n > 0, now(), NULL)")}

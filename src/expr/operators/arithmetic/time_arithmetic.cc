@@ -226,8 +226,11 @@ Kernel ScaleByFraction(Arithmetic operation) {
       ARROW_RETURN_NOT_OK(StoreIfItFits(TakeWholeUnits(*days), *type, out.days));
       *nanos += kNanosPerDay * *days;
       const int64_t grain = interval.nanoseconds % 1000 == 0 ? 1000 : 1;
-      const Int128 half = (*nanos < 0 ? -grain : grain) * kFixedOne / 2;
-      return StoreIfItFits((*nanos + half) / kFixedOne / grain * grain, *type, out.nanoseconds);
+      // The last bit of a month is 0.002 ns, by which an exact half may have fallen short.
+      const Int128 slack = interval.months != 0 || interval.days != 0 ? kFixedOne / 256 : 0;
+      const Int128 half = grain * kFixedOne / 2 + slack;
+      const Int128 grains = (*nanos + (*nanos < 0 ? -half : half)) / kFixedOne / grain;
+      return StoreIfItFits(grains * grain, *type, out.nanoseconds);
     };
     return Combine<Interval, Interval, double>(in[0], factors, type, step, pool);
   };
