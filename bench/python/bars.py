@@ -23,8 +23,7 @@ from sample_events import make_event
 
 import broadhead as bh
 
-DISTINCT_ROWS = 50_000
-COPIES = 16
+ROWS = 800_000
 CALLS_A_LAP = 2000
 
 Lap = Callable[[], float]
@@ -61,14 +60,14 @@ def race(name: str, ours: Lap, rival: Lap, bar: float | None, rounds: int) -> Ro
 
 
 @contextlib.contextmanager
-def cpp_reader(timer: Path, rows: int) -> Iterator[Read]:
+def cpp_reader(timer: Path) -> Iterator[Read]:
     with subprocess.Popen([timer], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as cpp:
 
         def read(path: Path, threads: int) -> float:
             assert cpp.stdin is not None and cpp.stdout is not None
             print(threads, path, file=cpp.stdin, flush=True)
-            seconds, its_rows = cpp.stdout.readline().split()
-            assert int(its_rows) == rows
+            seconds, rows = cpp.stdout.readline().split()
+            assert int(rows) == ROWS
             return float(seconds)
 
         yield read
@@ -120,14 +119,13 @@ def main() -> None:
     rounds, table = arguments.rounds, [HEADINGS]
 
     rng = random.Random(1)
-    block = "".join(json.dumps(make_event(number, rng)) + "\n" for number in range(DISTINCT_ROWS))
+    text = "".join(json.dumps(make_event(number, rng)) + "\n" for number in range(ROWS))
     with tempfile.TemporaryDirectory() as folder:
         first, second = Path(folder, "first.jsonl"), Path(folder, "second.jsonl")
-        first.write_text(block * COPIES, encoding="utf-8")
+        first.write_text(text, encoding="utf-8")
         shutil.copy(first, second)
         print(f"Python, on {first.stat().st_size / 1e6:.0f} MB of events with the schema inferred")
-        rows = bh.read_json(first).num_rows
-        with cpp_reader(arguments.timer, rows) as cpp, cpp_reader(arguments.timer, rows) as other:
+        with cpp_reader(arguments.timer) as cpp, cpp_reader(arguments.timer) as other:
             table += race_cpp(first, cpp, rounds)
             jobs: list[tuple[Read, Path]] = [(read_in_python, first), (read_in_python, second)]
             table.append(race_threads("two Python threads vs one, a file each", jobs, 1.7, rounds))
