@@ -197,7 +197,7 @@ class RecordWalker : private Skipper {
     return path_.skims ? SkimmedRecord(root, slot, p, in_array) : Struct(root, slot, p);
   }
 
-  // The value of the last wanted member seems to reach up to the record's closing brace.
+  // After the last wanted member, jumps to the record's closing brace.
   HWY_NOINLINE const char* SkimmedRecord(Node& root, int64_t slot, const char* p, bool in_array) {
     auto& column = static_cast<StructColumn&>(*root.column);
     column.Mark(slot, Slot::kValue);
@@ -215,7 +215,7 @@ class RecordWalker : private Skipper {
       }
       if (missing > 0 || end == nullptr) return end;
       const char* const brace = in_array ? nullptr : FindBraceAtLineEnd(end, end_);
-      return brace != nullptr ? brace : FindClosingBracket('{', end, end_, lines_);
+      return brace != nullptr ? brace : SkimToClosingBracket('{', end, end_, lines_);
     });
     return column.FindMissing(slot) == nullptr ? p : nullptr;
   }

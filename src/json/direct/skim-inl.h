@@ -65,8 +65,8 @@ class StringTracker {
 /// The bracket that closes the container which `opening` began, where `p` lies directly in that and
 /// in no string. Null if there is none before `end`. In valid text, the other kind of bracket is
 /// balanced by itself.
-inline HWY_NOINLINE const char* FindClosingBracket(char opening, const char* p, const char* end,
-                                                   vec::LineCount& lines) {
+inline HWY_NOINLINE const char* SkimToClosingBracket(char opening, const char* p, const char* end,
+                                                     vec::LineCount& lines) {
   const char closing = opening == '{' ? '}' : ']';
   StringTracker strings;
   for (int64_t depth = 1; p < end; p += 64) {

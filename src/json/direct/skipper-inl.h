@@ -75,7 +75,7 @@ class Skipper : protected ContainerWalker {
   // As Skip, but takes a container to be valid.
   HWY_INLINE const char* Skim(Node& node, const char* p) {
     if ((*p | 0x20) != '{') return Skip(node, p);
-    const char* const bracket = FindClosingBracket(*p, p + 1, end_, lines_);
+    const char* const bracket = SkimToClosingBracket(*p, p + 1, end_, lines_);
     return bracket != nullptr ? bracket + 1 : nullptr;
   }
 
