@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -81,9 +82,10 @@ BROADHEAD_EXPORT arrow::Result<std::shared_ptr<arrow::Schema>> InputSchema(
     arrow::MemoryPool* pool = arrow::default_memory_pool());
 
 /// `splits` less those whose key=value folders show that the condition `where` keeps none of their
-/// rows. `schema` gives the types of the folders' columns.
+/// rows. `schema` gives the types of the folders' columns, and `now` is what `now()` gives.
 BROADHEAD_EXPORT arrow::Result<std::vector<Split>> PruneSplits(
     const std::vector<Split>& splits, const std::string& where, const arrow::Schema& schema,
-    arrow::MemoryPool* pool = arrow::default_memory_pool());
+    arrow::MemoryPool* pool = arrow::default_memory_pool(),
+    std::chrono::system_clock::time_point now = std::chrono::system_clock::now());
 
 }  // namespace broadhead

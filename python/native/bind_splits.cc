@@ -1,5 +1,6 @@
 // Splits and their summaries, for broadhead.spark.
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,7 @@
 namespace broadhead::python {
 namespace {
 
+using Instant = std::chrono::system_clock::time_point;
 using ReaderResult = arrow::Result<std::shared_ptr<arrow::RecordBatchReader>>;
 using SummaryResult = arrow::Result<std::unique_ptr<json::Summary>>;
 
@@ -90,8 +92,13 @@ nb::list Plan(nb::handle inputs, int64_t split_bytes, const nb::dict& keywords) 
   return ToTuples(session->Run([&] { return PlanSplits(sources, split_bytes, options); }));
 }
 
-nb::list Prune(nb::handle tuples, const nb::str& where, nb::handle schema) {
-  return ToTuples(OrRaise(PruneSplits(ToSplits(tuples), ToString(where), *ToSchema(schema))));
+Instant ToInstant(nb::handle microseconds) {
+  return Instant(std::chrono::microseconds(nb::cast<int64_t>(microseconds)));
+}
+
+nb::list Prune(nb::handle tuples, const nb::str& where, nb::handle now, nb::handle schema) {
+  return ToTuples(OrRaise(PruneSplits(ToSplits(tuples), ToString(where), *ToSchema(schema),
+                                      arrow::default_memory_pool(), ToInstant(now))));
 }
 
 nb::object WithPartitionColumns(nb::handle schema, nb::handle tuples) {
@@ -141,8 +148,7 @@ nb::list FieldsOfCondition(const nb::str& text, nb::handle schema) {
 }
 
 ReaderResult Matching(const std::shared_ptr<arrow::RecordBatchReader>& rows,
-                      const std::string& where, const NoticeHandler& on_notice) {
-  ARROW_ASSIGN_OR_RAISE(const Expression condition, ParseExpression(where));
+                      const Expression& condition, const NoticeHandler& on_notice) {
   ARROW_ASSIGN_OR_RAISE(const BoundExpression bound, condition.BindCondition(*rows->schema()));
   const auto passed_over = std::make_shared<PassedOver>();
   const auto next = [rows, bound, passed_over,
@@ -175,8 +181,9 @@ nb::object Open(nb::handle parts, nb::handle fields, nb::handle inferred_row_sha
     inference.row_shape = ToRowShape(inferred_row_shape);
     options.json = inference.ForDecoding(options.json);
   }
-  const nb::object text = keywords["where"];
-  const auto where = text.is_none() ? std::nullopt : std::optional(ToString(text));
+  std::optional<Expression> where;
+  if (const nb::object text = keywords["where"]; !text.is_none())
+    where = OrRaise(ParseExpression(ToString(text), ToInstant(keywords["now"])));
   return ToPython(session->Adopt(session->Run([&]() -> ReaderResult {
     ARROW_ASSIGN_OR_RAISE(auto rows, OpenSplit(split, options));
     return where ? Matching(rows, *where, options.on_notice) : rows;

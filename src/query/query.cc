@@ -98,8 +98,9 @@ arrow::Result<std::shared_ptr<arrow::Schema>> InputSchema(const std::vector<Inpu
 
 arrow::Result<std::vector<Split>> PruneSplits(const std::vector<Split>& splits,
                                               const std::string& where, const arrow::Schema& schema,
-                                              arrow::MemoryPool* pool) try {
-  ARROW_ASSIGN_OR_RAISE(const Expression condition, ParseExpression(where));
+                                              arrow::MemoryPool* pool,
+                                              std::chrono::system_clock::time_point now) try {
+  ARROW_ASSIGN_OR_RAISE(const Expression condition, ParseExpression(where, now));
   if (splits.empty()) return splits;
   arrow::FieldVector columns;
   for (const std::string& key : splits[0].partition_keys) {

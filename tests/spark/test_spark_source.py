@@ -118,6 +118,15 @@ def test_records_that_are_not_objects_make_one_column(write):
     assert scan.column("value") == [[n] for n in range(30)]
 
 
+def test_now_is_the_instant_of_the_load_for_folders_and_rows(write, tmp_path, monkeypatch):
+    for day in (1, 2):
+        write({"id": day}, {"id": 3}, name=f"day=1970-01-0{day}/in.jsonl")
+    with monkeypatch.context() as patched:
+        patched.setattr(_options.time, "time_ns", lambda: 86_401 * 10**9)
+        scan = Scan(tmp_path, where="day = today() AND epoch(now()) = 86399 + id")
+    assert scan.column("id") == [2]
+
+
 def test_columns_and_where_choose_what_reaches_spark(write):
     path = write(*({"id": n, "a.b": 0, "u": {"x": n, "y": -n}, "tags": [n % 2]} for n in range(4)))
     where = "array_has(tags, 1) AND u.y < -1"

@@ -4,6 +4,7 @@ import difflib
 import json
 import os
 import re
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
@@ -78,6 +79,8 @@ class Options:
     min_partitions: int
     columns: list[FieldPath] | None
     where: str | None
+    now: int
+    """What now() gives in `where`, on the driver and in every task. In microseconds."""
     time_zone: str | None
     filename_column: str | None
     rejects_column: str | None
@@ -108,6 +111,7 @@ class Options:
             min_partitions=given.get("min_partitions", os.cpu_count() or 1),
             columns=given.get("columns"),
             where=given.get("where"),
+            now=time.time_ns() // 1000,
             time_zone=given.get("time_zone"),
             filename_column=given.get("filename_column") or None,
             rejects_column=given.get("rejects_column"),
@@ -127,7 +131,9 @@ class Options:
 
     def pruned(self, splits: list[Split], schema: pa.Schema) -> list[Split]:
         """Without those whose key=value folders rule out every row."""
-        return splits if self.where is None else _native.prune_splits(splits, self.where, schema)
+        if self.where is None:
+            return splits
+        return _native.prune_splits(splits, self.where, self.now, schema)
 
     def combined(self, splits: list[Split]) -> list[Task]:
         """The splits in order, with small neighbours in one task."""

@@ -98,6 +98,7 @@ class _SplitReader(DataSourceReader):
         keywords = options.keywords | {
             "schema": self._decoded(zone or "UTC"),
             "where": options.where,
+            "now": options.now,
         }
         if options.rejects_column:
             keywords["on_reject"] = rejects.append
