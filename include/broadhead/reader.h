@@ -79,7 +79,7 @@ struct ReadOptions {
   /// schema. The others must still be valid JSON, but need not fit their types.
   std::vector<FieldPath> fields = {FieldPath()};
 
-  /// For reads of the same files under the same `json` options, each with the inferred schema.
+  /// Speeds up later reads of the same files under the inferred schema and the same `json` options.
   std::shared_ptr<ValidationCache> validation_cache;
 
   /// The reader sets its `source` and its `projection`.

@@ -1,10 +1,11 @@
 // A schema guessed from the first block is a shortcut: it must end as that of all rows.
 
-#include <chrono>
 #include <filesystem>
+#include <fstream>
 #include <random>
 
 #include "read_outcome.h"
+#include "scan/json/validation_cache.h"
 #include "support/files.h"
 
 namespace broadhead::test {
@@ -125,26 +126,63 @@ TEST_F(Guess, OnlyTextThatWasFoundValidIsSkimmed) {
   }
 }
 
-TEST_F(Guess, ACacheOfValidationHoldsOnlyForFilesThatAreUnchanged) {
-  const std::string valid = Numbered(0, 4000) + "{\"n\":1,\"s\":\"ab\"}\n" + Numbered(0, 6000);
-  std::string broken = valid;
-  broken.replace(broken.find("ab"), 2, "\\x");
-  const std::string path = folder.Write("in", valid);
+/// Has `middle` far from either end, where no sample of the file looks.
+std::string Around(const std::string& middle) {
+  return Numbered(0, 4000) + middle + "\n" + Numbered(0, 6000);
+}
+
+/// Those of a later read of the field n, after inference has filled a cache.
+ReadOptions AfterValidating(const std::string& path) {
   ReadOptions options;
   options.validation_cache = MakeValidationCache();
   options.schema = Ok(InferJsonSchema({path}, options));
   options.json.unknown_keys = json::UnknownKeys::kError;
   options.fields = {{"n"}};
+  return options;
+}
 
-  // A change that hides from the file's version shows that the text is not validated again.
-  const auto written = std::filesystem::last_write_time(path);
-  folder.Write("in", broken);
-  std::filesystem::last_write_time(path, written);
+TEST_F(Guess, TextThatACacheVouchesForIsNotValidatedAgain) {
+  const ReadOptions options = AfterValidating(folder.Write("in", Around(R"({"n":1,"s":"ab"})")));
+  const ValidationCache::Rules rules = {options.schema, options.json};
+  const std::vector valid = {Ok(fs::Input::Find(folder.Path("in"), {}))};
+  EXPECT_TRUE(options.validation_cache->HasAll(valid, rules, 1));
+
+  const std::string path = folder.Write("broken", Around(R"({"n":1,"s":"\x"})"));
+  EXPECT_TRUE(Stream({path}, options).status.IsInvalid());
+  const std::vector broken = {Ok(fs::Input::Find(path, {}))};
+  options.validation_cache->Add(ValidationCache::StampsOf(broken, 1).value_or(Strings()), rules);
+  EXPECT_EQ(Stream({path}, options).rows(), 10'001);
+}
+
+TEST_F(Guess, ACacheOfValidationSeesAReplacementThatKeepsSizeAndTime) {
+  const std::string path = folder.Write("in", Around(R"({"n":1,"s":"ab"})"));
+  const ReadOptions options = AfterValidating(path);
+  const std::string other = folder.Write("other", Around(R"({"n":1,"s":"\x"})"));
+  std::filesystem::last_write_time(other, std::filesystem::last_write_time(path));
+  std::filesystem::rename(other, path);
+  EXPECT_TRUE(Stream({path}, options).status.IsInvalid());
+}
+
+TEST_F(Guess, ACacheOfValidationHoldsOnlyUnderTheSameRules) {
+  const std::string path = folder.Write("in", Around(R"({"n":1,"x":NaN})"));
+  const ReadOptions options = AfterValidating(path);
   EXPECT_EQ(Stream({path}, options).rows(), 10'001);
 
-  EXPECT_TRUE(Stream({path, folder.Write("new", broken)}, options).status.IsInvalid());
-  std::filesystem::last_write_time(path, written + std::chrono::seconds(1));
-  EXPECT_TRUE(Stream({path}, options).status.IsInvalid());
+  ReadOptions strict = options;
+  strict.json.strict = true;
+  EXPECT_TRUE(Stream({path}, strict).status.IsInvalid());
+  ReadOptions narrower = options;
+  narrower.schema = Ok(options.schema->RemoveField(options.schema->GetFieldIndex("x")));
+  EXPECT_TRUE(Stream({path}, narrower).status.IsInvalid());
+}
+
+TEST_F(Guess, ACacheOfValidationDoesNotVouchForBytesThatCameAfterTheReading) {
+  const std::string path = folder.Write("in", Numbered(0, 10));
+  const auto find = [&] { return std::vector{Ok(fs::Input::Find(path, {}))}; };
+  std::vector read_early = find();
+  Ok(read_early[0].Version());
+  std::ofstream(path, std::ios::app) << "oops\n";
+  EXPECT_NE(ValidationCache::StampsOf(read_early, 1), ValidationCache::StampsOf(find(), 1));
 }
 
 TEST_F(Guess, LateKeysTakeNoSecondPassButAnotherTypeDoes) {

@@ -119,6 +119,8 @@ const Partition& Input::partition() const { return state_->partition; }
 
 void Input::set_partition(Partition partition) { state_->partition = std::move(partition); }
 
+const std::optional<struct stat>& Input::status() const { return state_->raw->origin().status; }
+
 bool Input::Is(const struct stat& file) const {
   if (follower() != nullptr) return follower()->Follows(file);
   const std::optional<struct stat>& status = state_->raw->origin().status;

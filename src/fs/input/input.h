@@ -63,6 +63,8 @@ class Input {
   const Partition& partition() const;
   void set_partition(Partition partition);
 
+  /// Of a local file or pipe, when it was found.
+  const std::optional<struct stat>& status() const;
   bool Is(const struct stat& file) const;
 
   /// For Require, in another process. What a file gains after this call is not read.

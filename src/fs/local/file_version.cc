@@ -54,6 +54,11 @@ int64_t ModificationTime(const struct stat& status) {
   return Nanoseconds(os::ModificationTime(status));
 }
 
+std::string InodeStamp(const struct stat& status) {
+  return std::to_string(status.st_dev) + " " + std::to_string(status.st_ino) + " " +
+         std::to_string(Nanoseconds(os::StatusChangeTime(status)));
+}
+
 FileVersion::FileVersion(const struct stat& status)
     : size_(status.st_size),
       modified_(ModificationTime(status)),

@@ -21,6 +21,9 @@ namespace broadhead::fs {
 /// In nanoseconds.
 int64_t ModificationTime(const struct stat& status);
 
+/// Differs after any write or replacement, even if the modification time was set back.
+std::string InodeStamp(const struct stat& status);
+
 class FileVersion {
  public:
   /// It has no sample yet, so it is not current until it has been renewed.

@@ -60,17 +60,23 @@ class JsonSource final : public Source {
                                          const Sampling& sampling) override {
     SourceSchema found;
     is_validated_ = false;
-    if (options_.schema != nullptr && partial_ == nullptr) {
+    stamps_.reset();
+    const bool is_given = options_.schema != nullptr && partial_ == nullptr;
+    if (is_given) {
       found.schema = options_.schema;
-      const ValidationCache* const cache = options_.validation_cache.get();
-      is_validated_ = cache != nullptr && cache->HasAll(dataset.inputs, ThreadsOf(options_));
       const bool may_look_ahead = sampling.kind != Sampling::Kind::kLive;
       ARROW_ASSIGN_OR_RAISE(found.row_shape,
                             FindRowShape(dataset, options_, may_look_ahead, pool_));
     } else {
       ARROW_ASSIGN_OR_RAISE(found, Infer(dataset.WithSkipped(dataset.skipped_in_schema), sampling));
     }
-    return WithFolders(std::move(found), dataset);
+    found = WithFolders(std::move(found), dataset);
+    if (ValidationCache* const cache = options_.validation_cache.get()) {
+      const ValidationCache::Rules rules = {found.stored, options_.json};
+      if (is_validated_ && stamps_) cache->Add(*stamps_, rules);
+      if (is_given) is_validated_ = cache->HasAll(dataset.inputs, rules, ThreadsOf(options_));
+    }
+    return found;
   }
 
   arrow::Result<std::optional<SourceSchema>> Grow(const fs::Dataset& dataset,
@@ -186,12 +192,10 @@ class JsonSource final : public Source {
   }
 
   arrow::Result<bool> FitGuess(const std::vector<fs::Input>& inputs) {
-    ValidationCache* const cache = options_.validation_cache.get();
-    const auto stamps =
-        cache != nullptr ? ValidationCache::StampsOf(inputs, ThreadsOf(options_)) : std::nullopt;
+    if (options_.validation_cache != nullptr)
+      stamps_ = ValidationCache::StampsOf(inputs, ThreadsOf(options_));
     ARROW_ASSIGN_OR_RAISE(const bool fits, guess_->GrowToFit(inputs));
     is_validated_ = fits && guess_->found_only_valid_text();
-    if (is_validated_ && stamps) cache->Add(*stamps);
     return fits;
   }
 
@@ -225,6 +229,8 @@ class JsonSource final : public Source {
   std::unique_ptr<GrowingGuess> guess_;
   /// Whether all the text is known to be valid, and to have no key twice.
   bool is_validated_ = false;
+  /// Of the inputs, from before the pass that validated them.
+  std::optional<ValidationCache::Stamps> stamps_;
 };
 
 }  // namespace
