@@ -68,7 +68,7 @@ class Scanner:
         first: list[pa.RecordBatch] = []
         # With no filter, the reader stops by itself, and never comes to a later bad row.
         limit = num_rows if self._options["filter"] is None else None
-        with closing(self._batches(limit)) as batches:
+        with closing(self._batches(limit, may_hold_back=False)) as batches:
             while num_rows > 0 and (batch := next(batches, None)) is not None:
                 first.append(batch.slice(0, min(num_rows, batch.num_rows)))
                 num_rows -= batch.num_rows
@@ -81,8 +81,10 @@ class Scanner:
         scanner = Scanner(self._table, [], self._options["filter"], use_threads=not self._threads)
         return sum(batch.num_rows for batch in scanner.to_batches())
 
-    def _batches(self, limit: int | None = None) -> Generator[pa.RecordBatch, None, None]:
-        scan = self._table.scan(self._fields, self._condition, limit, self._threads)
+    def _batches(
+        self, limit: int | None = None, may_hold_back: bool = True
+    ) -> Generator[pa.RecordBatch, None, None]:
+        scan = self._table.scan(self._fields, self._condition, limit, self._threads, may_hold_back)
         with closing(scan) as tables:
             for table in tables:
                 kept = self._over(table).to_table()

@@ -51,10 +51,12 @@ class LazyTable:
         condition: Term = None,
         limit: int | None = None,
         threads: int | None = None,
+        may_hold_back: bool = True,
     ) -> Generator[pa.Table, None, None]:
         """The first `limit` rows, less some that fail `condition`, with at least these `fields`.
 
         The empty path stands for all fields. A struct that is wanted only in part is never null.
+        With `may_hold_back`, a few rows wait for more, which may be far ahead in the input.
         """
         plan = self._plan()
         keywords = checked(QueryKeywords, self._keywords) | plan.keywords
@@ -68,12 +70,13 @@ class LazyTable:
             keywords["where"] = narrower if where is None else f"({where}\n) AND ({narrower})"
 
         row = pa.struct(plan.schema)
-        leaves = _leaves(row, fields) if plan.origins else [()]
+        leaves: list[FieldPath] = _leaves(row, fields) if plan.origins else [()]
         if leaves != [()]:
             items = [f"{self._spelled(path)} AS c{index}" for index, path in enumerate(leaves)]
             keywords |= {"select": ", ".join(items) or "NULL", "flatten": False}
         with self._advising(), _native.open_json(self._inputs, keywords) as batches:
-            yield from _gathered(_rebuilt(batch, row, leaves) for batch in batches)
+            rebuilt = (_rebuilt(batch, row, leaves) for batch in batches)
+            yield from _gathered(rebuilt, _MOST_BATCHES if may_hold_back else 1)
 
     @contextlib.contextmanager
     def _advising(self) -> Iterator[None]:
@@ -181,7 +184,7 @@ def _rebuilt(batch: pa.RecordBatch, row: pa.DataType, leaves: list[FieldPath]) -
     return pa.RecordBatch.from_struct_array(_nested(row, columns))
 
 
-def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+def _gathered(batches: Iterable[pa.RecordBatch], most_batches: int) -> Iterator[pa.Table]:
     """A selective query leaves tiny batches, and an engine's filter takes long to start on each.
 
     The first tables are short, for a query that wants only a few rows.
@@ -194,10 +197,10 @@ def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
             held_bytes += batch.get_total_buffer_size()
             if len(held) == most or held_bytes >= _MOST_BYTES:
                 table = pa.Table.from_batches(held)
-                held, held_bytes, most = [], 0, min(2 * most, _MOST_BATCHES)
+                held, held_bytes, most = [], 0, min(2 * most, most_batches)
                 yield table
-    except DataError:
-        # The rows before a bad one may be all that the query wants.
+    except Exception:
+        # The rows before a failure may be all that the query wants.
         if held:
             yield pa.Table.from_batches(held)
         raise

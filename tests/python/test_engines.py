@@ -137,9 +137,10 @@ def test_rows_that_are_held_back_come_before_a_bad_one():
     for day in range(6):
         write(f"logs/day={day}/rows.jsonl", {"n": day if day < 5 else "x"})
     rows = bh.dataset("logs", schema="n: int64, day: int64")
-    assert rows.head(5, ["n"], pc.field("n") >= 0)["n"].to_pylist() == [0, 1, 2, 3, 4]
+    batches = rows.to_batches(["n"], pc.field("n") >= 0)
+    assert [next(batches)["n"].to_pylist() for _ in range(5)] == [[0], [1], [2], [3], [4]]
     with pytest.raises(bh.DataError, match="day=5"):
-        rows.to_table()
+        next(batches)
 
 
 def test_a_member_that_is_not_used_is_not_decoded():
@@ -282,3 +283,12 @@ def test_the_manual():
     examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     failed, tried = doctest.DocTestRunner().run(examples)
     assert failed == 0 < tried
+
+
+def test_head_does_not_read_on_for_a_match_that_it_does_not_need():
+    for day in range(50):
+        write(f"logs/day={day:02}/rows.jsonl", {"n": day})
+    seen = []
+    rows = bh.dataset("logs", schema="n: int64, day: string", threads=1, progress=seen.append)
+    assert rows.head(2, filter=pc.field("n") < 2)["n"].to_pylist() == [0, 1]
+    assert 0 < max(it.rows for it in seen) < 50
