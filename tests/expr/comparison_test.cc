@@ -125,6 +125,17 @@ TEST(Comparison, OrdersStringsOfAnyLayoutByTheirBytes) {
   EXPECT_EQ(bytes.Truth("b = 'ab' AND b < 'abc'"), "T");
 }
 
+TEST(Comparison, OrdersStringsThatShareTheirFirstBytes) {
+  const Sample sample("s: string, t: string", R"([
+      {"s": "abcdefg", "t": "abcdefg\u0000"}, {"s": "abcdefgh", "t": "abcdefgh"},
+      {"s": "abcdefghé", "t": "abcdefghz"}, {"s": "", "t": "\u0000"}, {"s": "b", "t": "az"}])");
+  EXPECT_EQ(sample.Truth("s < t"), "TFFTF");
+  EXPECT_EQ(sample.Truth("s >= t"), "FTTFT");
+  EXPECT_EQ(sample.Truth("s = t"), "FTFFF");
+  EXPECT_EQ(sample.Truth("s > 'abcdefgh'"), "FFTFT");
+  EXPECT_EQ(sample.Truth("'abcdefgh' <= s"), "FTTFT");
+}
+
 TEST(Comparison, ReadsStringsAsTimes) {
   // 1711843200 is 2024-03-31T00:00:00Z, on which Oslo's clocks went from 02:00 to 03:00.
   const Sample sample(

@@ -1,6 +1,8 @@
 #include "expr/operators/equality/plain_comparison.h"
 
+#include <compare>
 #include <functional>
+#include <string_view>
 
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
@@ -22,9 +24,15 @@ DataResult CompareValues(Comparison comparison, const KernelCall& call, ReaderOf
   const StridedRows left_rows = call[0].rows;
   const StridedRows right_rows = call[1].rows;
   const auto compare_by = [&](auto holds) {
-    simd::GenerateBits(call.length(), bits->mutable_data_as<uint64_t>(), [&](int64_t row) {
-      return holds(left(left_rows[row]), right(right_rows[row]));
-    });
+    const auto against = [&](auto right_at) {
+      simd::GenerateBits(call.length(), bits->mutable_data_as<uint64_t>(),
+                         [&](int64_t row) { return holds(left(left_rows[row]), right_at(row)); });
+    };
+    if (right_rows.repeats()) {
+      against([constant = right(right_rows.first)](int64_t) { return constant; });
+    } else {
+      against([&](int64_t row) { return right(right_rows[row]); });
+    }
   };
   switch (comparison) {
     case Comparison::kNotEqual:
@@ -53,9 +61,32 @@ auto NumberReaderOf(const ArrayView& view) {
   return [values = view.values()](int64_t row) { return simd::LoadWord<Number>(values, row); };
 }
 
-auto BytesReaderOf(const ArrayView& view) {
-  return [strings = StringReader(view)](int64_t row) { return strings[row].view(); };
-}
+/// Most strings differ in their first eight bytes, which compare as one number.
+struct PrefixedBytes {
+  uint64_t prefix;
+  std::string_view bytes;
+
+  std::strong_ordering operator<=>(const PrefixedBytes&) const = default;
+};
+
+class BytesReader {
+ public:
+  explicit BytesReader(const ArrayView& view) : strings_(view) {}
+
+  [[gnu::always_inline]] PrefixedBytes operator()(int64_t row) const {
+    const StringRef text = strings_[row];
+    // GenerateBits goes backwards through each word's rows, which hides the stream from the CPU.
+    __builtin_prefetch(text.data + AtMost(text.room, kPrefetchBytes));
+    return {__builtin_bswap64(text.Head()[0]), text.view()};
+  }
+
+ private:
+  static constexpr int64_t kPrefetchBytes = 4096;
+
+  StringReader strings_;
+};
+
+BytesReader BytesReaderOf(const ArrayView& view) { return BytesReader(view); }
 
 }  // namespace
 
