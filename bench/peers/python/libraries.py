@@ -9,6 +9,7 @@ lines that meet a condition, and has no schema.
 """
 
 import os
+import tempfile
 from collections.abc import Callable, Iterator
 from glob import glob
 from typing import Any
@@ -122,7 +123,9 @@ class DuckDB:
         import duckdb
 
         offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-        self._database = duckdb.connect(config={"threads": threads, **offline})
+        # By default it spills into the working folder, and leaves files there if it is stopped.
+        spill = {"temp_directory": f"{tempfile.gettempdir()}/broadhead-duckdb"}
+        self._database = duckdb.connect(config={"threads": threads, **offline, **spill})
         self._database.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
         self._tables = 0
 
