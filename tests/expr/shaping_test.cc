@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include <arrow/array/array_binary.h>
+#include <arrow/array/array_nested.h>
 #include <arrow/record_batch.h>
 #include <gtest/gtest.h>
 

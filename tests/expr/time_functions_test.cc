@@ -9,6 +9,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
 
+#include "base/concat.h"
 #include "broadhead/expression.h"
 #include "expr/evaluate.h"
 #include "support/check.h"
@@ -154,7 +155,7 @@ TEST(TimeFunctions, ScaleAnIntervalWithoutLosingANanosecond) {
            {"INTERVAL '1 month 1 ns' * 5e-324", "0 days"},
            {"INTERVAL '1 month 1 ns' / 1e308", "0 days"},
            {"INTERVAL '1 day' / 'Infinity'::DOUBLE", "0 days"}}) {
-    EXPECT_EQ(Sample().Truth(scaled + " = INTERVAL '" + exact + "'"), "T") << scaled;
+    EXPECT_EQ(Sample().Truth(Concat(scaled, " = INTERVAL '", exact, "'")), "T") << scaled;
   }
   for (const char* scaled :
        {"INTERVAL '1 ns' * 1e19", "INTERVAL '1 ns' / 5e-324", "INTERVAL '1 month' * -3e9",
