@@ -44,6 +44,18 @@ TEST(Events, FaultsHaveTheirPlacesInTheInput) {
             "line 11, column 12: field n: expected int8, found 300, which is out of range");
 }
 
+TEST(Events, RecordsThatComeAtOnceKeepToTheBatchSize) {
+  const auto decoder = Ok(json::Decoder::Make(SchemaOf("n: int8"), {.batch_rows = 2}));
+  std::vector<int64_t> sizes;
+  for (std::string_view rest = "data: {} {} {} {} {} {} {}\n\n"; !rest.empty();) {
+    rest.remove_prefix(Ok(decoder->Feed(rest)));
+    if (decoder->full()) sizes.push_back(Ok(decoder->Flush()).rows->num_rows());
+  }
+  Ok(decoder->Finish());
+  sizes.push_back(Ok(decoder->Flush()).rows->num_rows());
+  EXPECT_EQ(sizes, (std::vector<int64_t>{2, 2, 2, 1}));
+}
+
 TEST(Events, TheirFieldsAreBadLinesInOtherText) {
   const Reading reading = Read("id: 7\n{\"n\":1}\nevent: x\n{\"n\":2}\n", "n: int8", kSkipping);
   EXPECT_TRUE(HasRows(reading, kFirstTwo));

@@ -171,11 +171,16 @@ arrow::Result<int64_t> RecordStream::FeedPieces(std::string_view bytes) {
   return used + filtered;
 }
 
-// Filtered text cannot go back to the caller, so it is read a line at a time.
+// Filtered text cannot go back to the caller, so it is read a line at a time, and only once the
+// records that a full batch left are taken.
 arrow::Result<int64_t> RecordStream::FeedEvents(EventFilter& events, std::string_view bytes) {
+  ARROW_RETURN_NOT_OK(ConsumeCarry(/*is_last=*/false));
   size_t used = 0;
   while (used < bytes.size() && !sink_.IsFull(end_offset_)) {
-    const std::string_view edge = bytes.substr(used, kEdgeBytes);
+    // The last byte goes alone, so that the caller comes back for such records.
+    const int64_t all_but_one = bytes.size() - used - 1;
+    const std::string_view edge =
+        bytes.substr(used, std::clamp<int64_t>(all_but_one, 1, kEdgeBytes));
     const std::string_view line = edge.substr(0, FirstLine(edge).size() + 1);
     ARROW_RETURN_NOT_OK(events.Append(line, carry_));
     used += line.size();
