@@ -176,7 +176,7 @@ bool CanCompareBatches(const arrow::Schema& schema) {
   return !HasType(arrow::StructType(schema.fields()), [](const arrow::DataType& type) {
     if (type.id() != arrow::Type::DICTIONARY) return false;
     const arrow::DataType& values = *static_cast<const arrow::DictionaryType&>(type).value_type();
-    return type.bit_width() == 8 ||
+    return type.bit_width() == 8 || values.id() == arrow::Type::HALF_FLOAT ||
            !(arrow::is_primitive(values.id()) || arrow::is_base_binary_like(values.id()));
   });
 }

@@ -214,6 +214,20 @@ TEST(Scopes, CopyALargeOuterValueAFewTimesAtOnce) {
   }
 }
 
+/// Arrow's own merging of dictionaries takes the bits of a half float for its value.
+TEST(Scopes, JoinPiecesWithoutAlteringTheirDictionaries) {
+  const Sample row("text: string", R"([{"text": ")" + Repeat("x", 20 << 20) + "\"}]");
+  const auto printed = [&](const std::string& list) {
+    const auto bound = Ok(Ok(ParseSelectList(list)).Bind(*row.batch().schema()));
+    return Sample(Ok(bound.Evaluate(row.batch()))).Json("x");
+  };
+  const std::string as_entry = "::dictionary<values=halffloat, indices=int32>";
+  EXPECT_EQ(printed("unnest([1.5, 2.5, 4.5])" + as_entry + " AS x, text"), "1.5 2.5 4.5");
+  EXPECT_EQ(printed("array_transform([1.5, 2.5, 4.5], x -> (x + (text LIKE x::text)::int)" +
+                    as_entry + ") AS x"),
+            "[1.5,2.5,4.5]");
+}
+
 TEST(Scopes, ASubscriptCopiesNoOuterList) {
   const Sample row("n: int64", R"([{"n": 1000000}])");
   EXPECT_EQ(row.Json("array_transform(range(n), i -> range(n)[n - i])[1]"), "999999");

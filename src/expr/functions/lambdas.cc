@@ -3,7 +3,6 @@
 #include <utility>
 
 #include <arrow/array/array_primitive.h>
-#include <arrow/array/concatenate.h>
 #include <arrow/record_batch.h>
 
 #include "array/workarounds.h"
@@ -16,6 +15,7 @@
 #include "expr/used_fields.h"
 #include "kernels/list/budget.h"
 #include "kernels/list/edit/elements.h"
+#include "kernels/select/rows.h"
 
 namespace broadhead::expr {
 
@@ -82,7 +82,7 @@ class LambdaCall final : public Node {
     for (PieceSizes sizes(values->length(), IsTooManyCopies); first < values->length();) {
       ARROW_RETURN_NOT_OK(sizes.Run(values->length() - first, run));
     }
-    return pieces.size() == 1 ? pieces[0] : arrow::Concatenate(pieces, outer.pool);
+    return select::Concatenate(pieces, outer.pool);
   }
 
   NodePtr lists_;

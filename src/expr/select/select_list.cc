@@ -2,7 +2,9 @@
 #include <limits>
 #include <utility>
 
+#include <arrow/chunked_array.h>
 #include <arrow/record_batch.h>
+#include <arrow/table.h>
 #include <arrow/type.h>
 
 #include "array/workarounds.h"
@@ -16,6 +18,7 @@
 #include "expr/select/projection.h"
 #include "expr/select/unnest.h"
 #include "expr/used_fields.h"
+#include "kernels/select/rows.h"
 
 namespace broadhead {
 namespace expr {
@@ -174,7 +177,11 @@ arrow::Result<std::shared_ptr<arrow::RecordBatch>> BoundSelectList::Evaluate(
     for (const auto& field : schema_->fields()) columns.push_back(NoRows(field->type()));
     return arrow::RecordBatch::Make(schema_, 0, std::move(columns));
   }
-  return pieces.size() == 1 ? pieces[0] : arrow::ConcatenateRecordBatches(pieces, pool);
+  ARROW_ASSIGN_OR_RAISE(const auto table, arrow::Table::FromRecordBatches(pieces));
+  arrow::ArrayVector columns;
+  for (const auto& column : table->columns())
+    ARROW_RETURN_NOT_OK(select::Concatenate(column->chunks(), pool).Value(&columns.emplace_back()));
+  return arrow::RecordBatch::Make(schema_, table->num_rows(), std::move(columns));
 } catch (const std::exception& error) {
   return StatusOf(error);
 }

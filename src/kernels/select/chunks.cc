@@ -56,7 +56,7 @@ class ChunkTaker {
     const bool are_narrow =
         chunks[0].layout() == Layout::kFixed && simd::IsLaneWidth(chunks[0].width());
     if (are_narrow && column.length() <= 2 * length()) {
-      ARROW_ASSIGN_OR_RAISE(const auto joined, Join(chunks));
+      ARROW_ASSIGN_OR_RAISE(const auto joined, Concatenate(chunks, pool_));
       const RawView source(*joined);
       return TakeFrom({&source, 1}, indices_.selection());
     }
@@ -66,13 +66,6 @@ class ChunkTaker {
  private:
   ChunkTaker(CleanIndices indices, arrow::MemoryPool* pool)
       : indices_(std::move(indices)), pool_(pool) {}
-
-  DataResult Join(const std::vector<RawView>& chunks) const {
-    std::vector<Run> runs;
-    runs.reserve(chunks.size());
-    for (int32_t i = 0; i < std::ssize(chunks); ++i) runs.push_back({i, 0, chunks[i].length()});
-    return InterleaveRuns(chunks, runs, pool_);
-  }
 
   ChunksResult TakeFrom(Sources chunks, const Selection& selection) const {
     const DataResult whole = Select(chunks, selection, pool_);

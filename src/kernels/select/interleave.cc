@@ -4,6 +4,8 @@
 #include <cstring>
 #include <vector>
 
+#include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
 #include <arrow/buffer.h>
 #include <arrow/type.h>
 
@@ -184,6 +186,21 @@ DataResult InterleaveRuns(const std::vector<RawView>& sources, std::span<const R
     count += int64_t{run.length > 0};
   }
   return SelectRuns(sources, firsts.first(count), offsets.data(), pool);
+}
+
+DataResult Concatenate(const std::vector<RawView>& pieces, arrow::MemoryPool* pool) {
+  std::vector<Run> runs;
+  runs.reserve(pieces.size());
+  for (int32_t i = 0; i < std::ssize(pieces); ++i) runs.push_back({i, 0, pieces[i].length()});
+  return InterleaveRuns(pieces, runs, pool);
+}
+
+arrow::Result<ArrayPtr> Concatenate(const arrow::ArrayVector& pieces, arrow::MemoryPool* pool) {
+  if (pieces.size() == 1) return pieces[0];
+  std::vector<RawView> views;
+  views.reserve(pieces.size());
+  for (const ArrayPtr& piece : pieces) views.emplace_back(*piece->data());
+  return Concatenate(views, pool).Map(arrow::MakeArray);
 }
 
 }  // namespace broadhead::select

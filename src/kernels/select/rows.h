@@ -18,6 +18,7 @@
 #include "array/kernel.h"
 #include "simd/select/compress.h"
 #include "simd/select/runs.h"
+#include "types/traits.h"
 
 namespace broadhead::select {
 
@@ -57,5 +58,10 @@ DataResult Interleave(const std::vector<RawView>& sources, std::span<const Pick>
 /// The same for runs, which are laid end to end. Quicker than picks from a few rows a run on.
 DataResult InterleaveRuns(const std::vector<RawView>& sources, std::span<const Run> runs,
                           arrow::MemoryPool* pool);
+
+/// All rows of one or more `pieces`. For values of any type, use this and not arrow::Concatenate,
+/// which alters half floats when it merges their dictionaries.
+DataResult Concatenate(const std::vector<RawView>& pieces, arrow::MemoryPool* pool);
+arrow::Result<ArrayPtr> Concatenate(const arrow::ArrayVector& pieces, arrow::MemoryPool* pool);
 
 }  // namespace broadhead::select

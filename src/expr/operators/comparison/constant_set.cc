@@ -1,7 +1,8 @@
 #include "expr/operators/comparison/constant_set.h"
 
+#include <optional>
+
 #include <arrow/array/array_binary.h>
-#include <arrow/array/concatenate.h>
 #include <arrow/scalar.h>
 #include <arrow/type_traits.h>
 
@@ -11,8 +12,7 @@
 #include "expr/eval/rowwise.h"
 #include "expr/operators/equality/comparison.h"
 #include "kernels/cast/cast.h"
-
-#include <optional>
+#include "kernels/select/rows.h"
 
 namespace broadhead::expr {
 namespace {
@@ -75,7 +75,8 @@ arrow::Result<bool> ConstantSet::Add(const Operand& candidate) {
 
 arrow::Status ConstantSet::Finish() {
   if (nested_.empty()) return arrow::Status::OK();
-  ARROW_ASSIGN_OR_RAISE(ArrayPtr all, arrow::Concatenate(std::exchange(nested_, {})));
+  ARROW_ASSIGN_OR_RAISE(
+      ArrayPtr all, select::Concatenate(std::exchange(nested_, {}), arrow::default_memory_pool()));
   all_nested_ = std::make_shared<arrow::ListScalar>(std::move(all));
   return arrow::Status::OK();
 }
