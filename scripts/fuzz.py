@@ -50,7 +50,8 @@ def run(name: str, build: Path, seconds: int) -> bool:
         status = subprocess.run(command, stdout=output, stderr=output, check=False).returncode
     text = log.read_text(errors="replace")
     runs = re.search(r"number_of_executed_units: (\d+)", text)
-    finding = re.search(r"Test unit written to (\S+)", text)
+    # An input that was merely slow is kept too.
+    finding = re.search(r"Test unit written to (\S+/(?!slow-unit)[^/\s]+)$", text, re.MULTILINE)
     verdict = "no finding" if status == 0 else f"FAILED, see {log}"
     if finding:
         verdict += f"\n  to repeat it: {command[0]} {finding[1]}"
