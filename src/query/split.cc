@@ -8,6 +8,7 @@
 
 #include "base/exceptions.h"
 #include "broadhead/text.h"
+#include "json/scan/delimiters.h"
 #include "json/stream/resync.h"
 #include "json/value_column.h"
 #include "query/plan.h"
@@ -31,7 +32,8 @@ constexpr int kMostLinesTried = 8 * json::Resync::kLookaheadLines;
 ///
 /// Inside an array or an object, a comma or a colon parts any two values. So after two lines that
 /// are each a whole value, any earlier record has ended, or has shown itself broken. A few more
-/// such lines, and the search for the end of a broken one is over too.
+/// such lines, and the search for the end of a broken one is over too. That search starts again at
+/// a line that is indented or opens with a quote, so the count does as well.
 class CutFinder {
  public:
   CutFinder(std::shared_ptr<arrow::io::RandomAccessFile> file, json::Options options,
@@ -45,7 +47,7 @@ class CutFinder {
   arrow::Result<bool> Find(int64_t& offset) const {
     int whole_lines = 0;
     std::unique_ptr<json::Summary> line;  // Null in the first, whose start is not known.
-    bool is_valid = false;
+    bool counts = false;
     for (int lines = 0; lines < kMostLinesTried;) {
       ARROW_ASSIGN_OR_RAISE(const auto probe, file_->ReadAt(offset, kProbeBytes));
       if (probe->size() == 0) break;
@@ -55,16 +57,17 @@ class CutFinder {
           return true;
         if (line == nullptr && lines > 0) {
           ARROW_ASSIGN_OR_RAISE(line, json::Summary::Make(options_, pool_));
-          is_valid = true;
+          counts = std::string_view(" \t\"").find(text[0]) == std::string_view::npos;
         }
         const std::string_view piece =
             text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-        is_valid = is_valid && line->Feed(piece).ok();
+        const bool has_lone_cr = json::FirstLine(piece).size() + 2 < piece.size();
+        counts = counts && !has_lone_cr && line->Feed(piece).ok();
         text.remove_prefix(piece.size());
         offset += std::ssize(piece);
         if (!piece.ends_with('\n')) continue;
         // A blank line adds no record, and leaves the count as it is.
-        whole_lines = is_valid && line->between_records() ? whole_lines + (line->rows() > 0) : 0;
+        whole_lines = counts && line->between_records() ? whole_lines + (line->rows() > 0) : 0;
         line = nullptr;
         ++lines;
       }

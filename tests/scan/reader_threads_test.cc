@@ -297,6 +297,21 @@ TEST_F(Splits, HoldEachRecordOnceWhereverTheyFall) {
   EXPECT_GT(most_splits, 3);
 }
 
+TEST_F(Splits, DoNotEndWhileLinesMayStillBelongToABrokenRecord) {
+  ReadOptions options;
+  options.schema = Ok(ParseSchema("n: int8"));
+  options.json.on_bad_row = OnBadRow::kSkip;
+  for (const char* like_an_inside : {" {}\n", "\"a\"\n", "{\r\"n\":3}\n"}) {
+    std::string text = "{\"n\":1}\n{\n\"n\": [oops\n";
+    for (int i = 0; i < 20; ++i) text += i == 10 ? like_an_inside : "{}\n";
+    const std::string path = folder.Write("in", text + "]}\n{\"n\":2}\n");
+    int64_t rows = 0;
+    for (const Split& split : Ok(PlanSplits({path}, 1, options)))
+      rows += Ok(Ok(OpenSplit(split, options))->ToTable())->num_rows();
+    EXPECT_EQ(rows, 2) << like_an_inside;
+  }
+}
+
 TEST_F(Splits, AllHaveTheRowShapeThatOneReaderWouldFind) {
   ReadOptions typed;
   typed.schema = Ok(ParseSchema("value: json"));
