@@ -14,3 +14,6 @@ set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 set(BROADHEAD_TARGET_PYARROW_DIR ${libraries}/pyarrow)
+
+# Debian has some of libarchive's codecs outside /usr. Unlike a RUNPATH, an RPATH also finds those.
+set(CMAKE_EXE_LINKER_FLAGS_INIT "-Wl,--disable-new-dtags,-rpath,${libraries}/lib/aarch64-linux-gnu")
